@@ -1,0 +1,12 @@
+/* What does a launch do? Answered by running sampled warps over the IR. */
+#ifndef WARPLINT_ANALYSIS_WARPS_WARPS_H
+#define WARPLINT_ANALYSIS_WARPS_WARPS_H
+
+#include "analysis/resources/resources.h"
+#include "result/setup.h"
+#include "result/traffic.h"
+
+Traffic warps_run(Arena *arena, const IrModule *module, const IrFunction *kernel,
+                  const Placement *placement, const LaunchSetup *setup, const Job *job);
+
+#endif

@@ -1,0 +1,88 @@
+/* Open addressing with linear probing, at most half full. */
+#include "base/map.h"
+
+#include <string.h>
+#include <xxhash.h>
+
+enum { FIRST_CAPACITY = 16 };
+
+struct MapEntry {
+    const char *key;
+    void *value;
+};
+
+struct IntMapEntry {
+    uint64_t key, value;
+    bool used;
+};
+
+static struct MapEntry *probe(const Map *map, const char *key)
+{
+    size_t mask = map->capacity - 1;
+    size_t at = XXH3_64bits(key, strlen(key)) & mask;
+    while (map->entries[at].key && strcmp(map->entries[at].key, key) != 0)
+        at = (at + 1) & mask;
+    return &map->entries[at];
+}
+
+void *map_get(const Map *map, const char *key)
+{
+    return map->count > 0 ? probe(map, key)->value : NULL;
+}
+
+void map_put(Arena *arena, Map *map, const char *key, void *value)
+{
+    if (2 * map->count >= map->capacity) {
+        Map old = *map;
+        map->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
+        map->entries = ARENA_ARRAY(arena, struct MapEntry, map->capacity);
+        for (size_t i = 0; i < old.capacity; i++)
+            if (old.entries[i].key)
+                *probe(map, old.entries[i].key) = old.entries[i];
+    }
+    struct MapEntry *entry = probe(map, key);
+    map->count += !entry->key;
+    *entry = (struct MapEntry){key, value};
+}
+
+bool map_add(Arena *arena, Map *map, const char *key)
+{
+    if (map_get(map, key))
+        return false;
+    map_put(arena, map, key, arena); /* any pointer but NULL marks a member */
+    return true;
+}
+
+static struct IntMapEntry *probe_integer(const IntMap *map, uint64_t key)
+{
+    size_t mask = map->capacity - 1;
+    size_t at = (((key ^ key >> 32) * 0x9E3779B97F4A7C15U) >> 32) & mask;
+    while (map->entries[at].used && map->entries[at].key != key)
+        at = (at + 1) & mask;
+    return &map->entries[at];
+}
+
+uint64_t *intmap_find(const IntMap *map, uint64_t key)
+{
+    if (map->count == 0)
+        return NULL;
+    struct IntMapEntry *entry = probe_integer(map, key);
+    return entry->used ? &entry->value : NULL;
+}
+
+uint64_t *intmap_slot(Arena *arena, IntMap *map, uint64_t key)
+{
+    if (2 * map->count >= map->capacity) {
+        IntMap old = *map;
+        map->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
+        map->entries = ARENA_ARRAY(arena, struct IntMapEntry, map->capacity);
+        for (size_t i = 0; i < old.capacity; i++)
+            if (old.entries[i].used)
+                *probe_integer(map, old.entries[i].key) = old.entries[i];
+    }
+    struct IntMapEntry *entry = probe_integer(map, key);
+    map->count += !entry->used;
+    entry->key = key;
+    entry->used = true;
+    return &entry->value;
+}

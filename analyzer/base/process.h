@@ -1,0 +1,46 @@
+/* Other programs, run from an argument list and never through a shell. */
+#ifndef WARPLINT_BASE_PROCESS_H
+#define WARPLINT_BASE_PROCESS_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+typedef struct {
+    Strings arguments;      /* the first is the program: a path, or a name to look up in PATH */
+    const char *directory;  /* NULL: ours */
+    Strings environment;    /* NAME=VALUE to set, or NAME to remove */
+    const char *input;      /* standard input; NULL: empty */
+    size_t input_length;    /* 0: up to the NUL */
+    double timeout_seconds; /* 0: none */
+    bool own_group;         /* stopping it also stops the processes that it starts */
+} Command;
+
+typedef struct {
+    Text output, errors;
+    int exit_code; /* -1 if a signal ended it */
+    int signal;
+    bool timed_out;
+
+    bool running;
+    pid_t pid;
+    bool own_group;
+    int pipes[2]; /* output and errors; -1 once closed */
+    double deadline;
+} Process;
+
+/* Fails only if the program cannot be started. */
+bool process_start(Arena *arena, const Command *command, Process *process, Error *error);
+/* Collects output until one of the running processes ends, and returns its index; `count` if none
+ * is running. A process past its time limit, or any after an interrupt, is killed. */
+size_t process_wait_any(Process *processes, size_t count);
+/* Starts and waits. */
+bool process_run(Arena *arena, const Command *command, Process *process, Error *error);
+void process_kill(Process *process);
+
+/* Seconds on a clock that only moves forward. */
+double process_clock(void);
+unsigned process_core_count(void);
+
+#endif

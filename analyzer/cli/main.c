@@ -1,0 +1,6 @@
+#include "cli/commands.h"
+
+int main(void)
+{
+    return EXIT_TROUBLE;
+}

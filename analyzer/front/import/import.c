@@ -1,0 +1,1 @@
+#include "front/import/import.h"

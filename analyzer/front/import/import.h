@@ -1,0 +1,20 @@
+/* From optimised LLVM IR to our own. */
+#ifndef WARPLINT_FRONT_IMPORT_IMPORT_H
+#define WARPLINT_FRONT_IMPORT_IMPORT_H
+
+#include <llvm-c/Types.h>
+
+#include "ir/ir.h"
+
+/* Call before optimising: names values after the source variables that they are stored in, and
+ * moves launch bounds and __maxnreg__ from annotations to where they survive the passes. */
+void import_prepare(LLVMModuleRef llvm);
+
+/* Whether the function is a kernel. Holds after import_prepare. */
+bool import_is_kernel(LLVMValueRef function);
+
+/* Imports every defined function. Files under `system_folders` count as system headers. The
+ * result borrows nothing from LLVM. */
+IrModule *import_module(Arena *arena, LLVMModuleRef llvm, const Strings *system_folders);
+
+#endif

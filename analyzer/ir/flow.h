@@ -1,0 +1,27 @@
+/* The shape of a function's control flow: dominators, where branches meet again, and loops. */
+#ifndef WARPLINT_IR_FLOW_H
+#define WARPLINT_IR_FLOW_H
+
+#include "ir/ir.h"
+
+typedef struct {
+    IrId header;
+    IrId parent;    /* the enclosing loop, or IR_NONE */
+    uint32_t depth; /* 1 for an outermost loop */
+    IrIds blocks;   /* ascending, with those of inner loops */
+} IrLoop;
+
+/* The three arrays are indexed by block. */
+typedef struct {
+    const IrId *dominator;      /* the immediate one; IR_NONE for the entry */
+    const IrId *post_dominator; /* the immediate one; IR_NONE if paths meet only at the exit */
+    const IrId *loop;           /* the innermost, or IR_NONE */
+    VEC(IrLoop) loops;          /* natural loops; an outer one comes before those inside it */
+    bool irreducible;           /* some cycle has several entries, and is not among the loops */
+} IrFlow;
+
+const IrFlow *flow_compute(Arena *arena, const IrFunction *function);
+bool flow_dominates(const IrFlow *flow, IrId dominator, IrId block);
+bool flow_loop_contains(const IrFlow *flow, IrId loop, IrId block);
+
+#endif

@@ -1,0 +1,36 @@
+/* From a run's facts to its findings: rules, suppressions, the baseline and fixes. */
+#ifndef WARPLINT_LINT_LINT_H
+#define WARPLINT_LINT_LINT_H
+
+#include "config/config.h"
+#include "result/record.h"
+
+/* Analyses a kernel's unit again with some files changed (absolute paths), and gives that kernel
+ * rated on the same GPU; NULL if it no longer compiles. */
+typedef const Kernel *(*Reanalyse)(void *context, const Kernel *kernel, const Overlay *overlays,
+                                   size_t overlay_count);
+
+typedef struct {
+    const Config *config;
+    Strings select, ignore;  /* from the command line, split at commas */
+    const char *baseline;    /* --baseline, or NULL for the config's */
+    const char *source_root; /* where the run's relative paths are read: its root, or a copy */
+    bool update_baseline;
+    bool fix, diff;
+    Reanalyse reanalyse; /* may be NULL */
+    void *context;
+} LintOptions;
+
+/* Fails on an unknown rule or a bad baseline; called before any analysis. */
+bool lint_check_options(Arena *arena, const LintOptions *options, Error *error);
+
+/* By kernel: whether a finding that would be shown rests on an estimate that nvcc could settle. */
+const bool *lint_wants_measurement(Arena *arena, const Run *run, const LintOptions *options);
+
+/* Fills run->findings, and with update_baseline writes the baseline. */
+bool lint_run(Arena *arena, Run *run, const LintOptions *options, Error *error);
+
+/* Applies the safe edits and drops the findings that they cure; with `diff`, only prints them. */
+bool lint_fix(Arena *arena, Run *run, const LintOptions *options, FILE *out, Error *error);
+
+#endif

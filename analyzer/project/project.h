@@ -1,0 +1,36 @@
+/* Which files does a project have, and how does it compile them? */
+#ifndef WARPLINT_PROJECT_PROJECT_H
+#define WARPLINT_PROJECT_PROJECT_H
+
+#include "result/job.h"
+
+typedef struct {
+    const char *root;     /* absolute */
+    Strings paths;        /* absolute files and folders; a missing one becomes a failed unit */
+    const char *database; /* -p: compile_commands.json or its folder; NULL to look for one */
+    Strings flags;        /* nvcc's flags from the config, relative to flags_directory */
+    const char *flags_directory;
+    Strings command_line_flags; /* after --, relative to the working directory */
+} ProjectQuery;
+
+typedef struct {
+    const char *path; /* resolved */
+    bool is_header;   /* analysed alone only if no other unit includes it */
+    bool named;       /* on the command line, rather than found in a folder */
+    BuildFlags flags;
+    Strings fallback_includes;
+    Strings archs;         /* that its build compiles for: "sm_90a" */
+    Strings dropped_flags; /* not on the allow-list */
+    const char *problem;   /* why it cannot be analysed, or NULL */
+} ProjectUnit;
+
+typedef VEC(ProjectUnit) ProjectUnits;
+
+/* Sorted by path, each once. Fails only if a database or the flags cannot be read. */
+bool project_find_units(Arena *arena, const ProjectQuery *query, ProjectUnits *units, Error *error);
+
+/* The .cu files of the project that include any of the headers, directly or not, by a quick scan
+ * of #include lines that errs towards too many. The most direct includers come first. */
+Strings project_includers(Arena *arena, const char *root, const Strings *headers);
+
+#endif

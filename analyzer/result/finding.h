@@ -1,0 +1,47 @@
+/* What a rule has to say. */
+#ifndef WARPLINT_RESULT_FINDING_H
+#define WARPLINT_RESULT_FINDING_H
+
+#include "result/codec.h"
+
+typedef enum { SEVERITY_NOTE, SEVERITY_WARNING, SEVERITY_ERROR } Severity;
+
+extern const char *const severity_names[];
+
+/* Replaces `length` bytes at a place, within one line. */
+typedef struct {
+    Loc at;
+    uint32_t length;
+    const char *replacement;
+} Edit;
+
+/* A second place that explains the finding. */
+typedef struct {
+    Loc at;
+    const char *text;
+} Remark;
+
+typedef struct {
+    const char *rule;
+    Severity severity;
+    Loc at;
+    const char *kernel; /* the name of the instantiation that it was worst in; may be NULL */
+    const char *gpu;
+    uint32_t other_instantiations;
+    const char *message; /* one line, with the evidence */
+    const char *cost;    /* in words; may be NULL */
+    double cost_share;   /* of the kernel's predicted time, from 0 to 1 */
+    const char *remedy;
+    VEC(Remark) remarks;
+    VEC(Edit) edits;
+    bool edits_are_safe;
+    const char *outcome;     /* the model's before and after for the remedy; may be NULL */
+    const char *source_line; /* the text at `at`, so that stored runs can show it; may be NULL */
+    const char *fingerprint; /* distinct within a run, and the same after lines move */
+} Finding;
+
+typedef VEC(Finding) Findings;
+
+extern const Codec finding_codec;
+
+#endif

@@ -1,0 +1,44 @@
+#include "result/job.h"
+
+static const Field flags_fields[] = {
+    FIELD_VEC(BuildFlags, preprocessor, text_codec),
+    FIELD_U32(BuildFlags, max_registers),
+    FIELD_BOOL(BuildFlags, max_registers_wins),
+    FIELD_BOOL(BuildFlags, fast_math),
+    FIELD_BOOL(BuildFlags, no_fused_multiply_add),
+    FIELD_BOOL(BuildFlags, relocatable),
+    FIELD_BOOL(BuildFlags, device_debug),
+    FIELD_VEC(BuildFlags, nvcc_only, text_codec),
+};
+static const Codec flags_codec = CODEC_STRUCT(BuildFlags, flags_fields);
+
+static const Field setting_fields[] = {
+    FIELD_TEXT(Setting, kernel),
+    FIELD_REQUIRED_TEXT(Setting, name),
+    FIELD_REQUIRED_TEXT(Setting, value),
+};
+static const Codec setting_codec = CODEC_STRUCT(Setting, setting_fields);
+
+static const Field overlay_fields[] = {
+    FIELD_REQUIRED_PATH(Overlay, path),
+    FIELD_REQUIRED_TEXT(Overlay, contents),
+};
+static const Codec overlay_codec = CODEC_STRUCT(Overlay, overlay_fields);
+
+static const Field job_fields[] = {
+    FIELD_REQUIRED_PATH(Job, path),
+    FIELD_REQUIRED_TEXT(Job, arch),
+    FIELD(Job, flags, flags_codec),
+    FIELD_VEC(Job, fallback_includes, path_codec),
+    FIELD_PATH(Job, toolkit),
+    FIELD_VEC(Job, instantiations, text_codec),
+    FIELD_VEC(Job, launch_wrappers, text_codec),
+    FIELD_VEC(Job, settings, setting_codec),
+    FIELD_VEC(Job, overlays, overlay_codec),
+    FIELD_PATH(Job, headers),
+    FIELD_PATH(Job, cache),
+    FIELD_PATH(Job, scratch),
+    FIELD_U32(Job, timeout_seconds),
+    FIELD_U32(Job, memory_megabytes),
+};
+const Codec job_codec = CODEC_STRUCT(Job, job_fields);

@@ -1,0 +1,54 @@
+/* The request to analyse one file for one architecture. All of it but the last group of fields
+ * is in the cache key. Paths are absolute. */
+#ifndef WARPLINT_RESULT_JOB_H
+#define WARPLINT_RESULT_JOB_H
+
+#include "result/codec.h"
+
+/* A file's compiler flags, after the allow-list: none can run a program or load a plugin. */
+typedef struct {
+    /* Each a single word that clang takes: -DX=1, -UX, -I/dir, -isystem/dir, -include/file,
+     * -std=c++17. */
+    Strings preprocessor;
+    uint32_t max_registers;  /* -maxrregcount; 0 if not given */
+    bool max_registers_wins; /* -Xptxas -override-directive-values */
+    bool fast_math, no_fused_multiply_add, relocatable, device_debug;
+    Strings nvcc_only; /* further allowed flags, for when nvcc is run */
+} BuildFlags;
+
+/* --set NAME=VALUE, or a size from the config. */
+typedef struct {
+    const char *kernel; /* a pattern for fnmatch on the kernel's name or family; NULL: any */
+    const char *name;   /* an argument, or block, grid or shared */
+    const char *value;  /* a number, a list of them to sweep, or a shape such as 16x16 */
+} Setting;
+
+typedef VEC(Setting) Settings;
+
+/* Read `contents` wherever `path` is asked for. */
+typedef struct {
+    const char *path;
+    const char *contents;
+} Overlay;
+
+typedef struct {
+    const char *path;
+    const char *arch; /* "sm_90", "sm_90a" */
+    BuildFlags flags;
+    /* Folders tried, in order and after all others, for a header that is not found. */
+    Strings fallback_includes;
+    const char *toolkit;     /* the CUDA toolkit's root, or NULL to do without */
+    Strings instantiations;  /* "gemm<float, 64>" */
+    Strings launch_wrappers; /* functions that take a kernel, a grid and a block */
+    Settings settings;
+    VEC(Overlay) overlays;
+
+    const char *headers; /* the folder of our CUDA headers */
+    const char *cache;   /* a writable folder for what outlasts the run, or NULL */
+    const char *scratch; /* a folder that is removed after the run */
+    uint32_t timeout_seconds, memory_megabytes;
+} Job;
+
+extern const Codec job_codec;
+
+#endif

@@ -1,0 +1,54 @@
+/* One launch on one GPU: occupancy, bytes at each level, time and score. */
+#ifndef WARPLINT_RESULT_RATING_H
+#define WARPLINT_RESULT_RATING_H
+
+#include "hardware/occupancy.h"
+#include "result/resources.h"
+#include "result/setup.h"
+#include "result/traffic.h"
+
+typedef enum {
+    LOSS_UNCOALESCED,
+    LOSS_BANK_CONFLICTS,
+    LOSS_LOCAL_MEMORY,
+    LOSS_DIVERGENCE,
+    LOSS_OCCUPANCY,
+    LOSS_SMALL_GRID,
+    LOSS_DISPATCH,
+} LossCause;
+
+extern const char *const loss_cause_names[];
+
+/* The points of all losses and the score add up to 100. */
+typedef struct {
+    LossCause cause;
+    Loc at; /* no place: the kernel as a whole */
+    double points;
+} Loss;
+
+/* The time that the launch would take if this were the only limit. */
+typedef struct {
+    const char *name; /* "dram", "l2", "l1", "issue", "fp64", "latency", "dispatch" */
+    double ns;
+} TimeLimit;
+
+typedef struct {
+    Occupancy occupancy;
+    Figure blocks_per_sm, occupancy_pct, waves;
+    Figure l1_bytes, l2_bytes, dram_read_bytes, dram_write_bytes;
+    Figure intensity;          /* FLOPs of the roof's kind for each DRAM byte */
+    const char *roof;          /* "fp32", "fp64", "half" or "tensor" */
+    double ridge;              /* the intensity at which that roof meets DRAM's */
+    double roof_gflops, flops; /* that roof's height, and the launch's FLOPs of its kind */
+    VEC(TimeLimit) limits;     /* the largest, which binds, first */
+    Figure duration_ns, transfer_ns, score;
+    VEC(Loss) losses; /* the largest first */
+} Rating;
+
+extern const Codec rating_codec;
+
+/* Pure: rules call it on changed copies of the facts to price a remedy. */
+Rating rating_compute(Arena *arena, const Gpu *gpu, const Resources *resources,
+                      const LaunchSetup *setup, const Traffic *traffic);
+
+#endif

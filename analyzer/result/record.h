@@ -1,0 +1,101 @@
+/* The record of a run, which every report and the database consume. */
+#ifndef WARPLINT_RESULT_RECORD_H
+#define WARPLINT_RESULT_RECORD_H
+
+#include "result/finding.h"
+#include "result/rating.h"
+
+typedef struct {
+    LaunchSetup setup;
+    Traffic traffic;
+    Rating rating;
+} Launch;
+
+/* One instantiation; in a Run, on one GPU. */
+typedef struct {
+    const char *name;               /* qualified, with template arguments: "ops::gemm<float, 64>" */
+    const char *family;             /* "ops::gemm" */
+    const char *template_arguments; /* "float, 64"; NULL for a plain kernel */
+    const char *symbol;
+    Loc at; /* of the name in the definition */
+    uint32_t first_line, last_line;
+    bool in_system_header;
+    bool instantiation_assumed; /* nothing instantiates it, so it was tried with float */
+    const char *unit;           /* the file that was compiled */
+    const char *arch;           /* that it was compiled for */
+    const char *gpu;            /* that it was rated on; NULL before that */
+    Resources resources;
+    VEC(Launch) launches; /* at least one */
+} Kernel;
+
+typedef VEC(Kernel) Kernels;
+
+/* A kernel that is in the source but has no figures. */
+typedef struct {
+    const char *name;
+    Loc at;
+    const char *reason; /* with what would cure it */
+    bool lost;          /* to an error; otherwise it is a template that nothing instantiates */
+} SkippedKernel;
+
+typedef enum { FILE_ANALYSED, FILE_PARTIAL, FILE_FAILED } FileStatus;
+
+extern const char *const file_status_names[];
+
+typedef struct {
+    const char *path;
+    FileStatus status;
+    const char *reason; /* may be NULL if analysed */
+    Loc reason_at;
+    bool incomplete; /* a kernel was lost or its meaning is in doubt, which makes the exit status 2
+                      */
+    VEC(SkippedKernel) skipped;
+    uint32_t kernel_count;
+    const char *flags; /* its compiler flags, in words */
+} FileReport;
+
+/* The worker's reply to a Job, and the cache's entry for it. */
+typedef struct {
+    FileReport file;
+    Kernels kernels;
+    Strings includes; /* every file that was read, besides the job's own and our headers */
+    Strings absent;   /* files that were looked for in vain: if one appears, the result is stale */
+    bool transient;   /* a limit or a crash ended it, so it is not to be cached */
+} UnitResult;
+
+typedef struct {
+    int64_t id;   /* in the database; 0 if not stored */
+    int64_t time; /* seconds since 1970 */
+    const char *version, *llvm_version;
+    const char *nvcc_version;             /* NULL if nvcc took no part */
+    const char *commit, *parent, *branch; /* NULL if unknown */
+    bool dirty, staged;
+    const char *scope; /* the paths that were asked for, in words */
+    const char *shard; /* "2/4", or NULL */
+} RunInfo;
+
+typedef struct {
+    RunInfo info;
+    const char *root;      /* absolute: the repository's top, or else the working directory */
+    VEC(FileReport) files; /* by path */
+    Kernels kernels;       /* by file, line, name and GPU */
+    Findings findings;     /* the most severe, then the most costly, first */
+    uint32_t suppressed, baselined; /* findings left out */
+    VEC(Gpu) gpus;
+} Run;
+
+/* `kernel_codec` covers the ratings too; zero them to encode the facts alone. */
+extern const Codec kernel_codec, file_report_codec, unit_result_codec, run_info_codec;
+
+/* A copy of the kernel with every launch rated on the GPU. It shares the facts with the original.
+ */
+Kernel kernel_rated(Arena *arena, const Kernel *kernel, const Gpu *gpu);
+
+/* Puts files and kernels in their order. */
+void run_sort(Run *run);
+/* The run's row of this name, else the table's, else NULL. */
+const Gpu *run_gpu(const Run *run, const char *name);
+/* Whether a file failed or lost a kernel. */
+bool run_incomplete(const Run *run);
+
+#endif

@@ -1,0 +1,106 @@
+/* What the warps of one launch do. None of it depends on the product that runs them. */
+#ifndef WARPLINT_RESULT_TRAFFIC_H
+#define WARPLINT_RESULT_TRAFFIC_H
+
+#include "hardware/work.h"
+#include "result/codec.h"
+
+/* Totals over the launch, as Nsight Compute counts them. */
+typedef struct {
+    Figure global_load_requests, global_load_sectors;
+    Figure global_store_requests, global_store_sectors, global_atomic_sectors;
+    Figure shared_load_wavefronts, shared_store_wavefronts;
+    Figure local_load_sectors, local_store_sectors;
+    Figure flops_fp32, flops_fp64, flops_half, flops_tensor, special_operations;
+    Figure warp_instructions;
+    Figure idle_threads;
+} Counters;
+
+typedef enum { MEMORY_GLOBAL, MEMORY_SHARED, MEMORY_CONSTANT, MEMORY_LOCAL, MEMORY_TEXTURE } Memory;
+typedef enum { ACCESS_LOAD, ACCESS_STORE, ACCESS_ATOMIC } AccessKind;
+
+typedef enum {
+    PATTERN_COALESCED, /* for shared memory: free of conflicts */
+    PATTERN_BROADCAST,
+    PATTERN_STRIDED,
+    PATTERN_MISALIGNED,
+    PATTERN_SCATTERED,
+    PATTERN_DATA_DEPENDENT,
+} Pattern;
+
+extern const char *const memory_names[];
+extern const char *const access_kind_names[];
+
+/* The instructions of one kind at one place in the source, summed over the launch. */
+typedef struct {
+    Loc at;
+    const char *variable; /* the array or pointer parameter; may be NULL */
+    Memory memory;
+    AccessKind kind;
+    uint32_t lane_bytes;
+    double requests;
+    /* Sectors for global, local and texture memory; wavefronts for shared and constant. */
+    Figure transactions;
+    double ideal_transactions;
+    Pattern pattern;
+    int64_t stride_bytes; /* between neighbouring lanes, if strided */
+    uint32_t conflict_ways;
+    bool proven;    /* the pattern rests on no assumed size and no loaded data */
+    Loc depends_on; /* the load responsible, if data-dependent */
+    /* One of its worst requests, for pictures: empty, or each lane's byte address relative to a
+     * 128-byte boundary, -1 where the lane is idle. */
+    VEC(int64_t) example;
+} Access;
+
+typedef struct {
+    Loc at;
+    double executions, divergent_executions; /* by warps */
+    double mean_active_lanes;                /* on the paths taken when it splits */
+    double wasted_warp_instructions;         /* above what full warps would need */
+    bool bounds_check;                       /* it only idles the threads past an edge */
+    bool proven;
+} Branch;
+
+typedef enum {
+    HAZARD_DIVERGENT_BARRIER,
+    HAZARD_EXIT_BEFORE_BARRIER,
+    HAZARD_OUT_OF_BOUNDS,
+    HAZARD_INDEX_OVERFLOW,
+    HAZARD_REPEATED_LOAD,
+} HazardKind;
+
+typedef struct {
+    HazardKind kind;
+    Loc at;
+    Loc cause; /* the branch, the multiplication or the earlier load */
+    const char *variable;
+    uint32_t block[3], thread[3]; /* a witness */
+    /* Out of bounds: the element reached and the array's length. Overflow: the true value and the
+     * type's limit. A barrier: the threads that reach it and those alive. A repeated load: the
+     * requests that could be saved, and all of them. */
+    double found, limit;
+    bool proven; /* it rests on no assumed size and no loaded data */
+} Hazard;
+
+typedef struct {
+    Loc at;
+    double warp_instructions, flops_fp32, flops_fp64;
+    bool promotes_float; /* a float is widened here for FP64 arithmetic */
+} LineWork;
+
+typedef struct {
+    Counters counters;
+    Work work;
+    VEC(Access) accesses;
+    VEC(Branch) branches;
+    VEC(Hazard) hazards;
+    VEC(LineWork) lines;
+    Strings caveats; /* why a total is only a range or a lower bound */
+} Traffic;
+
+extern const Codec traffic_codec;
+
+/* "coalesced", "stride 2", "4-way conflict", "depends on data". */
+const char *access_pattern_text(Arena *arena, const Access *access);
+
+#endif

@@ -1,0 +1,40 @@
+# Defines the target Llvm (libclang and the LLVM C API), WARPLINT_CLANG and WARPLINT_LLVM_VERSION,
+# from the newest supported installation that has all three parts.
+
+set(versions 22 21 20 19)
+if(WARPLINT_LLVM)
+  set(versions ${WARPLINT_LLVM})
+endif()
+list(TRANSFORM versions PREPEND llvm-config- OUTPUT_VARIABLE candidates)
+
+foreach(candidate IN LISTS candidates ITEMS llvm-config)
+  unset(config)
+  find_program(config ${candidate} NO_CACHE)
+  if(NOT config)
+    continue()
+  endif()
+  execute_process(COMMAND ${config} --version --bindir --includedir --libdir
+                  OUTPUT_VARIABLE answer OUTPUT_STRIP_TRAILING_WHITESPACE)
+  string(REPLACE "\n" ";" answer "${answer}")
+  list(POP_FRONT answer version bin include lib)
+  string(REGEX MATCH "^[0-9]+" major ${version})
+  unset(libclang)
+  unset(libllvm)
+  find_library(libclang clang PATHS ${lib} NO_DEFAULT_PATH NO_CACHE)
+  find_library(libllvm NAMES LLVM LLVM-${major} PATHS ${lib} NO_DEFAULT_PATH NO_CACHE)
+  if(major IN_LIST versions AND libclang AND libllvm AND EXISTS ${bin}/clang
+     AND EXISTS ${include}/clang-c/Index.h AND EXISTS ${include}/llvm-c/Core.h)
+    set(WARPLINT_CLANG ${bin}/clang)
+    set(WARPLINT_LLVM_VERSION ${version})
+    set(WARPLINT_LLVM_MAJOR ${major})
+    add_library(Llvm INTERFACE IMPORTED)
+    target_include_directories(Llvm INTERFACE ${include})
+    target_link_libraries(Llvm INTERFACE ${libclang} ${libllvm})
+    message(STATUS "Using LLVM ${version}")
+    return()
+  endif()
+endforeach()
+
+list(JOIN versions ", " versions)
+message(FATAL_ERROR "warplint needs clang, libclang and LLVM's headers in one version N of: "
+                    "${versions}. On Debian and Ubuntu: clang-N libclang-N-dev llvm-N-dev.")
