@@ -15,16 +15,36 @@ enum {
     DEFAULT_SHARED_LIMIT_BYTES = 48 * 1024,
 };
 
+/* Of one dependent load on an idle GPU. */
+typedef struct {
+    uint32_t shared_cycles, l1_cycles, l2_cycles, dram_cycles;
+    const char *source;
+} Latencies;
+
+/* The sizes that an SM's shared memory can be given, ascending. L1 has the rest. */
+typedef struct {
+    uint32_t count;
+    uint32_t kb[10];
+} Carveouts;
+
 typedef struct {
     const char *name; /* "sm_90" */
     uint32_t number;  /* 90 */
     uint32_t warps_per_sm, blocks_per_sm, registers_per_sm, partitions;
+    uint32_t barriers_per_sm; /* 0 where they set no limit */
     uint32_t shared_per_sm_bytes, shared_per_block_bytes;
     uint32_t shared_reserved_bytes, shared_unit_bytes;
-    uint32_t fp32_lanes, fp64_lanes;
+    uint32_t l1_and_shared_bytes;
+    const Carveouts *carveouts;
+    /* Results that one SM gives each cycle. */
+    uint32_t fp32_lanes, fp64_lanes, half_lanes, integer_lanes, special_lanes;
+    uint32_t l2_bytes_per_sm_cycle;
     bool uniform_registers;
+    const Latencies *latencies;
+    const char *source;
 } Arch;
 
+/* A custom GPU is a copy of a row with some of its figures replaced. */
 typedef struct {
     const char *name; /* "h100-sxm" */
     const Arch *arch;
@@ -32,16 +52,31 @@ typedef struct {
     double clock_mhz;
     double dram_gb_per_s;
     double l2_bytes;
+    double memory_gb;
+    double tensor_tflops; /* dense FP16 with FP32 sums; 0 without tensor cores */
+    double pcie_gb_per_s; /* each way; 0 where memory is shared with the CPU */
+    const char *source;
 } Gpu;
+
+typedef enum { ROOF_FP32, ROOF_FP64, ROOF_HALF, ROOF_TENSOR, ROOF_COUNT } Roof;
+
+extern const char *const roof_names[];
 
 /* Takes "sm_90", "sm_90a", "compute_90", "90" and "9.0". NULL if unknown. */
 const Arch *arch_find(const char *name);
 const Arch *arch_table(size_t *count);
 
-/* NULL if unknown. */
+/* Ignores case, and takes short names such as "h100" and "rtx4090". NULL if unknown. */
 const Gpu *gpu_find(const char *name);
 const Gpu *gpu_table(size_t *count);
 /* The product that stands for an architecture when only that is given. Never NULL. */
 const Gpu *gpu_for_arch(const Arch *arch);
+
+/* Without tensor cores, the tensor roof is the half-precision one. */
+double gpu_peak_gflops(const Gpu *gpu, Roof roof);
+/* The FLOPs for each DRAM byte at which a roof meets DRAM's. */
+double gpu_ridge(const Gpu *gpu, Roof roof);
+/* The time of a copy between host and device at the link's peak rate. */
+double gpu_transfer_ns(const Gpu *gpu, double bytes);
 
 #endif
