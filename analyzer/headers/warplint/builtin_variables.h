@@ -1,0 +1,31 @@
+// threadIdx, blockIdx, blockDim, gridDim and warpSize.
+//
+// Each component is a property that reads a special register. Macros would not do, because host
+// code often has variables named blockDim and gridDim.
+#pragma once
+
+#include "vectors.h"
+
+#define __WARPLINT_COMPONENT(special_register, axis) \
+    static __WARPLINT_DEVICE unsigned __read_##axis() \
+    { \
+        return __nvvm_read_ptx_sreg_##special_register##_##axis(); \
+    } \
+    __declspec(property(get = __read_##axis)) unsigned axis;
+
+#define __WARPLINT_BUILTIN_VARIABLE(name, special_register) \
+    struct __warplint_##name { \
+        __WARPLINT_COMPONENT(special_register, x) \
+        __WARPLINT_COMPONENT(special_register, y) \
+        __WARPLINT_COMPONENT(special_register, z) \
+        __WARPLINT_DEVICE operator uint3() const { return uint3{x, y, z}; } \
+        __WARPLINT_DEVICE operator dim3() const { return dim3(x, y, z); } \
+    }; \
+    extern const __device__ __attribute__((weak)) __warplint_##name name;
+
+__WARPLINT_BUILTIN_VARIABLE(threadIdx, tid)
+__WARPLINT_BUILTIN_VARIABLE(blockIdx, ctaid)
+__WARPLINT_BUILTIN_VARIABLE(blockDim, ntid)
+__WARPLINT_BUILTIN_VARIABLE(gridDim, nctaid)
+
+__device__ const int warpSize = 32;
