@@ -1,7 +1,209 @@
 #include "result/traffic.h"
 
+#include <inttypes.h>
+
 const char *const memory_names[] = {"global", "shared", "constant", "local", "texture", NULL};
 const char *const access_kind_names[] = {"load", "store", "atomic", NULL};
+static const char *const pattern_names[] = {
+    "coalesced", "broadcast", "strided", "misaligned", "scattered", "data-dependent", NULL,
+};
+static const char *const hazard_kind_names[] = {
+    "divergent-barrier", "exit-before-barrier", "out-of-bounds",
+    "index-overflow",    "repeated-load",       NULL,
+};
 
-static const Field traffic_fields[] = {FIELD_VEC(Traffic, caveats, text_codec)};
+static const Codec memory_codec = CODEC_ENUM(Memory, memory_names);
+static const Codec access_kind_codec = CODEC_ENUM(AccessKind, access_kind_names);
+static const Codec pattern_codec = CODEC_ENUM(Pattern, pattern_names);
+static const Codec hazard_kind_codec = CODEC_ENUM(HazardKind, hazard_kind_names);
+
+static const Field pipes_fields[] = {
+    FIELD_DOUBLE(Pipes, fp32),    FIELD_DOUBLE(Pipes, fp64),    FIELD_DOUBLE(Pipes, half),
+    FIELD_DOUBLE(Pipes, tensor),  FIELD_DOUBLE(Pipes, integer), FIELD_DOUBLE(Pipes, special),
+    FIELD_DOUBLE(Pipes, memory),  FIELD_DOUBLE(Pipes, shuffle), FIELD_DOUBLE(Pipes, barrier),
+    FIELD_DOUBLE(Pipes, control),
+};
+static const Codec pipes_codec = CODEC_STRUCT(Pipes, pipes_fields);
+
+static const Field memory_work_fields[] = {
+    FIELD_DOUBLE(MemoryWork, requests),        FIELD_DOUBLE(MemoryWork, lanes),
+    FIELD_DOUBLE(MemoryWork, sectors),         FIELD_DOUBLE(MemoryWork, ideal_sectors),
+    FIELD_DOUBLE(MemoryWork, partial_sectors), FIELD_DOUBLE(MemoryWork, lines),
+    FIELD_DOUBLE(MemoryWork, wavefronts),      FIELD_DOUBLE(MemoryWork, ideal_wavefronts),
+    FIELD_DOUBLE(MemoryWork, serial_lanes),
+};
+static const Codec memory_work_codec = CODEC_STRUCT(MemoryWork, memory_work_fields);
+
+static const Field extent_fields[] = {
+    FIELD_DOUBLE(Extent, useful_bytes),
+    FIELD_DOUBLE(Extent, sector_bytes),
+    FIELD_DOUBLE(Extent, piece_bytes),
+};
+static const Codec extent_codec = CODEC_STRUCT(Extent, extent_fields);
+
+static const Field footprint_fields[] = {
+    FIELD(Footprint, read, extent_codec),
+    FIELD(Footprint, written, extent_codec),
+    FIELD(Footprint, touched, extent_codec),
+};
+static const Codec footprint_codec = CODEC_STRUCT(Footprint, footprint_fields);
+
+static const Field chain_fields[] = {
+    FIELD_DOUBLE(Chain, global_rounds),    FIELD_DOUBLE(Chain, shared_rounds),
+    FIELD_DOUBLE(Chain, arithmetic_depth), FIELD_DOUBLE(Chain, barriers),
+    FIELD_DOUBLE(Chain, instructions),     FIELD_DOUBLE(Chain, global_loads),
+};
+static const Codec chain_codec = CODEC_STRUCT(Chain, chain_fields);
+
+static const Field work_fields[] = {
+    FIELD_DOUBLE(Work, blocks),
+    FIELD_DOUBLE(Work, warps),
+    FIELD_DOUBLE(Work, busy_warps),
+    FIELD_DOUBLE(Work, imbalance),
+    FIELD_DOUBLE(Work, warp_instructions),
+    FIELD_DOUBLE(Work, lane_instructions),
+    FIELD_DOUBLE(Work, divergent_instructions),
+    FIELD(Work, pipes, pipes_codec),
+    FIELD_DOUBLE(Work, flops_fp32),
+    FIELD_DOUBLE(Work, flops_fp64),
+    FIELD_DOUBLE(Work, flops_half),
+    FIELD_DOUBLE(Work, flops_tensor),
+    FIELD_DOUBLE(Work, special_operations),
+    FIELD(Work, global_load, memory_work_codec),
+    FIELD(Work, global_store, memory_work_codec),
+    FIELD(Work, global_atomic, memory_work_codec),
+    FIELD(Work, texture, memory_work_codec),
+    FIELD(Work, local_load, memory_work_codec),
+    FIELD(Work, local_store, memory_work_codec),
+    FIELD(Work, shared_load, memory_work_codec),
+    FIELD(Work, shared_store, memory_work_codec),
+    FIELD(Work, shared_atomic, memory_work_codec),
+    FIELD(Work, constant, memory_work_codec),
+    FIELD_DOUBLE(Work, spill_requests),
+    FIELD_DOUBLE(Work, uncached_load_sectors),
+    FIELD_DOUBLE(Work, scattered_load_sectors),
+    FIELD_DOUBLE(Work, scattered_store_sectors),
+    FIELD_DOUBLE(Work, scattered_span_bytes),
+    FIELD_DOUBLE(Work, hottest_atomic_requests),
+    FIELD(Work, warp, footprint_codec),
+    FIELD_ARRAY(Work, runs, footprint_codec),
+    FIELD(Work, launch, footprint_codec),
+    FIELD_DOUBLE(Work, reuse_distance_bytes),
+    FIELD_DOUBLE(Work, local_bytes_per_thread),
+    FIELD(Work, chain, chain_codec),
+};
+static const Codec work_codec = CODEC_STRUCT(Work, work_fields);
+
+static const Field counters_fields[] = {
+    FIELD_FIGURE(Counters, global_load_requests),
+    FIELD_FIGURE(Counters, global_load_sectors),
+    FIELD_FIGURE(Counters, global_store_requests),
+    FIELD_FIGURE(Counters, global_store_sectors),
+    FIELD_FIGURE(Counters, global_atomic_sectors),
+    FIELD_FIGURE(Counters, shared_load_wavefronts),
+    FIELD_FIGURE(Counters, shared_store_wavefronts),
+    FIELD_FIGURE(Counters, local_load_sectors),
+    FIELD_FIGURE(Counters, local_store_sectors),
+    FIELD_FIGURE(Counters, constant_wavefronts),
+    FIELD_FIGURE(Counters, texture_sectors),
+    FIELD_FIGURE(Counters, flops_fp32),
+    FIELD_FIGURE(Counters, flops_fp64),
+    FIELD_FIGURE(Counters, flops_half),
+    FIELD_FIGURE(Counters, flops_tensor),
+    FIELD_FIGURE(Counters, special_operations),
+    FIELD_FIGURE(Counters, warp_instructions),
+    FIELD_FIGURE(Counters, idle_threads),
+};
+static const Codec counters_codec = CODEC_STRUCT(Counters, counters_fields);
+
+static const Field access_fields[] = {
+    FIELD_LOC(Access, at),
+    FIELD_TEXT(Access, variable),
+    FIELD(Access, memory, memory_codec),
+    FIELD(Access, kind, access_kind_codec),
+    FIELD_U32(Access, lane_bytes),
+    FIELD_DOUBLE(Access, requests),
+    FIELD_FIGURE(Access, transactions),
+    FIELD_DOUBLE(Access, ideal_transactions),
+    FIELD(Access, work, memory_work_codec),
+    FIELD(Access, pattern, pattern_codec),
+    FIELD_I64(Access, stride_bytes),
+    FIELD_U32(Access, conflict_ways),
+    FIELD_BOOL(Access, proven),
+    FIELD_LOC(Access, depends_on),
+    FIELD_VEC(Access, example, i64_codec),
+};
+static const Codec access_codec = CODEC_STRUCT(Access, access_fields);
+
+static const Field branch_fields[] = {
+    FIELD_LOC(Branch, at),
+    FIELD_DOUBLE(Branch, executions),
+    FIELD_DOUBLE(Branch, divergent_executions),
+    FIELD_DOUBLE(Branch, mean_active_lanes),
+    FIELD_DOUBLE(Branch, wasted_warp_instructions),
+    FIELD_BOOL(Branch, bounds_check),
+    FIELD_BOOL(Branch, proven),
+};
+static const Codec branch_codec = CODEC_STRUCT(Branch, branch_fields);
+
+static const Field hazard_fields[] = {
+    FIELD(Hazard, kind, hazard_kind_codec),
+    FIELD_LOC(Hazard, at),
+    FIELD_LOC(Hazard, cause),
+    FIELD_TEXT(Hazard, variable),
+    FIELD_ARRAY(Hazard, block, u32_codec),
+    FIELD_ARRAY(Hazard, thread, u32_codec),
+    FIELD_DOUBLE(Hazard, found),
+    FIELD_DOUBLE(Hazard, limit),
+    FIELD_BOOL(Hazard, proven),
+};
+static const Codec hazard_codec = CODEC_STRUCT(Hazard, hazard_fields);
+
+static const Field line_work_fields[] = {
+    FIELD_LOC(LineWork, at),
+    FIELD_DOUBLE(LineWork, warp_instructions),
+    FIELD_DOUBLE(LineWork, flops_fp32),
+    FIELD_DOUBLE(LineWork, flops_fp64),
+    FIELD_BOOL(LineWork, promotes_float),
+};
+static const Codec line_work_codec = CODEC_STRUCT(LineWork, line_work_fields);
+
+static const Field traffic_fields[] = {
+    FIELD(Traffic, counters, counters_codec),
+    FIELD(Traffic, work, work_codec),
+    FIELD(Traffic, work_low, work_codec),
+    FIELD(Traffic, work_high, work_codec),
+    FIELD_BOOL(Traffic, ranged),
+    FIELD_BOOL(Traffic, bounded),
+    FIELD(Traffic, basis, basis_codec),
+    FIELD_VEC(Traffic, accesses, access_codec),
+    FIELD_VEC(Traffic, branches, branch_codec),
+    FIELD_VEC(Traffic, hazards, hazard_codec),
+    FIELD_VEC(Traffic, lines, line_work_codec),
+    FIELD_VEC(Traffic, caveats, text_codec),
+};
 const Codec traffic_codec = CODEC_STRUCT(Traffic, traffic_fields);
+
+static const char *stride_text(Arena *arena, const Access *access)
+{
+    if (access->lane_bytes && access->stride_bytes % access->lane_bytes == 0)
+        return arena_printf(arena, "stride %" PRId64, access->stride_bytes / access->lane_bytes);
+    return arena_printf(arena, "stride %" PRId64 " B", access->stride_bytes);
+}
+
+const char *access_pattern_text(Arena *arena, const Access *access)
+{
+    if (access->pattern == PATTERN_DATA_DEPENDENT)
+        return "depends on data";
+    if (access->pattern == PATTERN_BROADCAST)
+        return "broadcast";
+    if (access->memory == MEMORY_SHARED && access->conflict_ways > 1)
+        return arena_printf(arena, "%u-way conflict", access->conflict_ways);
+    if (access->memory == MEMORY_SHARED)
+        return "no conflict";
+    if (access->memory == MEMORY_CONSTANT)
+        return arena_printf(arena, "%u addresses in turn", access->conflict_ways);
+    if (access->pattern == PATTERN_STRIDED)
+        return stride_text(arena, access);
+    return pattern_names[access->pattern];
+}

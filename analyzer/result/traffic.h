@@ -10,7 +10,7 @@ typedef struct {
     Figure global_load_requests, global_load_sectors;
     Figure global_store_requests, global_store_sectors, global_atomic_sectors;
     Figure shared_load_wavefronts, shared_store_wavefronts;
-    Figure local_load_sectors, local_store_sectors;
+    Figure local_load_sectors, local_store_sectors, constant_wavefronts, texture_sectors;
     Figure flops_fp32, flops_fp64, flops_half, flops_tensor, special_operations;
     Figure warp_instructions;
     Figure idle_threads;
@@ -42,6 +42,7 @@ typedef struct {
     /* Sectors for global, local and texture memory; wavefronts for shared and constant. */
     Figure transactions;
     double ideal_transactions;
+    MemoryWork work; /* its share of the launch's Work */
     Pattern pattern;
     int64_t stride_bytes; /* between neighbouring lanes, if strided */
     uint32_t conflict_ways;
@@ -91,6 +92,11 @@ typedef struct {
 typedef struct {
     Counters counters;
     Work work;
+    /* The same with the kindest and the worst data, where `ranged`. Without `bounded`, some trip
+     * count has no limit, and work_high is only what the assumed count would cost. */
+    Work work_low, work_high;
+    bool ranged, bounded;
+    Basis basis; /* of the work as a whole */
     VEC(Access) accesses;
     VEC(Branch) branches;
     VEC(Hazard) hazards;
