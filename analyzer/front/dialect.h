@@ -8,4 +8,8 @@
  * They hold neither the job's preprocessor flags nor the -include of warplint_prelude.h. */
 Strings dialect_arguments(Arena *arena, const Job *job);
 
+/* The job's preprocessor flags, to follow those arguments. Include folders of a CUDA toolkit are
+ * left out, since they would put its headers before ours. */
+Strings dialect_preprocessor(Arena *arena, const Job *job);
+
 #endif
