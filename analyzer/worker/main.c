@@ -1,6 +1,7 @@
-#include "cli/commands.h"
+/* The worker: the program that links LLVM, so that warplint itself need not. */
+#include "worker/dump.h"
 
-int main(void)
+int main(int argc, char **argv)
 {
-    return EXIT_TROUBLE;
+    return dump_command(argc, argv);
 }

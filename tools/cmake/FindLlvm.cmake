@@ -29,7 +29,7 @@ foreach(candidate IN LISTS candidates ITEMS llvm-config)
     set(WARPLINT_LLVM_MAJOR ${major})
     add_library(Llvm INTERFACE IMPORTED)
     target_include_directories(Llvm INTERFACE ${include})
-    target_link_libraries(Llvm INTERFACE ${libclang} ${libllvm})
+    target_link_libraries(Llvm INTERFACE ${libclang} ${libllvm} stdc++) # for its demangler
     message(STATUS "Using LLVM ${version}")
     return()
   endif()

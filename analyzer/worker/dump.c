@@ -1,0 +1,113 @@
+#include "worker/dump.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "worker/unit.h"
+
+static const char usage[] =
+    "usage: warplint-worker serve\n"
+    "       warplint-worker dump-source-llvm|dump-llvm|dump-ir|dump-result FILE [OPTION...]\n"
+    "options: --arch sm_NN, --toolkit DIR, --set NAME=VALUE, --instantiate 'NAME<ARGUMENTS>',\n"
+    "         --fallback DIR, --fast-math, --maxrregcount N, --timeout SECONDS, --memory MB,\n"
+    "         -IDIR, -DNAME=VALUE, -std=STANDARD\n";
+
+static bool find_stage(const char *command, Stage *stage)
+{
+    static const char *const commands[] = {"dump-source-llvm", "dump-llvm", "dump-ir",
+                                           "dump-result"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        *stage = (Stage)i;
+        if (text_equal(command, commands[i]))
+            return true;
+    }
+    return false;
+}
+
+static bool read_count(const char *text, uint32_t *count)
+{
+    int64_t value = 0;
+    bool valid = text_to_integer(text, &value) && value >= 0 && value <= UINT32_MAX;
+    *count = (uint32_t)value;
+    return valid;
+}
+
+static bool read_option(Arena *arena, const char *name, const char *value, Job *job)
+{
+    const char *equals = strchr(value, '=');
+    if (text_equal(name, "--arch"))
+        job->arch = value;
+    else if (text_equal(name, "--toolkit"))
+        job->toolkit = path_resolve(arena, value);
+    else if (text_equal(name, "--instantiate"))
+        VEC_PUSH(arena, &job->instantiations, value);
+    else if (text_equal(name, "--fallback"))
+        VEC_PUSH(arena, &job->fallback_includes, path_resolve(arena, value));
+    else if (text_equal(name, "--set") && equals)
+        VEC_PUSH(
+            arena, &job->settings,
+            (Setting){NULL, arena_strndup(arena, value, (size_t)(equals - value)), equals + 1});
+    else if (text_equal(name, "--maxrregcount"))
+        return read_count(value, &job->flags.max_registers);
+    else if (text_equal(name, "--timeout"))
+        return read_count(value, &job->timeout_seconds);
+    else
+        return text_equal(name, "--memory") && read_count(value, &job->memory_megabytes);
+    return true;
+}
+
+static bool read_job(Arena *arena, int argc, char **argv, Job *job)
+{
+    for (int i = 2; i < argc; i++) {
+        const char *word = argv[i];
+        if (text_equal(word, "--fast-math")) {
+            job->flags.fast_math = true;
+        } else if (text_starts_with(word, "--")) {
+            if (++i == argc || !read_option(arena, word, argv[i], job))
+                return false;
+        } else if (text_starts_with(word, "-I")) {
+            VEC_PUSH(arena, &job->flags.preprocessor,
+                     arena_printf(arena, "-I%s", path_resolve(arena, word + 2)));
+        } else if (word[0] == '-') {
+            VEC_PUSH(arena, &job->flags.preprocessor, word);
+        } else {
+            job->path = path_resolve(arena, word);
+        }
+    }
+    return job->path != NULL;
+}
+
+static int dump(Arena *arena, const Job *job, Stage stage)
+{
+    UnitResult result = unit_analyse(arena, job, stage);
+    // PENDING if (stage == STAGE_RESULT) puts(codec_encode(arena, &unit_result_codec, &result));
+    if (result.file.reason)
+        fprintf(stderr, "%s: %s\n", job->path, result.file.reason);
+    return result.file.status == FILE_FAILED ? 2 : 0;
+}
+
+int dump_command(int argc, char **argv)
+{
+    Arena *arena = arena_new();
+    Job job = {.arch = "sm_90", .cache = getenv("WARPLINT_CACHE_DIR")};
+    Stage stage;
+    Error error;
+    int status = 2;
+    const char *program = path_own_program(arena);
+    if (argc < 2 || !program || !find_stage(argv[1], &stage) ||
+        !read_job(arena, argc, argv, &job)) {
+        fputs(usage, stderr);
+    } else if (!(job.scratch = file_make_temporary_directory(arena, &error))) {
+        fprintf(stderr, "%s\n", error.message);
+    } else {
+        job.headers =
+            path_resolve(arena, path_join(arena, path_directory(arena, program), "headers"));
+        status = dump(arena, &job, stage);
+        file_remove_tree(job.scratch);
+    }
+    arena_free(arena);
+    return status;
+}

@@ -1,0 +1,81 @@
+#include "worker/unit.h"
+
+#include <llvm-c/Core.h>
+
+#include "analysis/warps/warps.h"
+#include "front/front.h"
+#include "front/host/host.h"
+#include "front/import/import.h"
+#include "front/names.h"
+#include "front/passes/passes.h"
+
+static Kernel analyse_kernel(Arena *arena, const Job *job, const HostSites *sites,
+                             const IrModule *module, const IrFunction *function)
+{
+    Names names = names_of_symbol(arena, function->symbol);
+    Kernel kernel = {.name = names.name,
+                     .family = names.family,
+                     .template_arguments = names.template_arguments,
+                     .symbol = function->symbol,
+                     .at = function->loc,
+                     .first_line = function->loc.line,
+                     .last_line = function->loc.line,
+                     .unit = job->path,
+                     .arch = job->arch};
+    Placement placement = {0};
+    // PENDING kernel.resources = resources_compute(arena, module, function, job, &placement);
+    LaunchSetups setups = {0};
+    // PENDING setups = host_plan_launches(arena, sites, module, function, kernel.name, kernel.family);
+    for (size_t i = 0; i < setups.count; i++) {
+        Launch launch = {.setup = setups.items[i]};
+        // PENDING launch.traffic = warps_run(arena, module, function, &placement, &launch.setup, job);
+        VEC_PUSH(arena, &kernel.launches, launch);
+    }
+    (void)sites, (void)module, (void)placement;
+    return kernel;
+}
+
+static void print_llvm(LLVMModuleRef llvm)
+{
+    char *text = LLVMPrintModuleToString(llvm);
+    fputs(text, stdout);
+    LLVMDisposeMessage(text);
+}
+
+UnitResult unit_analyse(Arena *arena, const Job *job, Stage last)
+{
+    UnitResult result = {.file.path = job->path};
+    Front front = front_read(arena, job, &result);
+    if (!front.llvm)
+        return result;
+    Error error = {0};
+    bool ok = true;
+    if (last > STAGE_SOURCE_LLVM) {
+        // PENDING import_prepare(front.llvm);
+        // PENDING ok = passes_run(front.llvm, job, &error);
+    }
+    if (!ok) {
+        result.file.status = FILE_FAILED;
+        result.file.reason = arena_strdup(arena, error.message);
+        return result;
+    }
+    if (last <= STAGE_LLVM) {
+        print_llvm(front.llvm);
+        return result;
+    }
+    IrModule *module = ARENA_NEW(arena, IrModule);
+    // PENDING module = import_module(arena, front.llvm, &front.system_folders);
+    if (last == STAGE_IR) {
+        // PENDING for (size_t i = 0; i < module->functions.count; i++) ir_dump(stdout, module, &module->functions.items[i]);
+        // PENDING if (!ir_validate(module, &error)) fprintf(stderr, "invalid IR: %s\n", error.message);
+        return result;
+    }
+    const HostSites *sites = NULL;
+    // PENDING sites = host_find_sites(arena, front.tree, job);
+    for (size_t i = 0; i < module->functions.count; i++)
+        if (module->functions.items[i].is_kernel)
+            VEC_PUSH(arena, &result.kernels,
+                     analyse_kernel(arena, job, sites, module, &module->functions.items[i]));
+    result.file.kernel_count = (uint32_t)result.kernels.count;
+    return result;
+}
