@@ -14,7 +14,8 @@ static Strings arguments_for(Arena *arena, const Job *job)
     Strings dialect = dialect_arguments(arena, job);
     strings_append(arena, &arguments, &dialect);
     VEC_PUSH(arena, &arguments, arena_printf(arena, "-include%s/warplint_prelude.h", job->headers));
-    strings_append(arena, &arguments, &job->flags.preprocessor);
+    Strings preprocessor = dialect_preprocessor(arena, job);
+    strings_append(arena, &arguments, &preprocessor);
     const char *more[] = {"-w", "-O3", "-Xclang", "-disable-llvm-passes", "-gline-tables-only",
                           "-gcolumn-info", "-fno-discard-value-names", job->path};
     for (size_t i = 0; i < COUNT_OF(more); i++)

@@ -12,8 +12,7 @@ static const char usage[] =
     "usage: warplint-worker serve\n"
     "       warplint-worker dump-source-llvm|dump-llvm|dump-ir|dump-result FILE [OPTION...]\n"
     "options: --arch sm_NN, --toolkit DIR, --set NAME=VALUE, --instantiate 'NAME<ARGUMENTS>',\n"
-    "         --fallback DIR, --fast-math, --maxrregcount N, --timeout SECONDS, --memory MB,\n"
-    "         -IDIR, -DNAME=VALUE, -std=STANDARD\n";
+    "         --fallback DIR, --fast-math, --maxrregcount N, -IDIR, -DNAME=VALUE, -std=STD\n";
 
 static bool find_stage(const char *command, Stage *stage)
 {
@@ -50,12 +49,8 @@ static bool read_option(Arena *arena, const char *name, const char *value, Job *
         VEC_PUSH(
             arena, &job->settings,
             (Setting){NULL, arena_strndup(arena, value, (size_t)(equals - value)), equals + 1});
-    else if (text_equal(name, "--maxrregcount"))
-        return read_count(value, &job->flags.max_registers);
-    else if (text_equal(name, "--timeout"))
-        return read_count(value, &job->timeout_seconds);
     else
-        return text_equal(name, "--memory") && read_count(value, &job->memory_megabytes);
+        return text_equal(name, "--maxrregcount") && read_count(value, &job->flags.max_registers);
     return true;
 }
 

@@ -1,7 +1,15 @@
 /* The worker: the program that links LLVM, so that warplint itself need not. */
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/text.h"
 #include "worker/dump.h"
+#include "worker/serve.h"
 
 int main(int argc, char **argv)
 {
-    return dump_command(argc, argv);
+    bool serving = argc == 2 && text_equal(argv[1], "serve");
+    int status = serving ? serve_command() : dump_command(argc, argv);
+    fflush(stdout);
+    _exit(status); /* LLVM's destructors take time and do nothing that we need */
 }

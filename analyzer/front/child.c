@@ -1,0 +1,105 @@
+#include "front/child.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { EXIT_CANNOT_RUN = 127 };
+
+static void release(Child *child)
+{
+    if (child->output >= 0)
+        close(child->output);
+    if (child->errors >= 0)
+        close(child->errors);
+    *child = (Child){0, -1, -1};
+}
+
+static void become_child(const Child *child, pid_t parent)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    if (getppid() != parent || nothing < 0 || dup2(nothing, STDIN_FILENO) < 0 ||
+        dup2(child->output, STDOUT_FILENO) < 0 || dup2(child->errors, STDERR_FILENO) < 0)
+        _exit(EXIT_CANNOT_RUN);
+    close(nothing);
+}
+
+bool child_fork(Child *child, Error *error)
+{
+    pid_t parent = getpid();
+    child->output = memfd_create("output", MFD_CLOEXEC);
+    child->errors = memfd_create("errors", MFD_CLOEXEC);
+    child->pid = child->output >= 0 && child->errors >= 0 ? fork() : -1;
+    if (child->pid < 0) {
+        error_set(error, "cannot start a process: %s", strerror(errno));
+        release(child);
+        return false;
+    }
+    if (child->pid == 0)
+        become_child(child, parent);
+    return true;
+}
+
+bool child_execute(Arena *arena, const Strings *arguments, Child *child, Error *error)
+{
+    char **words = ARENA_ARRAY(arena, char *, arguments->count + 1);
+    for (size_t i = 0; i < arguments->count; i++)
+        words[i] = arena_strdup(arena, arguments->items[i]);
+    if (!child_fork(child, error))
+        return false;
+    if (child->pid == 0) {
+        execv(words[0], words);
+        fprintf(stderr, "cannot run %s: %s\n", words[0], strerror(errno));
+        _exit(EXIT_CANNOT_RUN);
+    }
+    return true;
+}
+
+static Text read_back(Arena *arena, int descriptor)
+{
+    off_t size = lseek(descriptor, 0, SEEK_END);
+    size_t capacity = (size > 0 ? (size_t)size : 0) + 1;
+    Text text = {arena, ARENA_ARRAY(arena, char, capacity), 0, capacity};
+    while (text.length + 1 < capacity) {
+        ssize_t got = pread(descriptor, text.chars + text.length, capacity - 1 - text.length,
+                            (off_t)text.length);
+        if (got <= 0)
+            break;
+        text.length += (size_t)got;
+    }
+    return text;
+}
+
+static int wait_for(pid_t pid)
+{
+    int status = 0;
+    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status;
+}
+
+ChildOutcome child_wait(Arena *arena, Child *child)
+{
+    int status = wait_for(child->pid);
+    ChildOutcome outcome = {read_back(arena, child->output), read_back(arena, child->errors),
+                            WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+                            WIFSIGNALED(status) ? WTERMSIG(status) : 0};
+    release(child);
+    return outcome;
+}
+
+void child_kill(Child *child)
+{
+    if (child->pid == 0)
+        return;
+    kill(child->pid, SIGKILL);
+    wait_for(child->pid);
+    release(child);
+}

@@ -1,0 +1,30 @@
+/* A forked process that cannot outlive its parent. Its output goes to files in memory, so it never
+ * waits for a parent that is busy with other work. */
+#ifndef WARPLINT_FRONT_CHILD_H
+#define WARPLINT_FRONT_CHILD_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+typedef struct {
+    pid_t pid; /* 0 within the child, and once it has been waited for */
+    int output, errors;
+} Child;
+
+typedef struct {
+    Text output, errors;
+    int exit_code; /* -1 if a signal ended it */
+    int signal;
+} ChildOutcome;
+
+/* Returns in both processes. The child's standard input is empty. */
+bool child_fork(Child *child, Error *error);
+/* Runs a program, given by its path. One that cannot be run exits with 127 and says why. */
+bool child_execute(Arena *arena, const Strings *arguments, Child *child, Error *error);
+ChildOutcome child_wait(Arena *arena, Child *child);
+/* Does nothing if the child has been waited for. */
+void child_kill(Child *child);
+
+#endif
