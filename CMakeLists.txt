@@ -21,7 +21,7 @@ include(Embed)
 include(FindLlvm)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Core REQUIRED IMPORTED_TARGET jansson libxxhash)
-pkg_check_modules(Program REQUIRED IMPORTED_TARGET sqlite3 yaml-0.1)
+pkg_check_modules(Program REQUIRED IMPORTED_TARGET sqlite3 yaml-0.1 zlib)
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(

@@ -1,4 +1,4 @@
-/* The commands. Each is a file that defines one of these; main.c lists them. */
+/* The commands. Each is a file that defines one of these; registry.c lists them. */
 #ifndef WARPLINT_CLI_COMMANDS_H
 #define WARPLINT_CLI_COMMANDS_H
 
@@ -15,6 +15,9 @@ typedef struct {
     const Option *options[4]; /* tables, each ending in a zeroed Option; the rest are NULL */
     int (*run)(Arena *arena, const Arguments *arguments);
 } CliCommand;
+
+/* In the order of the help; ends in NULL. */
+extern const CliCommand *const cli_commands[];
 
 /* Prints "warplint: " and the message, made printable, to standard error; returns EXIT_TROUBLE. */
 int cli_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -69,8 +69,11 @@ typedef struct {
     const char *version, *llvm_version;
     const char *nvcc_version;             /* NULL if nvcc took no part */
     const char *commit, *parent, *branch; /* NULL if unknown */
+    const char *subject;                  /* of the commit */
+    int64_t commit_time;
+    uint32_t commit_rank; /* its ancestors of the same second, which orders a rebased series */
     bool dirty, staged;
-    const char *scope; /* the paths that were asked for, in words */
+    const char *scope; /* the paths asked for, relative to the root, between spaces */
     const char *shard; /* "2/4", or NULL */
 } RunInfo;
 
