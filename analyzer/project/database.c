@@ -1,0 +1,166 @@
+/* Reads compile databases. A run on one file has a few milliseconds for this, so commands are split
+ * and symbolic links resolved only for the entries that are asked for. */
+#include "project/database.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "base/source.h"
+#include "project/walk.h"
+#include "project/words.h"
+
+static Strings entry_words(Arena *arena, const DatabaseEntry *entry)
+{
+    return entry->command ? words_split(arena, entry->command) : entry->arguments;
+}
+
+/* The flags after the compiler's name, which may follow launchers and their own options. */
+static Strings compiler_flags(Arena *arena, const Strings *words, Driver *driver)
+{
+    size_t compiler = 0;
+    *driver = DRIVER_NVCC;
+    for (size_t i = 0; i < words->count && !text_starts_with(words->items[i], "-c"); i++) {
+        const char *name = path_basename(words->items[i]);
+        bool nvcc = text_starts_with(name, "nvcc");
+        if (words->items[i][0] != '-' && (nvcc || text_starts_with(name, "clang"))) {
+            *driver = nvcc ? DRIVER_NVCC : DRIVER_CLANG;
+            compiler = i;
+            break;
+        }
+    }
+    Strings flags = {0};
+    for (size_t i = compiler + 1; i < words->count; i++) {
+        if (text_equal(words->items[i], "&&") || text_equal(words->items[i], ";"))
+            break;
+        VEC_PUSH(arena, &flags, words->items[i]);
+    }
+    return flags;
+}
+
+bool database_apply(Arena *arena, const DatabaseEntry *entry, Compilation *compilation,
+                    Error *error)
+{
+    Driver driver;
+    Strings words = entry_words(arena, entry);
+    Strings flags = compiler_flags(arena, &words, &driver), expanded;
+    if (!words_expand(arena, &flags, entry->directory, &expanded, error))
+        return false;
+    flags_apply(arena, driver, &expanded, entry->directory, compilation);
+    return true;
+}
+
+static bool may_name_language(const char *text)
+{
+    return strstr(text, "-x") != NULL || strstr(text, "-optf") != NULL ||
+           strstr(text, "--options-file") != NULL;
+}
+
+static bool compiles_cuda(Arena *arena, const DatabaseEntry *entry)
+{
+    if (text_equal(path_extension(entry->path), ".cu"))
+        return true;
+    bool possible = entry->command && may_name_language(entry->command);
+    for (size_t i = 0; i < entry->arguments.count; i++)
+        possible = possible || may_name_language(entry->arguments.items[i]);
+    Compilation compilation = {0};
+    return possible && database_apply(arena, entry, &compilation, NULL) && compilation.says_cuda;
+}
+
+/* The entry borrows its strings from the JSON. */
+static bool parse_entry(Arena *arena, const json_t *object, const char *folder,
+                        DatabaseEntry *entry, Error *error)
+{
+    const char *file = json_string_value(json_object_get(object, "file"));
+    const char *directory = json_string_value(json_object_get(object, "directory"));
+    const json_t *arguments = json_object_get(object, "arguments");
+    if (!file)
+        return FAIL(error, "has no \"file\"");
+    entry->directory = path_join(arena, folder, directory ? directory : ".");
+    entry->path = path_join(arena, entry->directory, file);
+    if (!json_is_array(arguments)) {
+        entry->command = json_string_value(json_object_get(object, "command"));
+        return entry->command || FAIL(error, "has neither \"arguments\" nor \"command\"");
+    }
+    for (size_t i = 0; i < json_array_size(arguments); i++) {
+        const char *word = json_string_value(json_array_get(arguments, i));
+        if (!word)
+            return FAIL(error, "has an argument that is not a string");
+        VEC_PUSH(arena, &entry->arguments, word);
+    }
+    return true;
+}
+
+static void add_entry(Arena *arena, Database *database, const DatabaseEntry *borrowed)
+{
+    DatabaseEntry *entry = arena_copy(arena, borrowed, 1, sizeof *entry);
+    entry->path = arena_strdup(arena, entry->path);
+    entry->directory = arena_strdup(arena, entry->directory);
+    entry->command = arena_strdup(arena, entry->command);
+    for (size_t i = 0; i < entry->arguments.count; i++)
+        entry->arguments.items[i] = arena_strdup(arena, entry->arguments.items[i]);
+    if (strstr(entry->path, "/."))
+        entry->path = entry->resolved = path_resolve(arena, entry->path);
+    VEC_PUSH(arena, &database->entries, entry);
+
+    DatabaseEntry *last = map_get(&database->by_name, path_basename(entry->path));
+    while (last && last->same_name)
+        last = last->same_name;
+    if (last)
+        last->same_name = entry;
+    else
+        map_put(arena, &database->by_name, path_basename(entry->path), entry);
+}
+
+bool database_read(Arena *arena, Database *database, const char *path, const char *scope,
+                   Error *error)
+{
+    Text text;
+    if (!source_read(arena, path, &text, error))
+        return false;
+    json_error_t problem;
+    json_t *array = json_loadb(text.chars, text.length, 0, &problem);
+    if (!array && json_error_code(&problem) == json_error_invalid_utf8)
+        array = json_loads(text_valid_utf8(arena, text.chars), 0, &problem);
+    if (!array)
+        return FAIL(error, "%s:%d: not valid JSON: %s", path, problem.line, problem.text);
+
+    bool ok = json_is_array(array) || FAIL(error, "%s: expected a list of commands", path);
+    const char *folder = path_directory(arena, path);
+    for (size_t i = 0; ok && i < json_array_size(array); i++) {
+        DatabaseEntry entry = {.scope = scope};
+        Error cause;
+        if (!parse_entry(arena, json_array_get(array, i), folder, &entry, &cause))
+            ok = FAIL(error, "%s: entry %zu %s", path, i + 1, cause.message);
+        else if (compiles_cuda(arena, &entry))
+            add_entry(arena, database, &entry);
+    }
+    json_decref(array);
+    return ok;
+}
+
+const DatabaseEntry *database_find(Arena *arena, const Database *database, const char *path)
+{
+    DatabaseEntry *first = map_get(&database->by_name, path_basename(path));
+    for (const DatabaseEntry *entry = first; entry; entry = entry->same_name)
+        if (text_equal(entry->path, path))
+            return entry;
+    for (DatabaseEntry *entry = first; entry; entry = entry->same_name) {
+        if (!entry->resolved)
+            entry->resolved = path_resolve(arena, entry->path);
+        if (text_equal(entry->resolved, path))
+            return entry;
+    }
+    return NULL;
+}
+
+const DatabaseEntry *database_nearest(const Database *database, const char *path)
+{
+    const DatabaseEntry *best = NULL;
+    for (size_t i = 0; i < database->entries.count; i++) {
+        const DatabaseEntry *entry = database->entries.items[i];
+        if (path_inside(entry->scope, path) &&
+            (!best || walk_compare_distance(path, entry->path, best->path) < 0))
+            best = entry;
+    }
+    return best;
+}

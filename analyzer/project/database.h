@@ -1,0 +1,36 @@
+/* The CUDA entries of compile_commands.json files. */
+#ifndef WARPLINT_PROJECT_DATABASE_H
+#define WARPLINT_PROJECT_DATABASE_H
+
+#include "base/map.h"
+#include "project/flags.h"
+
+typedef struct DatabaseEntry {
+    const char *path, *directory; /* absolute; symbolic links are not resolved */
+    const char *command;          /* NULL if the entry has `arguments` */
+    Strings arguments;
+    const char *scope;               /* files in this folder may borrow the entry's flags */
+    const char *resolved;            /* NULL until it is needed */
+    struct DatabaseEntry *same_name; /* the next whose file has this base name */
+} DatabaseEntry;
+
+/* A zeroed one is empty. */
+typedef struct {
+    VEC(DatabaseEntry *) entries;
+    Map by_name;
+} Database;
+
+/* Adds a file's entries, behind those that are there. */
+bool database_read(Arena *arena, Database *database, const char *path, const char *scope,
+                   Error *error);
+
+/* The first entry that compiles the file, or NULL. `path` is resolved. */
+const DatabaseEntry *database_find(Arena *arena, const Database *database, const char *path);
+/* The entry whose flags suit a file that has none of its own, or NULL. */
+const DatabaseEntry *database_nearest(const Database *database, const char *path);
+
+/* Adds the meaning of the entry's flags. Fails if a response file cannot be read. */
+bool database_apply(Arena *arena, const DatabaseEntry *entry, Compilation *compilation,
+                    Error *error);
+
+#endif

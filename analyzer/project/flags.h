@@ -1,0 +1,28 @@
+/* What do a compiler's flags mean for the kernels? */
+#ifndef WARPLINT_PROJECT_FLAGS_H
+#define WARPLINT_PROJECT_FLAGS_H
+
+#include "result/job.h"
+
+/* A zeroed one stands for no flags. */
+typedef struct {
+    BuildFlags flags;
+    Strings archs;   /* "sm_90a" */
+    Strings dropped; /* as they were written */
+    bool says_cuda;  /* -x cu, or -x cuda */
+} Compilation;
+
+typedef enum {
+    DRIVER_NVCC, /* reads a comma in -D or -I as a separator */
+    DRIVER_CLANG,
+} Driver;
+
+/* Adds the meaning of some flags, whose response files are already expanded. Their architectures,
+ * if they name any, replace the earlier ones. Relative paths start from `directory`. */
+void flags_apply(Arena *arena, Driver driver, const Strings *words, const char *directory,
+                 Compilation *compilation);
+
+/* The folder in a translated -I or -isystem flag; NULL for any other. */
+const char *flags_include_folder(const char *flag);
+
+#endif

@@ -1,0 +1,21 @@
+/* Where in its project are the headers that a file's flags do not lead to? */
+#ifndef WARPLINT_PROJECT_SEARCH_H
+#define WARPLINT_PROJECT_SEARCH_H
+
+#include "base/map.h"
+#include "result/job.h"
+
+/* What earlier searches have learnt. Start with the maps empty. */
+typedef struct {
+    Arena *arena;
+    Map scans;    /* for scan_file */
+    Map indexes;  /* a project's top -> its files by base name */
+    Map children; /* a folder -> the names in it */
+    Map answers;  /* a folder and a header's name -> the folder that has it */
+} HeaderSearch;
+
+/* The folders under `top` that hold the headers which the file needs and lacks, nearest first. */
+Strings search_missing_headers(HeaderSearch *search, const char *top, const char *path,
+                               const BuildFlags *flags);
+
+#endif
