@@ -1,0 +1,13 @@
+/* Which calls are inlined. */
+#ifndef WARPLINT_FRONT_PASSES_INLINING_H
+#define WARPLINT_FRONT_PASSES_INLINING_H
+
+#include "front/passes/walk.h"
+
+/* Gives internal linkage to all but the kernels, so that what no kernel reaches can be dropped. */
+void inlining_internalize(Arena *arena, LLVMModuleRef module);
+
+/* Marks the functions that nvcc would inline as `alwaysinline`. */
+void inlining_decide(Arena *arena, LLVMModuleRef module);
+
+#endif

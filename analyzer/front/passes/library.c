@@ -1,0 +1,118 @@
+/* nvcc inlines its math library, so calls on constants fold away and the rest is ordinary
+ * arithmetic. We keep the calls, and give them the same freedoms here. */
+#include "front/passes/library.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/text.h"
+
+#define ROUTINE_PREFIX "__nv_"
+
+typedef struct {
+    const char *name;
+    double (*unary)(double);
+    double (*binary)(double, double);
+} Routine;
+
+static double reciprocal_root(double x)
+{
+    return 1 / sqrt(x);
+}
+
+static double divide(double x, double y)
+{
+    return x / y;
+}
+
+static const Routine routines[] = {
+    {"sin", sin},         {"cos", cos},           {"tan", tan},
+    {"asin", asin},       {"acos", acos},         {"atan", atan},
+    {"exp", exp},         {"exp2", exp2},         {"log", log},
+    {"log2", log2},       {"log10", log10},       {"tanh", tanh},
+    {"cbrt", cbrt},       {"erf", erf},           {"rsqrt", reciprocal_root},
+    {"pow", NULL, pow},   {"atan2", NULL, atan2}, {"fdivide", NULL, divide},
+    {"fmod", NULL, fmod},
+};
+
+static bool is_pure_ptx(LLVMValueRef call)
+{
+    LLVMValueRef ptx = LLVMIsAInlineAsm(LLVMGetCalledValue(call));
+    return ptx && !LLVMGetInlineAsmHasSideEffects(ptx);
+}
+
+static bool is_routine(LLVMValueRef function)
+{
+    return function && LLVMIsDeclaration(function) &&
+           text_starts_with(walk_name(function), ROUTINE_PREFIX);
+}
+
+/* clang marks every call as convergent, which forbids unrolling by a run-time count. */
+void library_relax_calls(Arena *arena, LLVMModuleRef module)
+{
+    unsigned convergent = walk_attribute_kind("convergent");
+    LLVMAttributeRef returns =
+        LLVMCreateEnumAttribute(LLVMGetModuleContext(module), walk_attribute_kind("willreturn"), 0);
+    Values functions = walk_definitions(arena, module);
+    for (size_t i = 0; i < functions.count; i++) {
+        Values insts = walk_instructions(arena, functions.items[i]);
+        for (size_t k = 0; k < insts.count; k++) {
+            LLVMValueRef call = LLVMIsACallInst(insts.items[k]);
+            if (!call)
+                continue;
+            LLVMValueRef callee = walk_callee(call);
+            if (is_routine(callee))
+                LLVMRemoveEnumAttributeAtIndex(callee, FUNCTION_INDEX, convergent);
+            else if (!is_pure_ptx(call))
+                continue;
+            LLVMRemoveCallSiteEnumAttribute(call, FUNCTION_INDEX, convergent);
+            LLVMAddCallSiteAttribute(call, FUNCTION_INDEX, returns);
+        }
+    }
+}
+
+/* Takes "__nv_sin", "__nv_sinf" and "__nv_fast_sinf" alike. */
+static const Routine *find_routine(const char *symbol)
+{
+    const char *name = symbol + strlen(ROUTINE_PREFIX);
+    if (text_starts_with(name, "fast_"))
+        name += strlen("fast_");
+    for (size_t i = 0; i < COUNT_OF(routines); i++) {
+        const char *suffix = text_after(name, routines[i].name);
+        if (text_equal(suffix, "") || text_equal(suffix, "f"))
+            return &routines[i];
+    }
+    return NULL;
+}
+
+static void fold_call(LLVMValueRef call, const Routine *routine)
+{
+    double arguments[2] = {0};
+    unsigned count = routine->unary ? 1 : 2;
+    if (LLVMGetNumArgOperands(call) != count)
+        return;
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef argument = LLVMGetOperand(call, i);
+        LLVMBool inexact = false;
+        if (!LLVMIsAConstantFP(argument) || LLVMTypeOf(argument) != LLVMTypeOf(call))
+            return;
+        arguments[i] = LLVMConstRealGetDouble(argument, &inexact);
+    }
+    double result =
+        routine->unary ? routine->unary(arguments[0]) : routine->binary(arguments[0], arguments[1]);
+    LLVMReplaceAllUsesWith(call, LLVMConstReal(LLVMTypeOf(call), result));
+    LLVMInstructionEraseFromParent(call);
+}
+
+void library_fold_constants(Arena *arena, LLVMModuleRef module)
+{
+    for (LLVMValueRef each = LLVMGetFirstFunction(module); each; each = LLVMGetNextFunction(each)) {
+        const Routine *routine = is_routine(each) ? find_routine(walk_name(each)) : NULL;
+        if (!routine)
+            continue;
+        Values users = walk_users(arena, each);
+        for (size_t i = 0; i < users.count; i++)
+            if (walk_callee(users.items[i]) == each)
+                fold_call(users.items[i], routine);
+    }
+}

@@ -1,0 +1,13 @@
+/* Calls to the math library, whose bodies we never link. */
+#ifndef WARPLINT_FRONT_PASSES_LIBRARY_H
+#define WARPLINT_FRONT_PASSES_LIBRARY_H
+
+#include "front/passes/walk.h"
+
+/* Lets LLVM move, merge and drop library calls and inline PTX that has no side effects. */
+void library_relax_calls(Arena *arena, LLVMModuleRef module);
+
+/* Replaces library calls on constants by their results. */
+void library_fold_constants(Arena *arena, LLVMModuleRef module);
+
+#endif

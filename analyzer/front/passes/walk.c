@@ -1,0 +1,68 @@
+#include "front/passes/walk.h"
+
+#include <string.h>
+
+Values walk_definitions(Arena *arena, LLVMModuleRef module)
+{
+    Values functions = {0};
+    for (LLVMValueRef each = LLVMGetFirstFunction(module); each; each = LLVMGetNextFunction(each))
+        if (!LLVMIsDeclaration(each))
+            VEC_PUSH(arena, &functions, each);
+    return functions;
+}
+
+Values walk_instructions(Arena *arena, LLVMValueRef function)
+{
+    Values insts = {0};
+    for (LLVMBasicBlockRef block = LLVMGetFirstBasicBlock(function); block;
+         block = LLVMGetNextBasicBlock(block))
+        for (LLVMValueRef inst = LLVMGetFirstInstruction(block); inst;
+             inst = LLVMGetNextInstruction(inst))
+            VEC_PUSH(arena, &insts, inst);
+    return insts;
+}
+
+Values walk_users(Arena *arena, LLVMValueRef value)
+{
+    Values users = {0};
+    for (LLVMUseRef use = LLVMGetFirstUse(value); use; use = LLVMGetNextUse(use))
+        VEC_PUSH(arena, &users, LLVMGetUser(use));
+    return users;
+}
+
+const char *walk_name(LLVMValueRef value)
+{
+    size_t length = 0;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+LLVMValueRef walk_callee(LLVMValueRef inst)
+{
+    return LLVMIsACallInst(inst) ? LLVMIsAFunction(LLVMGetCalledValue(inst)) : NULL;
+}
+
+LLVMValueRef walk_pointer_base(LLVMValueRef pointer)
+{
+    while (LLVMIsAGetElementPtrInst(pointer) || LLVMIsAAddrSpaceCastInst(pointer) ||
+           LLVMIsAConstantExpr(pointer))
+        pointer = LLVMGetOperand(pointer, 0);
+    return pointer;
+}
+
+unsigned walk_attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+bool walk_has_attribute(LLVMValueRef function, const char *name)
+{
+    return LLVMGetEnumAttributeAtIndex(function, FUNCTION_INDEX, walk_attribute_kind(name)) != NULL;
+}
+
+void walk_add_attribute(LLVMValueRef function, const char *name)
+{
+    LLVMContextRef context = LLVMGetModuleContext(LLVMGetGlobalParent(function));
+    LLVMAddAttributeAtIndex(function, FUNCTION_INDEX,
+                            LLVMCreateEnumAttribute(context, walk_attribute_kind(name), 0));
+}
