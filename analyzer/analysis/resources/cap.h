@@ -1,0 +1,19 @@
+/* The most registers that ptxas may give a kernel. */
+#ifndef WARPLINT_ANALYSIS_RESOURCES_CAP_H
+#define WARPLINT_ANALYSIS_RESOURCES_CAP_H
+
+#include "hardware/gpu.h"
+#include "ir/ir.h"
+#include "result/job.h"
+#include "result/resources.h"
+
+typedef struct {
+    uint32_t registers;
+    CapSource source;
+    /* The programmer has named a budget, so ptxas spends it instead of saving for occupancy. */
+    bool budgeted;
+} Cap;
+
+Cap cap_compute(const Arch *arch, const IrFunction *kernel, const BuildFlags *flags);
+
+#endif
