@@ -23,7 +23,7 @@ static Kernel analyse_kernel(Arena *arena, const Job *job, const HostSites *site
                      .unit = job->path,
                      .arch = job->arch};
     Placement placement = {0};
-    // PENDING kernel.resources = resources_compute(arena, module, function, job, &placement);
+    kernel.resources = resources_compute(arena, module, function, job, &placement);
     LaunchSetups setups = {0};
     // PENDING setups = host_plan_launches(arena, sites, module, function, kernel.name, kernel.family);
     for (size_t i = 0; i < setups.count; i++) {

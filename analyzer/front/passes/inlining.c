@@ -5,6 +5,8 @@
  * tower of functions that each call the next one twice cannot grow without bound. */
 #include "front/passes/inlining.h"
 
+#include <llvm-c/Comdat.h>
+
 #include "base/map.h"
 #include "front/import/import.h"
 

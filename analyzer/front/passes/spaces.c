@@ -36,10 +36,10 @@ static bool is_only_read(LLVMValueRef pointer)
 {
     for (LLVMUseRef use = LLVMGetFirstUse(pointer); use; use = LLVMGetNextUse(use)) {
         LLVMValueRef user = LLVMGetUser(use);
-        bool reads = LLVMIsAGetElementPtrInst(user)
-                         ? is_only_read(user)
-                         : LLVMIsALoadInst(user) || is_copy_source(user, pointer) ||
-                               is_taken_for_ptx(user);
+        bool reads =
+            LLVMIsAGetElementPtrInst(user)
+                ? is_only_read(user)
+                : LLVMIsALoadInst(user) || is_copy_source(user, pointer) || is_taken_for_ptx(user);
         if (!reads)
             return false;
     }
