@@ -2,22 +2,10 @@
 #ifndef WARPLINT_RESULT_RATING_H
 #define WARPLINT_RESULT_RATING_H
 
-#include "hardware/occupancy.h"
+#include "hardware/facts.h"
 #include "result/resources.h"
 #include "result/setup.h"
 #include "result/traffic.h"
-
-typedef enum {
-    LOSS_UNCOALESCED,
-    LOSS_BANK_CONFLICTS,
-    LOSS_LOCAL_MEMORY,
-    LOSS_DIVERGENCE,
-    LOSS_OCCUPANCY,
-    LOSS_SMALL_GRID,
-    LOSS_DISPATCH,
-} LossCause;
-
-extern const char *const loss_cause_names[];
 
 /* The points of all losses and the score add up to 100. */
 typedef struct {
@@ -28,7 +16,7 @@ typedef struct {
 
 /* The time that the launch would take if this were the only limit. */
 typedef struct {
-    const char *name; /* "dram", "l2", "l1", "issue", "fp64", "latency", "dispatch" */
+    const char *name; /* one of limit_names: "dram", "l1", "issue", "fp64", "latency" */
     double ns;
 } TimeLimit;
 
@@ -47,7 +35,12 @@ typedef struct {
 
 extern const Codec rating_codec;
 
-/* Pure: rules call it on changed copies of the facts to price a remedy. */
+/* What a block asks of an SM, at the best-known figures. */
+BlockNeeds rating_block_needs(const Resources *resources, const LaunchSetup *setup);
+
+/* Pure: rules call it on changed copies of the facts to price a remedy. Time and score follow from
+ * the traffic's Work; its accesses and branches only say which lines lose the points. A launch that
+ * cannot run has occupancy and nothing more. */
 Rating rating_compute(Arena *arena, const Gpu *gpu, const Resources *resources,
                       const LaunchSetup *setup, const Traffic *traffic);
 

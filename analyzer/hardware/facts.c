@@ -1,0 +1,224 @@
+/* From a launch's Work to its Facts: first the causes that are wished away, then the sums that do
+ * not depend on the GPU. */
+#include "hardware/facts.h"
+
+#include <math.h>
+
+enum {
+    LINE_BYTES = 128,
+    TAGS_PER_CYCLE = 4,
+};
+
+const char *const loss_cause_names[] = {"uncoalesced", "bank-conflicts", "local-memory",
+                                        "divergence",  "occupancy",      "small-grid",
+                                        "dispatch",    "latency",        NULL};
+
+static double ratio(double part, double whole)
+{
+    return whole > 0 ? part / whole : 0;
+}
+
+double facts_warp_fill(uint32_t threads)
+{
+    return ratio(threads, ceil((double)threads / WARP_SIZE) * WARP_SIZE);
+}
+
+static void resolve_conflicts(MemoryWork *memory)
+{
+    memory->wavefronts = fmin(memory->wavefronts, memory->ideal_wavefronts);
+}
+
+static void coalesce(MemoryWork *memory)
+{
+    memory->sectors = fmin(memory->sectors, memory->ideal_sectors);
+    memory->lines =
+        fmin(memory->lines, fmax(memory->requests, memory->sectors * SECTOR_BYTES / LINE_BYTES));
+    memory->partial_sectors = 0;
+    resolve_conflicts(memory);
+}
+
+static void pack(Footprint *footprint)
+{
+    Extent *extents[] = {&footprint->read, &footprint->written, &footprint->touched};
+    for (size_t i = 0; i < COUNT_OF(extents); i++)
+        extents[i]->sector_bytes = extents[i]->piece_bytes = extents[i]->useful_bytes;
+}
+
+static void cure_uncoalesced(Work *work)
+{
+    work->uncached_load_sectors *=
+        ratio(work->global_load.ideal_sectors, work->global_load.sectors);
+    coalesce(&work->global_load);
+    coalesce(&work->global_store);
+    coalesce(&work->global_atomic);
+    coalesce(&work->texture);
+    for (size_t i = 0; i < WORK_RUN_COUNT; i++)
+        pack(&work->runs[i]);
+    pack(&work->launch);
+}
+
+static void cure_local_memory(Work *work)
+{
+    double loads = work->global_load.requests + work->texture.requests;
+    double global_share = ratio(loads, loads + work->local_load.requests);
+    if (work->local_load.requests > 0) {
+        work->chain.global_rounds *= global_share;
+        work->chain.global_loads *= global_share;
+    }
+    work->warp_instructions -= work->local_load.requests + work->local_store.requests;
+    work->local_load = work->local_store = (MemoryWork){0};
+    work->local_bytes_per_thread = 0;
+}
+
+static void cure_divergence(Work *work, uint32_t threads)
+{
+    double split = ratio(work->divergent_instructions, work->warp_instructions);
+    double needed = fmax(1 - split, 1.0 / WARP_SIZE) * facts_warp_fill(threads);
+    double *counts[] = {&work->warp_instructions, &work->pipes.fp32,    &work->pipes.fp64,
+                        &work->pipes.half,        &work->pipes.integer, &work->pipes.special};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        *counts[i] *= needed;
+}
+
+static void cure(Work *work, BlockNeeds *needs, Cures cures)
+{
+    if (cures & CURE(LOSS_UNCOALESCED))
+        cure_uncoalesced(work);
+    if (cures & CURE(LOSS_BANK_CONFLICTS)) {
+        resolve_conflicts(&work->shared_load);
+        resolve_conflicts(&work->shared_store);
+        resolve_conflicts(&work->shared_atomic);
+        resolve_conflicts(&work->constant);
+    }
+    if (cures & CURE(LOSS_DIVERGENCE))
+        cure_divergence(work, needs->threads);
+    if (cures & CURE(LOSS_LOCAL_MEMORY))
+        cure_local_memory(work);
+    if (cures & CURE(LOSS_OCCUPANCY))
+        *needs = (BlockNeeds){.threads = needs->threads};
+}
+
+static void gather_instructions(const Work *work, double *facts)
+{
+    facts[FACT_INSTRUCTIONS] = work->warp_instructions;
+    facts[FACT_FP32] = work->pipes.fp32;
+    facts[FACT_FP64] = work->pipes.fp64;
+    facts[FACT_HALF] = work->pipes.half;
+    facts[FACT_INTEGER] = work->pipes.integer;
+    facts[FACT_SPECIAL] = work->pipes.special;
+    facts[FACT_TENSOR_FLOPS] = work->flops_tensor;
+}
+
+static double cached_cycles(const MemoryWork *memory)
+{
+    return fmax(memory->wavefronts, memory->lines / TAGS_PER_CYCLE);
+}
+
+static void gather_l1(const Work *work, double *facts)
+{
+    double cached = cached_cycles(&work->global_load) + cached_cycles(&work->global_store) +
+                    cached_cycles(&work->global_atomic) + cached_cycles(&work->texture) +
+                    cached_cycles(&work->local_load) + cached_cycles(&work->local_store);
+    double shared = work->shared_load.wavefronts + work->shared_store.wavefronts +
+                    2 * fmax(work->shared_atomic.wavefronts, work->shared_atomic.serial_lanes);
+    facts[FACT_L1_CYCLES] = cached + shared + work->pipes.shuffle;
+    facts[FACT_CONSTANT_CYCLES] = work->constant.wavefronts - work->constant.requests;
+}
+
+/* A block's reads are its own, or shared with others. The growth of the footprint gives the first
+ * part; what is left of a long run without it is the data that blocks share. L1 serves that only
+ * where all blocks share the same, since neighbouring blocks go to different SMs. */
+static void gather_common_data(const Work *work, double blocks, double *facts)
+{
+    double block_bytes = work->runs[0].read.sector_bytes;
+    double own_bytes =
+        fmin(block_bytes, ratio(work->launch.read.sector_bytes - block_bytes, blocks - 1));
+    double common_bytes = block_bytes - fmax(own_bytes, 0);
+    double data_bytes = common_bytes, length = 1;
+    for (size_t i = 1; i < WORK_RUN_COUNT; i++) {
+        length = fmin(length * WORK_RUN_GROWTH, blocks);
+        data_bytes = fmax(data_bytes, work->runs[i].read.sector_bytes - length * own_bytes);
+    }
+    facts[FACT_COMMON_LOAD_BYTES] = blocks * common_bytes * ratio(common_bytes, data_bytes);
+    facts[FACT_COMMON_DATA_BYTES] = data_bytes;
+}
+
+static void gather_requests(const Work *work, BlockNeeds needs, double blocks, double *facts)
+{
+    double load_bytes = (work->global_load.sectors + work->texture.sectors) * SECTOR_BYTES;
+    double first_bytes =
+        fmax(blocks * work->runs[0].read.sector_bytes, work->uncached_load_sectors * SECTOR_BYTES);
+    gather_common_data(work, blocks, facts);
+    facts[FACT_LOAD_BYTES] = load_bytes;
+    facts[FACT_FIRST_LOAD_BYTES] = fmin(first_bytes, load_bytes);
+    facts[FACT_COMMON_LOAD_BYTES] = fmin(facts[FACT_COMMON_LOAD_BYTES],
+                                         load_bytes - work->uncached_load_sectors * SECTOR_BYTES);
+    facts[FACT_LOAD_LINES] = work->global_load.lines + work->texture.lines;
+    facts[FACT_REUSE_DISTANCE_BYTES] = work->reuse_distance_bytes;
+    facts[FACT_STORE_BYTES] = work->global_store.sectors * SECTOR_BYTES;
+    facts[FACT_STORE_LINES] = work->global_store.lines;
+    facts[FACT_LOCAL_LOAD_BYTES] = work->local_load.sectors * SECTOR_BYTES;
+    facts[FACT_LOCAL_STORE_BYTES] = work->local_store.sectors * SECTOR_BYTES;
+    facts[FACT_BLOCK_LOCAL_BYTES] = work->local_bytes_per_thread * needs.threads;
+    facts[FACT_ATOMIC_SECTORS] = work->global_atomic.sectors;
+    facts[FACT_ATOMIC_SERIAL] =
+        work->hottest_atomic_requests *
+        fmax(1, ratio(work->global_atomic.serial_lanes, work->global_atomic.requests));
+}
+
+static void gather_footprints(const Work *work, double *facts)
+{
+    const Footprint *all = &work->launch;
+    facts[FACT_DISTINCT_READ_BYTES] = all->read.piece_bytes;
+    facts[FACT_DISTINCT_WRITE_BYTES] = all->written.sector_bytes;
+    /* A part-written sector is taken to be half written at most. */
+    double unwritten_bytes = all->written.sector_bytes - all->written.useful_bytes;
+    facts[FACT_PARTIAL_WRITE_BYTES] =
+        fmin(2 * unwritten_bytes, all->touched.sector_bytes - all->read.sector_bytes);
+    for (size_t i = 0; i < WORK_RUN_COUNT; i++) {
+        facts[FACT_RUN_READ_BYTES + i] = work->runs[i].read.piece_bytes;
+        facts[FACT_RUN_WRITE_BYTES + i] = work->runs[i].written.sector_bytes;
+        facts[FACT_RUN_TOUCHED_BYTES + i] = work->runs[i].touched.piece_bytes;
+    }
+}
+
+static void gather_chain(const Chain *chain, double *facts)
+{
+    facts[FACT_GLOBAL_ROUNDS] = chain->global_rounds;
+    /* Even without a barrier, a block holds its place until its last warp is done. */
+    facts[FACT_LOCKSTEP_ROUNDS] = fmin(chain->global_rounds, fmax(1, chain->barriers));
+    facts[FACT_LOADS_PER_ROUND] = fmax(1, ratio(chain->global_loads, chain->global_rounds));
+    facts[FACT_SHARED_ROUNDS] = chain->shared_rounds;
+    facts[FACT_ARITHMETIC_DEPTH] = chain->arithmetic_depth;
+    facts[FACT_CHAIN_BARRIERS] = chain->barriers;
+    facts[FACT_CHAIN_INSTRUCTIONS] = chain->instructions;
+}
+
+Facts facts_gather(const Work *work, BlockNeeds needs, double blocks, Cures cures)
+{
+    /* Far beyond any real count, and small enough that a float can hold a product of them. */
+    const double largest = 1e18;
+
+    Work cured = *work;
+    cure(&cured, &needs, cures);
+    double facts[FACT_COUNT] = {
+        [FACT_BLOCKS] = fmax(blocks, 1),
+        [FACT_BLOCK_WARPS] = fmax(ceil((double)needs.threads / WARP_SIZE), 1),
+        [FACT_REGISTERS] = needs.registers,
+        [FACT_SHARED_BYTES] = needs.shared_bytes,
+        [FACT_BARRIERS] = needs.barriers,
+        [FACT_HAS_LATENCY] = !(cures & CURE(LOSS_LATENCY)),
+        [FACT_HAS_DISPATCH] = !(cures & CURE(LOSS_DISPATCH)),
+        [FACT_HAS_WHOLE_BLOCKS] = !(cures & CURE(LOSS_SMALL_GRID)),
+    };
+    gather_instructions(&cured, facts);
+    gather_l1(&cured, facts);
+    gather_requests(&cured, needs, blocks, facts);
+    gather_footprints(&cured, facts);
+    gather_chain(&cured.chain, facts);
+
+    Facts row;
+    for (size_t i = 0; i < FACT_COUNT; i++)
+        row.of[i] = facts[i] > 0 ? (float)(facts[i] < largest ? facts[i] : largest) : 0;
+    return row;
+}

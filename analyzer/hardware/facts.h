@@ -1,0 +1,103 @@
+/* A launch boiled down to the one flat row of numbers that the scoring pass reads. Nothing in a row
+ * depends on the GPU, so it is made once and scored on any number of them. */
+#ifndef WARPLINT_HARDWARE_FACTS_H
+#define WARPLINT_HARDWARE_FACTS_H
+
+#include "hardware/occupancy.h"
+#include "hardware/work.h"
+
+/* Counts are totals over the launch unless they say otherwise. */
+typedef enum {
+    FACT_BLOCKS,
+    FACT_BLOCK_WARPS,
+    FACT_REGISTERS,
+    FACT_SHARED_BYTES,
+    FACT_BARRIERS,
+
+    /* Warp instructions. */
+    FACT_INSTRUCTIONS,
+    FACT_FP32,
+    FACT_FP64,
+    FACT_HALF,
+    FACT_INTEGER,
+    FACT_SPECIAL,
+    FACT_TENSOR_FLOPS,
+
+    FACT_L1_CYCLES, /* of the path that L1 and shared memory have in common */
+    FACT_CONSTANT_CYCLES,
+
+    /* Global loads, in whole sectors: all of them, and what the blocks would fetch if L1 never
+     * forgot. Of the latter, the part that all blocks share, and that data's size. */
+    FACT_LOAD_BYTES,
+    FACT_FIRST_LOAD_BYTES,
+    FACT_COMMON_LOAD_BYTES,
+    FACT_COMMON_DATA_BYTES,
+    FACT_LOAD_LINES,
+    FACT_REUSE_DISTANCE_BYTES,
+    FACT_STORE_BYTES,
+    FACT_STORE_LINES,
+    FACT_LOCAL_LOAD_BYTES,
+    FACT_LOCAL_STORE_BYTES,
+    FACT_BLOCK_LOCAL_BYTES,
+    FACT_ATOMIC_SECTORS,
+    FACT_ATOMIC_SERIAL, /* operations on the busiest address */
+
+    /* What DRAM must give and take however large L2 is. */
+    FACT_DISTINCT_READ_BYTES,
+    FACT_DISTINCT_WRITE_BYTES,
+    FACT_PARTIAL_WRITE_BYTES, /* in sectors that the launch never completes, and never reads */
+
+    /* The chain of a block's slowest warp. */
+    FACT_GLOBAL_ROUNDS,
+    FACT_LOCKSTEP_ROUNDS, /* those for which the whole block waits */
+    FACT_LOADS_PER_ROUND,
+    FACT_SHARED_ROUNDS,
+    FACT_ARITHMETIC_DEPTH,
+    FACT_CHAIN_BARRIERS,
+    FACT_CHAIN_INSTRUCTIONS,
+
+    /* 1 where the limit applies, 0 where it is wished away. */
+    FACT_HAS_LATENCY,
+    FACT_HAS_DISPATCH,
+    FACT_HAS_WHOLE_BLOCKS,
+
+    /* The footprints of runs of blocks, each WORK_RUN_COUNT long. */
+    FACT_RUN_READ_BYTES,
+    FACT_RUN_WRITE_BYTES = FACT_RUN_READ_BYTES + WORK_RUN_COUNT,
+    FACT_RUN_TOUCHED_BYTES = FACT_RUN_WRITE_BYTES + WORK_RUN_COUNT,
+    FACT_COUNT = FACT_RUN_TOUCHED_BYTES + WORK_RUN_COUNT,
+} Fact;
+
+typedef struct {
+    float of[FACT_COUNT];
+} Facts;
+
+/* What sets a launch apart from the ideal one. */
+typedef enum {
+    LOSS_UNCOALESCED,
+    LOSS_BANK_CONFLICTS, /* and constant memory's serialisation */
+    LOSS_LOCAL_MEMORY,
+    LOSS_DIVERGENCE, /* and partial warps */
+    LOSS_OCCUPANCY,
+    LOSS_SMALL_GRID, /* and a last wave that is part empty */
+    LOSS_DISPATCH,
+    LOSS_LATENCY, /* the waiting that a full GPU would still do: too few loads in flight */
+} LossCause;
+
+enum { LOSS_CAUSE_COUNT = LOSS_LATENCY + 1 };
+
+extern const char *const loss_cause_names[];
+
+/* A set of causes, a bit for each. */
+typedef unsigned Cures;
+
+#define CURE(cause) (1U << (cause))
+#define CURE_ALL (CURE(LOSS_CAUSE_COUNT) - 1)
+
+/* The facts of the launch as it would be without the causes in `cures`. */
+Facts facts_gather(const Work *work, BlockNeeds needs, double blocks, Cures cures);
+
+/* The share of the lanes in a block's warps that hold a thread. */
+double facts_warp_fill(uint32_t threads);
+
+#endif

@@ -1,0 +1,177 @@
+/* How long does a launch take? The time model, on REAL_LANES launches at once and without a branch
+ * that depends on a launch. Each engine includes it; docs/time-model.md explains it.
+ *
+ * Every unit of the GPU sets a limit: the time that it would be busy. Latency sets another: the
+ * time that the waves would take if nothing queued. The launch takes the largest, and more where a
+ * second comes near it. It errs short where the busy unit changes from phase to phase. */
+#ifndef WARPLINT_HARDWARE_MODEL_H
+#define WARPLINT_HARDWARE_MODEL_H
+
+#include "hardware/model_caches.h"
+#include "hardware/score.h"
+
+typedef struct {
+    Placement placement;
+    Flow flow;
+    Real limit_ns[LIMIT_COUNT];
+    Real lockstep_share; /* of the latency limit: the part for which a whole block stands still */
+    Real duration_ns;
+} Outcome;
+
+REAL_FUNCTION void limit_memory(const Machine *machine, const Real *facts, Outcome *outcome)
+{
+    const Tuning *tuning = &machine->tuning;
+    const Flow *flow = &outcome->flow;
+    Real *limit_ns = outcome->limit_ns;
+    limit_ns[LIMIT_DRAM] =
+        flow->dram_read_bytes * (machine->dram_byte_ns / tuning->dram_read_share) +
+        flow->dram_write_bytes * (machine->dram_byte_ns / tuning->dram_write_share);
+
+    /* L2 takes one request for each line, however few of its sectors are wanted. */
+    Real missed_lines = facts[FACT_LOAD_LINES] * share(flow->l2_read_bytes, facts[FACT_LOAD_BYTES]);
+    Real read_ns = most(flow->l2_read_bytes * machine->l2_byte_ns,
+                        missed_lines * (tuning->l2_load_line_cycles * machine->gpu_cycle_ns));
+    Real write_cycles = most(flow->l2_write_bytes * (tuning->l2_store_sector_cycles / SECTOR_BYTES),
+                             facts[FACT_STORE_LINES] * tuning->l2_store_line_cycles);
+    limit_ns[LIMIT_L2] = most(read_ns, write_cycles * machine->gpu_cycle_ns);
+    limit_ns[LIMIT_ATOMICS] =
+        most(facts[FACT_ATOMIC_SECTORS] * (tuning->atomic_sector_cycles * machine->gpu_cycle_ns),
+             facts[FACT_ATOMIC_SERIAL] * (tuning->atomic_serial_cycles * machine->cycle_ns));
+}
+
+REAL_FUNCTION void limit_sm(const Machine *machine, const Real *facts, Outcome *outcome)
+{
+    const Arch *arch = machine->arch;
+    Real *limit_ns = outcome->limit_ns;
+    Real cycle_ns = outcome->placement.crowding * machine->gpu_cycle_ns;
+    limit_ns[LIMIT_L1] = facts[FACT_L1_CYCLES] * cycle_ns;
+    limit_ns[LIMIT_CONSTANT] =
+        facts[FACT_CONSTANT_CYCLES] * cycle_ns * machine->tuning.constant_replay_cycles;
+    limit_ns[LIMIT_ISSUE] = facts[FACT_INSTRUCTIONS] * cycle_ns * (1 / (float)arch->partitions);
+    limit_ns[LIMIT_FP32] = facts[FACT_FP32] * cycle_ns * (WARP_SIZE / (float)arch->fp32_lanes);
+    limit_ns[LIMIT_FP64] = facts[FACT_FP64] * cycle_ns * (WARP_SIZE / (float)arch->fp64_lanes);
+    /* A half-precision instruction works on pairs. */
+    limit_ns[LIMIT_HALF] = facts[FACT_HALF] * cycle_ns * (2 * WARP_SIZE / (float)arch->half_lanes);
+    limit_ns[LIMIT_INTEGER] =
+        facts[FACT_INTEGER] * cycle_ns * (WARP_SIZE / (float)arch->integer_lanes);
+    limit_ns[LIMIT_SPECIAL] =
+        facts[FACT_SPECIAL] * cycle_ns * (WARP_SIZE / (float)arch->special_lanes);
+    limit_ns[LIMIT_TENSOR] =
+        facts[FACT_TENSOR_FLOPS] * outcome->placement.crowding * machine->tensor_flop_ns;
+}
+
+/* A round of loads lasts as long as the one that goes farthest. */
+REAL_FUNCTION Real round_cycles(const Latencies *latencies, const Real *facts, const Flow *flow)
+{
+    Real per_byte =
+        share(facts[FACT_LOADS_PER_ROUND], facts[FACT_LOAD_BYTES] + facts[FACT_LOCAL_LOAD_BYTES]);
+    Real past_l1 = least(flow->l2_read_bytes * per_byte, real(1));
+    Real past_l2 = least(flow->dram_read_bytes * per_byte, past_l1);
+    return (float)latencies->l1_cycles +
+           past_l1 * (float)(latencies->l2_cycles - latencies->l1_cycles) +
+           past_l2 * (float)(latencies->dram_cycles - latencies->l2_cycles);
+}
+
+REAL_FUNCTION void limit_latency(const Machine *machine, const Real *facts, Outcome *outcome)
+{
+    const Tuning *tuning = &machine->tuning;
+    const Latencies *latencies = machine->arch->latencies;
+    Real load_cycles = round_cycles(latencies, facts, &outcome->flow);
+    Real warps = facts[FACT_BLOCK_WARPS], lockstep_rounds = facts[FACT_LOCKSTEP_ROUNDS];
+    Real lockstep_cycles =
+        tuning->turnover_cycles + warps * tuning->turnover_warp_cycles +
+        lockstep_rounds * load_cycles * (1 + tuning->straggler_share * root(warps)) +
+        facts[FACT_CHAIN_BARRIERS] * tuning->barrier_cycles;
+    Real own_cycles = (facts[FACT_GLOBAL_ROUNDS] - lockstep_rounds) * load_cycles +
+                      facts[FACT_SHARED_ROUNDS] * (float)latencies->shared_cycles +
+                      most(facts[FACT_ARITHMETIC_DEPTH] * tuning->arithmetic_cycles,
+                           facts[FACT_CHAIN_INSTRUCTIONS] * tuning->issue_cycles);
+    Real block_cycles = lockstep_cycles + own_cycles;
+    /* Even an ideal launch waits once for its first load. */
+    Real once_cycles = least(facts[FACT_GLOBAL_ROUNDS], real(1)) * load_cycles;
+    Real cycles =
+        most(outcome->placement.waves * block_cycles * facts[FACT_HAS_LATENCY], once_cycles);
+    outcome->limit_ns[LIMIT_LATENCY] = cycles * machine->cycle_ns;
+    outcome->lockstep_share = lockstep_cycles / block_cycles;
+}
+
+/* The time t at which (t - a)(t - b) = queueing * a * b: the larger of the two at 0, their sum
+ * at 1. With queueing = 1/n, this is the mean-value estimate for n customers of a server and a
+ * delay. */
+REAL_FUNCTION Real overlap(Real a, Real b, Real queueing)
+{
+    Real larger = most(a, b), ratio = least(a, b) / most(larger, real(1e-9F));
+    Real half_gap = 0.5F * (1 - ratio);
+    return larger * (1 - half_gap + root(half_gap * half_gap + queueing * ratio));
+}
+
+REAL_FUNCTION Real combine_limits(const Machine *machine, const Real *facts, const Outcome *outcome)
+{
+    const Tuning *tuning = &machine->tuning;
+    const Real *limit_ns = outcome->limit_ns;
+    Real arithmetic_ns = limit_ns[LIMIT_ISSUE];
+    for (Limit pipe = LIMIT_FP32; pipe <= LIMIT_SPECIAL; pipe++)
+        arithmetic_ns = most(arithmetic_ns, limit_ns[pipe]);
+    Real units = real(tuning->unit_queueing);
+    Real sm_ns = overlap(arithmetic_ns, most(limit_ns[LIMIT_L1], limit_ns[LIMIT_CONSTANT]), units);
+    Real memory_ns =
+        overlap(limit_ns[LIMIT_DRAM], most(limit_ns[LIMIT_L2], limit_ns[LIMIT_ATOMICS]), units);
+
+    /* The fewer there are to take turns, the more often all of them wait at once. */
+    Real per_block = 1 / outcome->placement.resident_blocks;
+    Real per_warp = per_block / facts[FACT_BLOCK_WARPS];
+    Real queueing = between(per_warp * tuning->warp_queueing, per_block * tuning->block_queueing,
+                            outcome->lockstep_share);
+    Real running_ns = overlap(limit_ns[LIMIT_LATENCY], sm_ns, queueing);
+    running_ns = overlap(running_ns, memory_ns, tuning->memory_queueing * facts[FACT_HAS_LATENCY]);
+    return limit_ns[LIMIT_LAUNCH] + most(running_ns, limit_ns[LIMIT_DISPATCH]);
+}
+
+REAL_FUNCTION void model_predict(const Machine *machine, const Real *facts, Outcome *outcome)
+{
+    place_blocks(machine, facts, &outcome->placement);
+    follow_bytes(machine, facts, &outcome->placement, &outcome->flow);
+    limit_memory(machine, facts, outcome);
+    limit_sm(machine, facts, outcome);
+    limit_latency(machine, facts, outcome);
+    outcome->limit_ns[LIMIT_DISPATCH] =
+        facts[FACT_BLOCKS] * facts[FACT_HAS_DISPATCH] * machine->tuning.dispatch_block_ns;
+    outcome->limit_ns[LIMIT_LAUNCH] = real(machine->tuning.launch_ns);
+    outcome->duration_ns = combine_limits(machine, facts, outcome);
+}
+
+static REAL_TARGET void predict_lanes(const Machine *machine,
+                                      const float columns[FACT_COUNT][SCORE_BATCH], size_t lane,
+                                      Outcome *outcome)
+{
+    Real facts[FACT_COUNT];
+    for (size_t i = 0; i < FACT_COUNT; i++)
+        memcpy(&facts[i], &columns[i][lane], sizeof(Real));
+    model_predict(machine, facts, outcome);
+}
+
+REAL_FUNCTION void store_lanes(float *to, Real blocks_per_sm, Real value)
+{
+    value = if_less(real(0), blocks_per_sm, value, real(0));
+    memcpy(to, &value, sizeof value);
+}
+
+REAL_FUNCTION void model_score(const Gpu *gpu, const ScoreInput *inputs, ScoreOutput *outputs,
+                               size_t batches)
+{
+    Machine machine = machine_describe(gpu, &tuning_fitted);
+    for (size_t i = 0; i < batches; i++) {
+        for (size_t lane = 0; lane < SCORE_BATCH; lane += REAL_LANES) {
+            Outcome actual, ideal;
+            predict_lanes(&machine, inputs[i].actual, lane, &actual);
+            predict_lanes(&machine, inputs[i].ideal, lane, &ideal);
+            Real blocks = actual.placement.blocks_per_sm;
+            Real score = 100 * least(ideal.duration_ns / actual.duration_ns, real(1));
+            store_lanes(&outputs[i].blocks_per_sm[lane], blocks, blocks);
+            store_lanes(&outputs[i].duration_ns[lane], blocks, actual.duration_ns);
+            store_lanes(&outputs[i].score[lane], blocks, score);
+        }
+    }
+}
+
+#endif
