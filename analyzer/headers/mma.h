@@ -101,8 +101,10 @@ struct __align__(8) __fragment_registers {
     __WARPLINT_PRODUCT_IN(col_major, col_major, __VA_ARGS__)
 
 #define __WARPLINT_HALF_SHAPE(m, n, k, builtin) \
-    __WARPLINT_OPERAND_FRAGMENT(matrix_a, m, n, k, __half, __half, int, builtin##_ld_a, __half, 16) \
-    __WARPLINT_OPERAND_FRAGMENT(matrix_b, m, n, k, __half, __half, int, builtin##_ld_b, __half, 16) \
+    __WARPLINT_OPERAND_FRAGMENT(matrix_a, m, n, k, __half, __half, int, builtin##_ld_a, __half, \
+                                16) \
+    __WARPLINT_OPERAND_FRAGMENT(matrix_b, m, n, k, __half, __half, int, builtin##_ld_b, __half, \
+                                16) \
     __WARPLINT_ACCUMULATOR(m, n, k, __half, 8, int, builtin##_ld_c_f16, builtin##_st_c_f16) \
     __WARPLINT_ACCUMULATOR(m, n, k, float, 8, float, builtin##_ld_c_f32, builtin##_st_c_f32) \
     __WARPLINT_PRODUCT(m, n, k, __half, int, __half, int, __half, int, builtin##_mma_f16f16) \
@@ -127,7 +129,8 @@ struct __align__(8) __fragment_registers {
     __WARPLINT_PRODUCT(m, n, k, unsigned char, int, int, int, int, int, builtin##_mma_u8)
 
 #define __WARPLINT_BFLOAT_SHAPE(m, n, k, builtin) \
-    __WARPLINT_OPERANDS(m, n, k, __nv_bfloat16, __nv_bfloat16, int, builtin##_ld_a, builtin##_ld_b) \
+    __WARPLINT_OPERANDS(m, n, k, __nv_bfloat16, __nv_bfloat16, int, builtin##_ld_a, \
+                        builtin##_ld_b) \
     __WARPLINT_PRODUCT(m, n, k, __nv_bfloat16, int, float, float, float, float, builtin##_mma_f32)
 
 // Elements of less than a byte are packed into one word, and come in one layout.
@@ -149,7 +152,8 @@ __WARPLINT_BFLOAT_SHAPE(8, 32, 16, __mma_bf16_m8n32k16)
 
 __WARPLINT_OPERANDS(16, 16, 8, precision::tf32, float, int, __mma_tf32_m16n16k8_ld_a,
                     __mma_tf32_m16n16k8_ld_b)
-__WARPLINT_ACCUMULATOR(16, 16, 8, float, 8, float, __mma_tf32_m16n16k8_ld_c, __mma_m16n16k8_st_c_f32)
+__WARPLINT_ACCUMULATOR(16, 16, 8, float, 8, float, __mma_tf32_m16n16k8_ld_c,
+                       __mma_m16n16k8_st_c_f32)
 __WARPLINT_PRODUCT(16, 16, 8, precision::tf32, int, float, float, float, float,
                    __mma_tf32_m16n16k8_mma_f32)
 
@@ -169,13 +173,13 @@ __WARPLINT_PACKED_OPERANDS(128, b1, unsigned, __bmma_m8n8k128)
 __WARPLINT_ACCUMULATOR(8, 8, 128, int, 2, int, __bmma_m8n8k128_ld_c, __bmma_m8n8k128_st_c_i32)
 
 // Both bit operations cost the same, and only XOR exists before sm_80.
-__WARPLINT_DEVICE void bmma_sync(
-    fragment<accumulator, 8, 8, 128, int> &d,
-    const fragment<matrix_a, 8, 8, 128, experimental::precision::b1, row_major> &a,
-    const fragment<matrix_b, 8, 8, 128, experimental::precision::b1, col_major> &b,
-    const fragment<accumulator, 8, 8, 128, int> &c,
-    experimental::bmmaBitOp = experimental::bmmaBitOpXOR,
-    experimental::bmmaAccumulateOp = experimental::bmmaAccumulateOpPOPC)
+__WARPLINT_DEVICE void
+bmma_sync(fragment<accumulator, 8, 8, 128, int> &d,
+          const fragment<matrix_a, 8, 8, 128, experimental::precision::b1, row_major> &a,
+          const fragment<matrix_b, 8, 8, 128, experimental::precision::b1, col_major> &b,
+          const fragment<accumulator, 8, 8, 128, int> &c,
+          experimental::bmmaBitOp = experimental::bmmaBitOpXOR,
+          experimental::bmmaAccumulateOp = experimental::bmmaAccumulateOpPOPC)
 {
     __bmma_m8n8k128_mma_xor_popc_b1(d.x, (const int *)a.x, (const int *)b.x, c.x, 1);
 }

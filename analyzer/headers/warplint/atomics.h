@@ -42,8 +42,8 @@ __WARPLINT_IN_EVERY_SCOPE(unsigned, atomicInc, (unsigned *address, unsigned limi
 __WARPLINT_IN_EVERY_SCOPE(unsigned, atomicDec, (unsigned *address, unsigned limit),
                           __nvvm_atom_dec_gen_ui(address, limit))
 __WARPLINT_IN_EVERY_SCOPE(float, atomicExch, (float *address, float value),
-                          __warplint::bit_cast<float>(
-                              atomicExch((int *)address, __builtin_bit_cast(int, value))))
+                          __warplint::bit_cast<float>(atomicExch((int *)address,
+                                                                 __builtin_bit_cast(int, value))))
 
 // Programs define these themselves for the architectures that lack them.
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 600

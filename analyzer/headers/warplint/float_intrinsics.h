@@ -5,10 +5,19 @@
 
 // `mode` is CUDA's name for a rounding mode, `ptx` is PTX's and `to_whole` rounds that way.
 #define __WARPLINT_ROUNDED_ARITHMETIC(real, f, mode, ptx) \
-    __WARPLINT_MATH real __##f##add_##mode(real x, real y) { return __nvvm_add_##ptx##_##f(x, y); } \
+    __WARPLINT_MATH real __##f##add_##mode(real x, real y) \
+    { \
+        return __nvvm_add_##ptx##_##f(x, y); \
+    } \
     __WARPLINT_MATH real __##f##sub_##mode(real x, real y) { return __##f##add_##mode(x, -y); } \
-    __WARPLINT_MATH real __##f##mul_##mode(real x, real y) { return __nvvm_mul_##ptx##_##f(x, y); } \
-    __WARPLINT_MATH real __##f##div_##mode(real x, real y) { return __nvvm_div_##ptx##_##f(x, y); } \
+    __WARPLINT_MATH real __##f##mul_##mode(real x, real y) \
+    { \
+        return __nvvm_mul_##ptx##_##f(x, y); \
+    } \
+    __WARPLINT_MATH real __##f##div_##mode(real x, real y) \
+    { \
+        return __nvvm_div_##ptx##_##f(x, y); \
+    } \
     __WARPLINT_MATH real __##f##rcp_##mode(real x) { return __nvvm_rcp_##ptx##_##f(x); } \
     __WARPLINT_MATH real __##f##sqrt_##mode(real x) { return __nvvm_sqrt_##ptx##_##f(x); }
 

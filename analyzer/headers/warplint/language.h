@@ -63,6 +63,9 @@
 // Declares a libdevice routine that depends on nothing but its arguments.
 #define __WARPLINT_ROUTINE extern "C" __device__ __attribute__((const, nothrow))
 
+// Declares host functions whose arguments tell nothing about a kernel, and so go unchecked.
+#define __WARPLINT_HOST_FUNCTIONS(result, ...) extern __warplint::unchecked<result> __VA_ARGS__;
+
 // Inline PTX in a function that the host may call too.
 #ifdef __CUDA_ARCH__
 #define __WARPLINT_PTX(...) __asm__(__VA_ARGS__)
@@ -81,6 +84,8 @@ template <class _Type> struct enable_if<true, _Type> {
 template <class _Type> struct identity {
     typedef _Type type;
 };
+
+template <class _Result> using unchecked = _Result(...);
 
 template <class _To, class _From> __WARPLINT_BOTH _To bit_cast(_From from)
 {

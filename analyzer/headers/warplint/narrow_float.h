@@ -21,9 +21,9 @@
     __WARPLINT_BOTH type name(const type a, const type b) \
     { \
         word result; \
-        __WARPLINT_PTX(instruction " %0, %1, %2;" \
-                       : "=" r(result) \
-                       : r(__builtin_bit_cast(word, a)), r(__builtin_bit_cast(word, b))); \
+        __WARPLINT_PTX(instruction \
+                       " %0, %1, %2;" : "=" r(result) : r(__builtin_bit_cast(word, a)), \
+                       r(__builtin_bit_cast(word, b))); \
         return __builtin_bit_cast(type, result); \
     }
 
@@ -31,17 +31,16 @@
     __WARPLINT_BOTH type name(const type a, const type b, const type c) \
     { \
         word result; \
-        __WARPLINT_PTX(instruction " %0, %1, %2, %3;" \
-                       : "=" r(result) \
-                       : r(__builtin_bit_cast(word, a)), r(__builtin_bit_cast(word, b)), \
-                         r(__builtin_bit_cast(word, c))); \
+        __WARPLINT_PTX(instruction \
+                       " %0, %1, %2, %3;" : "=" r(result) : r(__builtin_bit_cast(word, a)), \
+                       r(__builtin_bit_cast(word, b)), r(__builtin_bit_cast(word, c))); \
         return __builtin_bit_cast(type, result); \
     }
 
 // One instruction on the scalar (__hadd, __hadd_sat) and on the pair (__hadd2, __hadd2_sat).
 #define __WARPLINT_NARROW_OPERATION(arity, type, pair, ptx, stem, suffix, instruction) \
     __WARPLINT_NARROW_##arity(type, unsigned short, "h", stem##suffix, instruction "." ptx) \
-    __WARPLINT_NARROW_##arity(pair, unsigned, "r", stem##2##suffix, instruction "." ptx "x2")
+        __WARPLINT_NARROW_##arity(pair, unsigned, "r", stem##2##suffix, instruction "." ptx "x2")
 
 #define __WARPLINT_NARROW_ROUNDED(type, pair, ptx, operation) \
     __WARPLINT_NARROW_OPERATION(2, type, pair, ptx, __h##operation, , #operation) \

@@ -73,8 +73,7 @@
 
 // What is left when implicit conversions are off; the headers' own functions need it.
 #define __WARPLINT_NARROW_EXPLICIT_CONVERSIONS(type) \
-    explicit __WARPLINT_NARROW_FROM(type, float) \
-    explicit __WARPLINT_NARROW_FROM(type, double)
+    explicit __WARPLINT_NARROW_FROM(type, float) explicit __WARPLINT_NARROW_FROM(type, double)
 
 // A pair is copied as one word, so that it stays in one register and is loaded at once.
 #define __WARPLINT_NARROW_PAIR(type, pair, pair_raw) \
@@ -88,7 +87,10 @@
 
 #define __WARPLINT_NARROW_OPERATOR(type, symbol, function) \
     __WARPLINT_BOTH type operator symbol(const type &a, const type &b) { return function(a, b); } \
-    __WARPLINT_BOTH type &operator symbol##=(type &a, const type &b) { return a = function(a, b); }
+    __WARPLINT_BOTH type &operator symbol## = (type & a, const type &b) \
+    { \
+        return a = function(a, b); \
+    }
 
 #define __WARPLINT_NARROW_STEP(type, symbol, function, one) \
     __WARPLINT_BOTH type &operator symbol(type &a) { return a = function(a, one); } \

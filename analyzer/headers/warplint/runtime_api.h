@@ -27,7 +27,8 @@ cudaError_t cudaGetDriverEntryPointByVersion(const char *symbol, void **function
 __WARPLINT_DEVICE_RUNTIME cudaError_t cudaDeviceSynchronize();
 __WARPLINT_DEVICE_RUNTIME cudaError_t cudaGetDevice(int *device);
 __WARPLINT_DEVICE_RUNTIME cudaError_t cudaGetDeviceCount(int *count);
-__WARPLINT_DEVICE_RUNTIME cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device);
+__WARPLINT_DEVICE_RUNTIME cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute,
+                                                             int device);
 __WARPLINT_DEVICE_RUNTIME cudaError_t cudaDeviceGetLimit(size_t *value, cudaLimit limit);
 __WARPLINT_DEVICE_RUNTIME cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache *config);
 cudaError_t cudaSetDevice(int device);
@@ -69,13 +70,17 @@ cudaError_t cudaMemGetInfo(size_t *freeBytes, size_t *totalBytes);
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *ptr);
 cudaError_t cudaGetSymbolAddress(void **devPtr, const void *symbol);
 cudaError_t cudaGetSymbolSize(size_t *size, const void *symbol);
-cudaError_t cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice, cudaMemLocation location);
-cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, cudaMemLocation location, unsigned flags, cudaStream_t stream = 0);
-cudaError_t cudaMemRangeGetAttribute(void *data, size_t size, cudaMemRangeAttribute attribute, const void *devPtr, size_t count);
+cudaError_t cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice,
+                          cudaMemLocation location);
+cudaError_t cudaMemPrefetchAsync(const void *devPtr, size_t count, cudaMemLocation location,
+                                 unsigned flags, cudaStream_t stream = 0);
+cudaError_t cudaMemRangeGetAttribute(void *data, size_t size, cudaMemRangeAttribute attribute,
+                                     const void *devPtr, size_t count);
 
 // Pools, and sharing between processes.
 cudaError_t cudaMallocAsync(void **devPtr, size_t size, cudaStream_t stream);
-cudaError_t cudaMallocFromPoolAsync(void **devPtr, size_t size, cudaMemPool_t pool, cudaStream_t stream);
+cudaError_t cudaMallocFromPoolAsync(void **devPtr, size_t size, cudaMemPool_t pool,
+                                    cudaStream_t stream);
 cudaError_t cudaFreeAsync(void *devPtr, cudaStream_t stream);
 cudaError_t cudaMemPoolCreate(cudaMemPool_t *pool, const cudaMemPoolProps *properties);
 cudaError_t cudaMemPoolDestroy(cudaMemPool_t pool);
@@ -83,7 +88,8 @@ cudaError_t cudaMemPoolTrimTo(cudaMemPool_t pool, size_t bytesToKeep);
 cudaError_t cudaMemPoolSetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void *value);
 cudaError_t cudaMemPoolGetAttribute(cudaMemPool_t pool, cudaMemPoolAttr attribute, void *value);
 cudaError_t cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc *list, size_t count);
-cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t pool, cudaMemLocation *location);
+cudaError_t cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t pool,
+                                 cudaMemLocation *location);
 cudaError_t cudaDeviceGetDefaultMemPool(cudaMemPool_t *pool, int device);
 cudaError_t cudaDeviceGetMemPool(cudaMemPool_t *pool, int device);
 cudaError_t cudaDeviceSetMemPool(int device, cudaMemPool_t pool);
@@ -95,30 +101,47 @@ cudaError_t cudaIpcOpenEventHandle(cudaEvent_t *event, cudaIpcEventHandle_t hand
 
 // Copying and filling.
 cudaError_t cudaMemcpy(void *dst, const void *src, size_t count, cudaMemcpyKind kind);
-cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind);
+cudaError_t cudaMemcpy2D(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width,
+                         size_t height, cudaMemcpyKind kind);
 cudaError_t cudaMemcpy3D(const cudaMemcpy3DParms *parameters);
 cudaError_t cudaMemcpy3DPeer(const cudaMemcpy3DPeerParms *parameters);
 cudaError_t cudaMemcpy3DPeerAsync(const cudaMemcpy3DPeerParms *parameters, cudaStream_t stream = 0);
 cudaError_t cudaMemcpyPeer(void *dst, int dstDevice, const void *src, int srcDevice, size_t count);
-cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice, size_t count, cudaStream_t stream = 0);
-cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *src, size_t count, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyHostToDevice);
-cudaError_t cudaMemcpyFromSymbol(void *dst, const void *symbol, size_t count, size_t offset = 0, cudaMemcpyKind kind = cudaMemcpyDeviceToHost);
-cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *src, size_t count, size_t offset, cudaMemcpyKind kind, cudaStream_t stream = 0);
-cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t count, size_t offset, cudaMemcpyKind kind, cudaStream_t stream = 0);
+cudaError_t cudaMemcpyPeerAsync(void *dst, int dstDevice, const void *src, int srcDevice,
+                                size_t count, cudaStream_t stream = 0);
+cudaError_t cudaMemcpyToSymbol(const void *symbol, const void *src, size_t count, size_t offset = 0,
+                               cudaMemcpyKind kind = cudaMemcpyHostToDevice);
+cudaError_t cudaMemcpyFromSymbol(void *dst, const void *symbol, size_t count, size_t offset = 0,
+                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost);
+cudaError_t cudaMemcpyToSymbolAsync(const void *symbol, const void *src, size_t count,
+                                    size_t offset, cudaMemcpyKind kind, cudaStream_t stream = 0);
+cudaError_t cudaMemcpyFromSymbolAsync(void *dst, const void *symbol, size_t count, size_t offset,
+                                      cudaMemcpyKind kind, cudaStream_t stream = 0);
 cudaError_t cudaMemset(void *devPtr, int value, size_t count);
 cudaError_t cudaMemset2D(void *devPtr, size_t pitch, int value, size_t width, size_t height);
 cudaError_t cudaMemset3D(cudaPitchedPtr pitchedDevPtr, int value, cudaExtent extent);
-__WARPLINT_DEVICE_RUNTIME cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, cudaMemcpyKind kind, cudaStream_t stream = 0);
-__WARPLINT_DEVICE_RUNTIME cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src, size_t spitch, size_t width, size_t height, cudaMemcpyKind kind, cudaStream_t stream = 0);
-__WARPLINT_DEVICE_RUNTIME cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *parameters, cudaStream_t stream = 0);
-__WARPLINT_DEVICE_RUNTIME cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream = 0);
-__WARPLINT_DEVICE_RUNTIME cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream = 0);
-__WARPLINT_DEVICE_RUNTIME cudaError_t cudaMemset3DAsync(cudaPitchedPtr pitchedDevPtr, int value, cudaExtent extent, cudaStream_t stream = 0);
+__WARPLINT_DEVICE_RUNTIME cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count,
+                                                      cudaMemcpyKind kind, cudaStream_t stream = 0);
+__WARPLINT_DEVICE_RUNTIME cudaError_t cudaMemcpy2DAsync(void *dst, size_t dpitch, const void *src,
+                                                        size_t spitch, size_t width, size_t height,
+                                                        cudaMemcpyKind kind,
+                                                        cudaStream_t stream = 0);
+__WARPLINT_DEVICE_RUNTIME cudaError_t cudaMemcpy3DAsync(const cudaMemcpy3DParms *parameters,
+                                                        cudaStream_t stream = 0);
+__WARPLINT_DEVICE_RUNTIME cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count,
+                                                      cudaStream_t stream = 0);
+__WARPLINT_DEVICE_RUNTIME cudaError_t cudaMemset2DAsync(void *devPtr, size_t pitch, int value,
+                                                        size_t width, size_t height,
+                                                        cudaStream_t stream = 0);
+__WARPLINT_DEVICE_RUNTIME cudaError_t cudaMemset3DAsync(cudaPitchedPtr pitchedDevPtr, int value,
+                                                        cudaExtent extent, cudaStream_t stream = 0);
 
 // Streams.
-__WARPLINT_DEVICE_RUNTIME cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags);
+__WARPLINT_DEVICE_RUNTIME cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream,
+                                                                unsigned flags);
 __WARPLINT_DEVICE_RUNTIME cudaError_t cudaStreamDestroy(cudaStream_t stream);
-__WARPLINT_DEVICE_RUNTIME cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned flags = 0);
+__WARPLINT_DEVICE_RUNTIME cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event,
+                                                          unsigned flags = 0);
 cudaError_t cudaStreamCreate(cudaStream_t *stream);
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t *stream, unsigned flags, int priority);
 cudaError_t cudaStreamSynchronize(cudaStream_t stream);
@@ -127,10 +150,14 @@ cudaError_t cudaStreamGetFlags(cudaStream_t stream, unsigned *flags);
 cudaError_t cudaStreamGetPriority(cudaStream_t stream, int *priority);
 cudaError_t cudaStreamGetDevice(cudaStream_t stream, int *device);
 cudaError_t cudaStreamGetId(cudaStream_t stream, unsigned long long *id);
-cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribute, cudaStreamAttrValue *value);
-cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute, const cudaStreamAttrValue *value);
-cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback, void *userData, unsigned flags);
-cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr, size_t length = 0, unsigned flags = cudaMemAttachSingle);
+cudaError_t cudaStreamGetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
+                                   cudaStreamAttrValue *value);
+cudaError_t cudaStreamSetAttribute(cudaStream_t stream, cudaStreamAttrID attribute,
+                                   const cudaStreamAttrValue *value);
+cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t callback,
+                                  void *userData, unsigned flags);
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr, size_t length = 0,
+                                     unsigned flags = cudaMemAttachSingle);
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode);
 cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t *graph);
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus *status);
@@ -142,31 +169,43 @@ __WARPLINT_DEVICE_RUNTIME cudaError_t cudaEventCreateWithFlags(cudaEvent_t *even
 __WARPLINT_DEVICE_RUNTIME cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream = 0);
 __WARPLINT_DEVICE_RUNTIME cudaError_t cudaEventDestroy(cudaEvent_t event);
 cudaError_t cudaEventCreate(cudaEvent_t *event);
-cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream = 0, unsigned flags = 0);
+cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream = 0,
+                                     unsigned flags = 0);
 cudaError_t cudaEventQuery(cudaEvent_t event);
 cudaError_t cudaEventSynchronize(cudaEvent_t event);
 cudaError_t cudaEventElapsedTime(float *milliseconds, cudaEvent_t start, cudaEvent_t end);
 
 // Kernels and their launches.
-__WARPLINT_DEVICE_RUNTIME cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes, const void *func);
+__WARPLINT_DEVICE_RUNTIME cudaError_t cudaFuncGetAttributes(cudaFuncAttributes *attributes,
+                                                            const void *func);
 cudaError_t cudaFuncSetAttribute(const void *func, cudaFuncAttribute attribute, int value);
 cudaError_t cudaFuncSetCacheConfig(const void *func, cudaFuncCache config);
 cudaError_t cudaFuncSetSharedMemConfig(const void *func, cudaSharedMemConfig config);
 cudaError_t cudaFuncGetName(const char **name, const void *func);
 cudaError_t cudaGetFuncBySymbol(cudaFunction_t *function, const void *symbol);
 cudaError_t cudaGetKernel(cudaKernel_t *kernel, const void *func);
-cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem, cudaStream_t stream);
-cudaError_t cudaLaunchCooperativeKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args, size_t sharedMem, cudaStream_t stream);
+cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
+                             size_t sharedMem, cudaStream_t stream);
+cudaError_t cudaLaunchCooperativeKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
+                                        size_t sharedMem, cudaStream_t stream);
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *func, void **args);
-__WARPLINT_DEVICE_RUNTIME cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize);
-__WARPLINT_DEVICE_RUNTIME cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize, unsigned flags);
-cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void *func, int numBlocks, int blockSize);
-cudaError_t cudaOccupancyMaxPotentialClusterSize(int *clusterSize, const void *func, const cudaLaunchConfig_t *config);
-cudaError_t cudaOccupancyMaxActiveClusters(int *numClusters, const void *func, const cudaLaunchConfig_t *config);
+__WARPLINT_DEVICE_RUNTIME cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+    int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize);
+__WARPLINT_DEVICE_RUNTIME cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(
+    int *numBlocks, const void *func, int blockSize, size_t dynamicSMemSize, unsigned flags);
+cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, const void *func,
+                                                      int numBlocks, int blockSize);
+cudaError_t cudaOccupancyMaxPotentialClusterSize(int *clusterSize, const void *func,
+                                                 const cudaLaunchConfig_t *config);
+cudaError_t cudaOccupancyMaxActiveClusters(int *numClusters, const void *func,
+                                           const cudaLaunchConfig_t *config);
 
 // What clang turns <<<>>> into, on the host and in a kernel.
-__WARPLINT_DEVICE_RUNTIME unsigned __cudaPushCallConfiguration(dim3 gridDim, dim3 blockDim, size_t sharedMem = 0, cudaStream_t stream = 0);
+__WARPLINT_DEVICE_RUNTIME unsigned __cudaPushCallConfiguration(dim3 gridDim, dim3 blockDim,
+                                                               size_t sharedMem = 0,
+                                                               cudaStream_t stream = 0);
 __device__ void *cudaGetParameterBuffer(size_t alignment, size_t size);
-__device__ cudaError_t cudaLaunchDevice(void *func, void *parameterBuffer, dim3 gridDim, dim3 blockDim, unsigned sharedMem, cudaStream_t stream);
+__device__ cudaError_t cudaLaunchDevice(void *func, void *parameterBuffer, dim3 gridDim,
+                                        dim3 blockDim, unsigned sharedMem, cudaStream_t stream);
 
 } // extern "C"

@@ -137,8 +137,8 @@ typedef half_words<unsigned short> u16x2;
         *chose_a = pick(a, b) == a; \
         return pick(a, b); \
     } \
-    static __WARPLINT_BOTH unsigned __vib##pick##_##sign##16x2(unsigned a, unsigned b, \
-                                                               bool *high, bool *low) \
+    static __WARPLINT_BOTH unsigned __vib##pick##_##sign##16x2(unsigned a, unsigned b, bool *high, \
+                                                               bool *low) \
     { \
         unsigned result = __warplint::sign##16x2 ::pick(a, b); \
         *high = (result ^ a) >> 16 == 0; \

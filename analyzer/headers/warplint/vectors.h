@@ -13,15 +13,9 @@
     }
 
 #define __WARPLINT_VECTORS(name, element) \
-    struct name##1 { \
-        element x; \
-    }; \
-    struct __align__(2 * sizeof(element)) name##2 { \
-        element x, y; \
-    }; \
-    struct name##3 { \
-        element x, y, z; \
-    }; \
+    struct name##1 { element x; }; \
+    struct __align__(2 * sizeof(element)) name##2 { element x, y; }; \
+    struct name##3 { element x, y, z; }; \
     static __WARPLINT_BOTH name##1 make_##name##1(element x) { return name##1 {x}; } \
     static __WARPLINT_BOTH name##2 make_##name##2(element x, element y) { return name##2 {x, y}; } \
     static __WARPLINT_BOTH name##3 make_##name##3(element x, element y, element z) \

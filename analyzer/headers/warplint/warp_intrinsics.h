@@ -64,9 +64,8 @@ __WARPLINT_VOTE(unsigned, ballot)
     __WARPLINT_SHUFFLE_WORD(name, lane_type, mode, clamp, int, i32) \
     __WARPLINT_SHUFFLE_WORD(name, lane_type, mode, clamp, unsigned, i32) \
     __WARPLINT_SHUFFLE_WORD(name, lane_type, mode, clamp, float, f32) \
-    static __WARPLINT_DEVICE unsigned long long name##_sync(unsigned mask, \
-                                                            unsigned long long value, \
-                                                            lane_type lane, int width = 32) \
+    static __WARPLINT_DEVICE unsigned long long name##_sync( \
+        unsigned mask, unsigned long long value, lane_type lane, int width = 32) \
     { \
         unsigned long long high = name##_sync(mask, (unsigned)(value >> 32), lane, width); \
         return high << 32 | name##_sync(mask, (unsigned)value, lane, width); \
@@ -77,7 +76,7 @@ __WARPLINT_VOTE(unsigned, ballot)
     __WARPLINT_SHUFFLE_AS(name, lane_type, double, unsigned long long) \
     template <class _Value> \
     static __WARPLINT_DEVICE auto name(_Value value, lane_type lane, int width = 32) \
-        ->decltype(name##_sync(0u, value, lane, width)) \
+        -> decltype(name##_sync(0u, value, lane, width)) \
     { \
         return name##_sync(__activemask(), value, lane, width); \
     }

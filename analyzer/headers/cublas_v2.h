@@ -1,0 +1,4 @@
+#pragma once
+#define CUBLAS_V2_H_
+
+#include "cublas_api.h"
