@@ -24,6 +24,10 @@ static const char *const leniency[] = {
     /* This also lifts the errors that are only warnings to nvcc: `register`, narrowing in braces,
      * a literal joined to a macro. */
     "-Wno-everything",
+    /* libcu++ declares f(...) overloads for its type traits. */
+    "-Xclang",
+    "-fcuda-allow-variadic-functions",
+    /* Generated code and compile-time tables pass clang's default limits. */
     "-fbracket-depth=2048",
     "-fconstexpr-steps=100000000",
 };
