@@ -34,6 +34,13 @@ void inlining_internalize(Arena *arena, LLVMModuleRef module)
         LLVMSetLinkage(function,
                        import_is_kernel(function) ? LLVMExternalLinkage : LLVMInternalLinkage);
     }
+    for (LLVMValueRef each = LLVMGetFirstGlobal(module); each; each = LLVMGetNextGlobal(each)) {
+        if (LLVMIsDeclaration(each) || LLVMGetPointerAddressSpace(LLVMTypeOf(each)) != NVPTX_SHARED)
+            continue;
+        LLVMSetComdat(each, NULL);
+        LLVMSetVisibility(each, LLVMDefaultVisibility);
+        LLVMSetLinkage(each, LLVMInternalLinkage);
+    }
 }
 
 static uint64_t most_calls_from_one_caller(Arena *arena, LLVMValueRef function)

@@ -4,7 +4,8 @@
 
 #include "front/passes/walk.h"
 
-/* Gives internal linkage to all but the kernels, so that what no kernel reaches can be dropped. */
+/* Gives internal linkage to device functions and shared variables, so that those which no kernel
+ * calls or reads can be dropped. */
 void inlining_internalize(Arena *arena, LLVMModuleRef module);
 
 /* Marks the functions that nvcc would inline as `alwaysinline`. */

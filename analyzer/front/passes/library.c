@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "ir/routines.h"
 
 #define ROUTINE_PREFIX "__nv_"
 
@@ -13,7 +14,7 @@ typedef struct {
     const char *name;
     double (*unary)(double);
     double (*binary)(double, double);
-} Routine;
+} Folder;
 
 static double reciprocal_root(double x)
 {
@@ -25,7 +26,7 @@ static double divide(double x, double y)
     return x / y;
 }
 
-static const Routine routines[] = {
+static const Folder folders[] = {
     {"sin", sin},         {"cos", cos},           {"tan", tan},
     {"asin", asin},       {"acos", acos},         {"atan", atan},
     {"exp", exp},         {"exp2", exp2},         {"log", log},
@@ -72,23 +73,23 @@ void library_relax_calls(Arena *arena, LLVMModuleRef module)
 }
 
 /* Takes "__nv_sin", "__nv_sinf" and "__nv_fast_sinf" alike. */
-static const Routine *find_routine(const char *symbol)
+static const Folder *find_folder(const char *symbol)
 {
     const char *name = symbol + strlen(ROUTINE_PREFIX);
     if (text_starts_with(name, "fast_"))
         name += strlen("fast_");
-    for (size_t i = 0; i < COUNT_OF(routines); i++) {
-        const char *suffix = text_after(name, routines[i].name);
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        const char *suffix = text_after(name, folders[i].name);
         if (text_equal(suffix, "") || text_equal(suffix, "f"))
-            return &routines[i];
+            return &folders[i];
     }
     return NULL;
 }
 
-static void fold_call(LLVMValueRef call, const Routine *routine)
+static void fold_call(LLVMValueRef call, const Folder *folder)
 {
     double arguments[2] = {0};
-    unsigned count = routine->unary ? 1 : 2;
+    unsigned count = folder->unary ? 1 : 2;
     if (LLVMGetNumArgOperands(call) != count)
         return;
     for (unsigned i = 0; i < count; i++) {
@@ -99,7 +100,7 @@ static void fold_call(LLVMValueRef call, const Routine *routine)
         arguments[i] = LLVMConstRealGetDouble(argument, &inexact);
     }
     double result =
-        routine->unary ? routine->unary(arguments[0]) : routine->binary(arguments[0], arguments[1]);
+        folder->unary ? folder->unary(arguments[0]) : folder->binary(arguments[0], arguments[1]);
     LLVMReplaceAllUsesWith(call, LLVMConstReal(LLVMTypeOf(call), result));
     LLVMInstructionEraseFromParent(call);
 }
@@ -107,12 +108,19 @@ static void fold_call(LLVMValueRef call, const Routine *routine)
 void library_fold_constants(Arena *arena, LLVMModuleRef module)
 {
     for (LLVMValueRef each = LLVMGetFirstFunction(module); each; each = LLVMGetNextFunction(each)) {
-        const Routine *routine = is_routine(each) ? find_routine(walk_name(each)) : NULL;
-        if (!routine)
+        const Folder *folder = is_routine(each) ? find_folder(walk_name(each)) : NULL;
+        if (!folder)
             continue;
         Values users = walk_users(arena, each);
         for (size_t i = 0; i < users.count; i++)
             if (walk_callee(users.items[i]) == each)
-                fold_call(users.items[i], routine);
+                fold_call(users.items[i], folder);
     }
+}
+
+uint64_t library_inlined_size(LLVMValueRef function)
+{
+    const Routine *routine =
+        is_routine(function) ? routine_find(walk_name(function) + strlen(ROUTINE_PREFIX)) : NULL;
+    return routine ? routine->instructions : 1;
 }

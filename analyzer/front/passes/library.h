@@ -2,6 +2,8 @@
 #ifndef WARPLINT_FRONT_PASSES_LIBRARY_H
 #define WARPLINT_FRONT_PASSES_LIBRARY_H
 
+#include <stdint.h>
+
 #include "front/passes/walk.h"
 
 /* Lets LLVM move, merge and drop library calls and inline PTX that has no side effects. */
@@ -9,5 +11,8 @@ void library_relax_calls(Arena *arena, LLVMModuleRef module);
 
 /* Replaces library calls on constants by their results. */
 void library_fold_constants(Arena *arena, LLVMModuleRef module);
+
+/* The instructions that a call stands for; 1 if the function is not of the library. */
+uint64_t library_inlined_size(LLVMValueRef function);
 
 #endif

@@ -1,7 +1,7 @@
 /* Which instructions would nvcc hand to ptxas, and which of their memory accesses would ptxas
  * merge?
  *
- * The pipeline is a list of stages. Each may first change the module through a function of ours,
+ * The pipeline is a list of stages. Each first changes the module through a function of ours,
  * and then runs some of LLVM's passes. Everything is inlined before any costly pass runs, so those
  * see each kernel once, and the time grows with the size of the kernels alone. */
 #include "front/passes/passes.h"
@@ -16,11 +16,25 @@
 #include "front/passes/inlining.h"
 #include "front/passes/library.h"
 #include "front/passes/spaces.h"
+#include "front/passes/unrolling.h"
+#include "hardware/gpu.h"
 
 enum { WIDEST_ACCESS_BYTES = 16 };
 
+typedef enum {
+    INTERNALIZE,
+    CHOOSE_INLINING,
+    RELAX_CALLS,
+    FOLD_LIBRARY,
+    COPY_PARAMETERS,
+    MARK_GLOBAL,
+    MARK_LOCAL,
+    CHOOSE_FULL_UNROLLING,
+    CHOOSE_PARTIAL_UNROLLING,
+} Preparation;
+
 typedef struct {
-    void (*prepare)(Arena *arena, LLVMModuleRef module); /* may be NULL */
+    Preparation preparation;
     const char *passes;
 } Stage;
 
@@ -28,40 +42,40 @@ typedef struct {
 #define TIDY "sroa,early-cse,simplifycfg"
 #define SHAPE_LOOPS                                                                                \
     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,"     \
-    "simple-loop-unswitch),simplifycfg," COMBINE
+    "simple-loop-unswitch),simplifycfg," COMBINE ",loop-simplify"
 #define UNROLL_FULLY "loop(indvars<no-widen>,loop-deletion,loop-unroll-full)"
 
 static const Stage optimised[] = {
-    {inlining_internalize, "globaldce,function(lower-expect," TIDY ")"},
-    {inlining_decide, "cgscc(inline<only-mandatory>,function(" TIDY ")),globaldce"},
-    {library_relax_calls, "ipsccp,globalopt,function(nvvm-intr-range)"},
-    {spaces_copy_parameters, "function(sroa," COMBINE ",simplifycfg)"},
-    {library_fold_constants, "function(" SHAPE_LOOPS "," UNROLL_FULLY "," TIDY ")"},
-    {spaces_mark_global,
-     "function(infer-address-spaces,early-cse<memssa>,correlated-propagation," COMBINE
-     ",loop-mssa(licm)," UNROLL_FULLY ",sroa,gvn,sccp,dse,adce,simplifycfg)"},
-    {library_fold_constants,
-     "globalopt,function(" COMBINE ",loop-unroll<O3;no-peeling>,sroa," COMBINE ",simplifycfg)"},
-    {spaces_mark_local,
-     "function(infer-address-spaces,separate-const-offset-from-gep,early-cse<memssa>,"
-     "loop-mssa(licm),adce),globaldce"},
+    {INTERNALIZE, "globaldce,function(lower-expect," TIDY ")"},
+    {CHOOSE_INLINING, "cgscc(inline<only-mandatory>,function(" TIDY ")),globaldce"},
+    {RELAX_CALLS, "ipsccp,globalopt,function(nvvm-intr-range)"},
+    {COPY_PARAMETERS, "function(sroa," COMBINE ",simplifycfg)"},
+    {FOLD_LIBRARY, "function(" SHAPE_LOOPS ")"},
+    {CHOOSE_FULL_UNROLLING, "function(" UNROLL_FULLY "," TIDY ")"},
+    {MARK_GLOBAL, "function(infer-address-spaces,early-cse<memssa>,correlated-propagation," COMBINE
+                  ",loop-mssa(licm))"},
+    {CHOOSE_FULL_UNROLLING, "function(" UNROLL_FULLY ",sroa,gvn,sccp,dse,adce,simplifycfg)"},
+    {FOLD_LIBRARY, "globalopt,function(" COMBINE ",loop-simplify)"},
+    {CHOOSE_PARTIAL_UNROLLING,
+     "function(loop-unroll<O3;no-peeling>,sroa," COMBINE ",simplifycfg)"},
+    {MARK_LOCAL, "function(infer-address-spaces,separate-const-offset-from-gep,early-cse<memssa>,"
+                 "loop-mssa(licm),adce),globaldce"},
 };
 
 /* nvcc -G inlines only what it must, and keeps arrays on the stack. */
 static const Stage debugged[] = {
-    {inlining_internalize, "globaldce,always-inline,function(mem2reg),globaldce"},
-    {spaces_copy_parameters, "function(instsimplify)"},
-    {spaces_mark_global, "function(infer-address-spaces)"},
-    {spaces_mark_local, "function(infer-address-spaces)"},
+    {INTERNALIZE, "globaldce,always-inline,function(mem2reg),globaldce"},
+    {COPY_PARAMETERS, "function(instsimplify)"},
+    {MARK_GLOBAL, "function(infer-address-spaces)"},
+    {MARK_LOCAL, "function(infer-address-spaces)"},
 };
 
-/* LLVM takes these limits only as process-wide options. */
+/* LLVM takes these limits only as process-wide options. The first holds for the few loops whose
+ * trip count LLVM can find and we cannot. */
 static const char *const options[] = {
     "warplint",
-    "-unroll-threshold=1200",
+    "-unroll-threshold=450",
     "-pragma-unroll-threshold=65536",
-    "-unroll-partial-threshold=150",
-    "-unroll-max-count=4",
     "-unroll-peel-max-count=0",
 };
 
@@ -69,8 +83,44 @@ typedef struct {
     Arena *arena;
     LLVMModuleRef module;
     LLVMTargetMachineRef machine;
+    uint32_t arch_number;
     Error *error;
 } Pipeline;
+
+static void prepare(const Pipeline *pipeline, Preparation preparation)
+{
+    Arena *arena = pipeline->arena;
+    LLVMModuleRef module = pipeline->module;
+    switch (preparation) {
+    case INTERNALIZE:
+        inlining_internalize(arena, module);
+        break;
+    case CHOOSE_INLINING:
+        inlining_decide(arena, module);
+        break;
+    case RELAX_CALLS:
+        library_relax_calls(arena, module);
+        break;
+    case FOLD_LIBRARY:
+        library_fold_constants(arena, module);
+        break;
+    case COPY_PARAMETERS:
+        spaces_copy_parameters(arena, module);
+        break;
+    case MARK_GLOBAL:
+        spaces_mark_global(arena, module);
+        break;
+    case MARK_LOCAL:
+        spaces_mark_local(arena, module);
+        break;
+    case CHOOSE_FULL_UNROLLING:
+        unrolling_choose_full(arena, module, pipeline->arch_number);
+        break;
+    case CHOOSE_PARTIAL_UNROLLING:
+        unrolling_choose_partial(arena, module, pipeline->arch_number);
+        break;
+    }
+}
 
 static bool run_llvm_passes(const Pipeline *pipeline, const char *passes)
 {
@@ -88,8 +138,7 @@ static bool run_llvm_passes(const Pipeline *pipeline, const char *passes)
 static bool run_stages(const Pipeline *pipeline, const Stage *stages, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (stages[i].prepare)
-            stages[i].prepare(pipeline->arena, pipeline->module);
+        prepare(pipeline, stages[i].preparation);
         if (!run_llvm_passes(pipeline, stages[i].passes))
             return false;
     }
@@ -155,11 +204,14 @@ static LLVMTargetMachineRef create_machine(LLVMModuleRef module, Error *error)
 
 bool passes_run(LLVMModuleRef module, const Job *job, Error *error)
 {
+    const Arch *arch = arch_find(job->arch);
+    if (!arch)
+        return FAIL(error, "unknown architecture '%s'", job->arch);
     LLVMTargetMachineRef machine = create_machine(module, error);
     if (!machine)
         return false;
     LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
-    Pipeline pipeline = {arena_new(), module, machine, error};
+    Pipeline pipeline = {arena_new(), module, machine, arch->number, error};
     bool done = job->flags.device_debug ? run_stages(&pipeline, debugged, COUNT_OF(debugged))
                                         : optimise(&pipeline);
     arena_free(pipeline.arena);

@@ -1,0 +1,235 @@
+/* Which machine instructions does a function become, and which are scheduled together?
+ *
+ * Each instruction that is neither free nor folded is one step. Division, library functions and
+ * calls stay single steps that carry the registers of their expansion. ptxas predicates short
+ * conditional code, so such blocks join the region around them. */
+#include "analysis/resources/machine.h"
+
+#include "analysis/resources/liveness.h"
+#include "ir/routines.h"
+
+enum {
+    MOST_PREDICATED_STEPS = 12,
+    /* The calling convention lets a function outside the module overwrite this many. */
+    OUTSIDE_CALL_WORDS = 18,
+    ALU_CYCLES = 5,
+    DOUBLE_CYCLES = 10,
+    SPECIAL_CYCLES = 20,
+    ON_CHIP_CYCLES = 28,
+    OFF_CHIP_CYCLES = 200,
+};
+
+typedef struct {
+    Arena *arena;
+    const IrFlow *flow;
+    const uint16_t *callee_words;
+    uint32_t *block_steps; /* by block: its first step; one more entry ends the last */
+    Machine machine;
+} Lowering;
+
+static void add_input(Lowering *lowering, Step *step, IrId value)
+{
+    const Operand *operand = &lowering->machine.operands[value];
+    if (operand->home == HOME_FOLDED) {
+        const IrInst *inst = &lowering->machine.function->insts.items[value];
+        for (uint32_t i = 0; i < inst->operand_count; i++)
+            add_input(lowering, step, inst->operands[i]);
+        return;
+    }
+    for (size_t i = 0; i < step->inputs.count; i++)
+        if (step->inputs.items[i] == value)
+            return;
+    if (operand->words)
+        VEC_PUSH(lowering->arena, &step->inputs, value);
+}
+
+static void expand(Step *step, uint16_t words, uint16_t instructions, bool branches)
+{
+    step->scratch_words = words;
+    step->issue_cycles = instructions;
+    step->latency_cycles = (uint16_t)(instructions * ALU_CYCLES / 2);
+    step->order = branches ? ORDER_ABSOLUTE : ORDER_NONE;
+}
+
+static void describe_division(const IrFunction *function, const IrInst *inst, Step *step)
+{
+    bool wide = ir_type_bits(inst->type) == 64;
+    bool by_constant = function->insts.items[inst->operands[1]].op == IR_CONST;
+    if (inst->op != IR_FDIV && by_constant)
+        expand(step, wide ? 6 : 2, wide ? 10 : 4, false);
+    else if (inst->op != IR_FDIV)
+        expand(step, wide ? 16 : 6, 20, wide);
+    else if (wide)
+        expand(step, 19, 20, true);
+    else if (inst->flags & IR_FLAG_APPROXIMATE)
+        step->latency_cycles = SPECIAL_CYCLES;
+    else
+        expand(step, 10, 10, true);
+}
+
+static void describe_math(const IrInst *inst, Step *step)
+{
+    const Routine *routine = routine_find(inst->name);
+    if (routine && (inst->type == TYPE_F64 || !(inst->flags & IR_FLAG_APPROXIMATE) ||
+                    routine->instructions > 1))
+        expand(step, routine->registers, routine->instructions, routine->branches);
+    else
+        step->latency_cycles = SPECIAL_CYCLES;
+}
+
+static void describe_access(const IrInst *inst, Step *step)
+{
+    bool off_chip = inst->space != SPACE_SHARED && inst->space != SPACE_CONSTANT &&
+                    inst->space != SPACE_PARAM;
+    bool fixed = (inst->flags & IR_FLAG_READ_ONLY) || inst->space == SPACE_CONSTANT ||
+                 inst->space == SPACE_PARAM;
+    step->latency_cycles = off_chip ? OFF_CHIP_CYCLES : ON_CHIP_CYCLES;
+    step->issue_cycles = 2;
+    if ((inst->op != IR_LOAD && inst->op != IR_TILE_LOAD) || (inst->flags & IR_FLAG_VOLATILE))
+        step->order = ORDER_WRITE;
+    else if (!fixed)
+        step->order = ORDER_READ;
+}
+
+static void describe(const Lowering *lowering, const IrInst *inst, Step *step)
+{
+    step->latency_cycles = inst->type == TYPE_F64 ? DOUBLE_CYCLES : ALU_CYCLES;
+    step->issue_cycles = 1;
+    switch (inst->op) {
+    case IR_UDIV:
+    case IR_SDIV:
+    case IR_UREM:
+    case IR_SREM:
+    case IR_FDIV:
+        describe_division(lowering->machine.function, inst, step);
+        break;
+    case IR_MATH:
+        describe_math(inst, step);
+        break;
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_ATOMIC:
+    case IR_COPY_ASYNC:
+    case IR_TILE_LOAD:
+    case IR_TILE_STORE:
+        describe_access(inst, step);
+        break;
+    case IR_TEXTURE:
+        step->latency_cycles = OFF_CHIP_CYCLES;
+        step->order = inst->result_count ? ORDER_NONE : ORDER_MEMORY;
+        break;
+    case IR_MMA:
+        step->latency_cycles = ON_CHIP_CYCLES;
+        step->issue_cycles = 8;
+        break;
+    case IR_SPECIAL:
+    case IR_SHUFFLE:
+    case IR_WARP_REDUCE:
+        step->latency_cycles = ON_CHIP_CYCLES;
+        break;
+    case IR_BULK_COPY:
+    case IR_BULK_FILL:
+        expand(step, 8, 20, true);
+        break;
+    case IR_BARRIER:
+    case IR_FENCE:
+    case IR_OPAQUE:
+        step->order = ORDER_MEMORY;
+        break;
+    case IR_CALL:
+        expand(step,
+               inst->index == IR_NONE ? OUTSIDE_CALL_WORDS : lowering->callee_words[inst->index],
+               20, true);
+        break;
+    default:
+        break;
+    }
+}
+
+static void add_step(Lowering *lowering, IrId id)
+{
+    const IrFunction *function = lowering->machine.function;
+    const IrInst *inst = &function->insts.items[id];
+    if (lowering->machine.operands[id].home >= HOME_COUNT || inst->op == IR_RESULT ||
+        inst->op == IR_JUMP)
+        return;
+    Step step = {.inst = id, .first_result = id, .end_result = id + 1};
+    while (step.end_result < function->insts.count &&
+           function->insts.items[step.end_result].op == IR_RESULT)
+        step.end_result++;
+    for (uint32_t i = 0; i < inst->operand_count; i++)
+        add_input(lowering, &step, inst->operands[i]);
+    describe(lowering, inst, &step);
+    VEC_PUSH(lowering->arena, &lowering->machine.steps, step);
+}
+
+/* The leaves that take a register are computed in the entry block. */
+static void add_steps(Lowering *lowering)
+{
+    const IrFunction *function = lowering->machine.function;
+    IrId id = 0;
+    for (IrId block = 0; block < function->blocks.count; block++) {
+        for (; id < function->blocks.items[block].end; id++)
+            add_step(lowering, id);
+        lowering->block_steps[block + 1] = (uint32_t)lowering->machine.steps.count;
+    }
+}
+
+static bool is_entered_only_from(const Lowering *lowering, IrId block, IrId first)
+{
+    const IrIds *predecessors = &lowering->machine.function->blocks.items[block].predecessors;
+    for (size_t i = 0; i < predecessors->count; i++)
+        if (predecessors->items[i] < first || predecessors->items[i] >= block)
+            return false;
+    return lowering->flow->loop[block] == lowering->flow->loop[first];
+}
+
+/* The block where the paths from `block` meet again, if all between can be predicated. */
+static IrId predicated_until(const Lowering *lowering, IrId block)
+{
+    IrId meeting = lowering->flow->post_dominator[block];
+    if (meeting == IR_NONE || meeting <= block)
+        return IR_NONE;
+    uint32_t first = lowering->block_steps[block + 1];
+    if (lowering->block_steps[meeting] - first > MOST_PREDICATED_STEPS)
+        return IR_NONE;
+    for (uint32_t i = first; i < lowering->block_steps[meeting]; i++)
+        if (lowering->machine.steps.items[i].order >= ORDER_MEMORY)
+            return IR_NONE;
+    for (IrId inner = block + 1; inner <= meeting; inner++)
+        if (!is_entered_only_from(lowering, inner, block))
+            return IR_NONE;
+    return meeting;
+}
+
+static void add_regions(Lowering *lowering)
+{
+    for (IrId first = 0; first < lowering->machine.function->blocks.count;) {
+        IrId last = first;
+        for (IrId next = first; next != IR_NONE; next = predicated_until(lowering, last))
+            last = next;
+        IrId loop = lowering->flow->loop[first];
+        Region region = {first, last + 1, lowering->block_steps[first],
+                         lowering->block_steps[last + 1],
+                         loop == IR_NONE ? 0 : lowering->flow->loops.items[loop].depth};
+        while (region.first_step < lowering->block_steps[first + 1] &&
+               lowering->machine.function->insts
+                       .items[lowering->machine.steps.items[region.first_step].inst]
+                       .op == IR_PHI)
+            region.first_step++;
+        VEC_PUSH(lowering->arena, &lowering->machine.regions, region);
+        first = last + 1;
+    }
+}
+
+Machine machine_lower(Arena *arena, const IrFunction *function, const uint16_t *callee_words)
+{
+    const IrFlow *flow = flow_compute(arena, function);
+    Lowering lowering = {arena, flow, callee_words,
+                         ARENA_ARRAY(arena, uint32_t, function->blocks.count + 1),
+                         (Machine){function, operands_compute(arena, function, flow)}};
+    add_steps(&lowering);
+    add_regions(&lowering);
+    liveness_fill(arena, &lowering.machine);
+    return lowering.machine;
+}

@@ -1,0 +1,44 @@
+/* A function as ptxas sees it: machine instructions, in regions that are scheduled as a whole. */
+#ifndef WARPLINT_ANALYSIS_RESOURCES_MACHINE_H
+#define WARPLINT_ANALYSIS_RESOURCES_MACHINE_H
+
+#include "analysis/resources/operands.h"
+
+/* What a step may not pass. */
+typedef enum {
+    ORDER_NONE,
+    ORDER_READ,     /* writes to its space */
+    ORDER_WRITE,    /* reads and writes of its space */
+    ORDER_MEMORY,   /* any read or write */
+    ORDER_ABSOLUTE, /* anything: it expands into branches, or ends the region */
+} Order;
+
+typedef struct {
+    IrId inst;
+    IrId first_result, end_result; /* the values that it defines */
+    IrIds inputs;                  /* the values that it reads from registers, each once */
+    Order order;
+    uint16_t latency_cycles, issue_cycles;
+    uint16_t scratch_words; /* what its expansion takes, with its inputs and results */
+} Step;
+
+/* Consecutive blocks, of which all but the first are reached by predication. */
+typedef struct {
+    IrId first_block, end_block;
+    uint32_t first_step, end_step;
+    uint32_t loop_depth;
+    IrIds live_in; /* with the phis of its first block */
+    IrIds live_out;
+} Region;
+
+typedef struct {
+    const IrFunction *function;
+    const Operand *operands; /* by instruction */
+    VEC(Step) steps;
+    VEC(Region) regions;
+} Machine;
+
+/* `callee_words` gives, by the module's function, the registers that a call to it takes. */
+Machine machine_lower(Arena *arena, const IrFunction *function, const uint16_t *callee_words);
+
+#endif

@@ -1,0 +1,26 @@
+/* Where ptxas keeps each value of the IR. */
+#ifndef WARPLINT_ANALYSIS_RESOURCES_OPERANDS_H
+#define WARPLINT_ANALYSIS_RESOURCES_OPERANDS_H
+
+#include "ir/flow.h"
+
+typedef enum {
+    HOME_GENERAL,
+    HOME_ADDRESS,      /* a general register too, but ptxas may derive it from a neighbour */
+    HOME_RECOMPUTABLE, /* a few instructions give it again from thread indices and parameters */
+    HOME_UNIFORM,      /* may go to a uniform register */
+    HOME_PREDICATE,
+    HOME_COUNT,
+    HOME_FREE = HOME_COUNT, /* an immediate, or a word of the constant bank */
+    HOME_FOLDED,            /* computed within the instructions that use it */
+} Home;
+
+typedef struct {
+    Home home;
+    uint8_t words; /* of 32 bits; 0 if free, folded or unused */
+} Operand;
+
+/* Indexed by instruction. */
+const Operand *operands_compute(Arena *arena, const IrFunction *function, const IrFlow *flow);
+
+#endif

@@ -1,0 +1,263 @@
+/* In which order would ptxas issue a region's steps?
+ *
+ * It first orders them to need few registers, and then lifts loads and independent chains to hide
+ * latency until it meets its register target. Both are list schedulers here, the first working up
+ * from the end and the second down from the start. Each looks at a bounded number of candidates,
+ * so the time is linear in the size of the region. */
+#include "analysis/resources/schedule.h"
+
+#include <math.h>
+
+enum { MOST_CANDIDATES = 96, LOOKAHEAD_STEPS = 160 };
+
+/* The live values, while steps are issued from the start. */
+typedef struct {
+    const Graph *graph;
+    uint32_t *readers_left;
+    float live;
+} Tally;
+
+static Tally tally_new(Arena *arena, const Graph *graph)
+{
+    Tally tally = {graph, ARENA_ARRAY(arena, uint32_t, graph->values.count), 0};
+    for (size_t i = 0; i < graph->values.count; i++) {
+        const Value *value = &graph->values.items[i];
+        tally.readers_left[i] = value->readers;
+        if (value->live_in && value->readers)
+            tally.live += value->weight;
+    }
+    return tally;
+}
+
+static float defined_weight(const Graph *graph, const Node *node)
+{
+    float weight = 0;
+    for (uint32_t i = node->first_value; i < node->end_value; i++)
+        if (graph->values.items[i].readers)
+            weight += graph->values.items[i].weight;
+    return weight;
+}
+
+static float freed_weight(const Tally *tally, const Node *node)
+{
+    float weight = 0;
+    for (size_t i = 0; i < node->inputs.count; i++)
+        if (tally->readers_left[node->inputs.items[i]] == 1)
+            weight += tally->graph->values.items[node->inputs.items[i]].weight;
+    return weight;
+}
+
+/* Returns the pressure during the step. */
+static float tally_issue(Tally *tally, const Node *node)
+{
+    float kept = tally->live - freed_weight(tally, node);
+    float during = fmaxf(tally->live, kept + (float)node->step->scratch_words);
+    for (size_t i = 0; i < node->inputs.count; i++)
+        tally->readers_left[node->inputs.items[i]]--;
+    tally->live = kept + defined_weight(tally->graph, node);
+    return fmaxf(during, tally->live);
+}
+
+/* Issues a node no earlier than `now`, and returns when the next one may go. */
+static uint32_t clock_issue(const Graph *graph, uint32_t index, uint32_t now, uint32_t *ready_at)
+{
+    const Node *node = &graph->nodes.items[index];
+    uint32_t start = now > ready_at[index] ? now : ready_at[index];
+    for (size_t i = 0; i < node->successors.count; i++) {
+        Edge edge = node->successors.items[i];
+        if (ready_at[edge.node] < start + edge.latency_cycles)
+            ready_at[edge.node] = start + edge.latency_cycles;
+    }
+    return start + node->step->issue_cycles;
+}
+
+static Schedule measure(Arena *arena, const Graph *graph, const uint32_t *order)
+{
+    Tally tally = tally_new(arena, graph);
+    float *pressure = ARENA_ARRAY(arena, float, graph->nodes.count);
+    uint32_t *ready_at = ARENA_ARRAY(arena, uint32_t, graph->nodes.count);
+    Schedule schedule = {order, pressure, tally.live, 0, 0};
+    for (uint32_t i = 0; i < graph->nodes.count; i++) {
+        pressure[i] = tally_issue(&tally, &graph->nodes.items[order[i]]);
+        schedule.cycles = clock_issue(graph, order[i], schedule.cycles, ready_at);
+        if (pressure[i] > schedule.peak) {
+            schedule.peak = pressure[i];
+            schedule.peak_position = i;
+        }
+    }
+    return schedule;
+}
+
+Schedule schedule_in_source_order(Arena *arena, const Graph *graph)
+{
+    uint32_t *order = ARENA_ARRAY(arena, uint32_t, graph->nodes.count);
+    for (uint32_t i = 0; i < graph->nodes.count; i++)
+        order[i] = i;
+    return measure(arena, graph, order);
+}
+
+/* How much more is live before the node than after it. */
+static float growth_upwards(const Graph *graph, const Node *node, const bool *live)
+{
+    float growth = -defined_weight(graph, node);
+    for (size_t i = 0; i < node->inputs.count; i++)
+        if (!live[node->inputs.items[i]])
+            growth += graph->values.items[node->inputs.items[i]].weight;
+    return growth;
+}
+
+/* From the end upwards. A step that frees registers goes at once. Otherwise `greedy` takes the one
+ * that costs least, and without it the source's order decides. */
+static Schedule order_upwards(Arena *arena, const Graph *graph, bool greedy)
+{
+    size_t count = graph->nodes.count;
+    uint32_t *order = ARENA_ARRAY(arena, uint32_t, count);
+    uint32_t *waiting = ARENA_ARRAY(arena, uint32_t, count);
+    bool *live = ARENA_ARRAY(arena, bool, graph->values.count);
+    IrIds ready = {0};
+    for (size_t i = 0; i < graph->values.count; i++)
+        live[i] = graph->values.items[i].live_out;
+    for (uint32_t i = 0; i < count; i++) {
+        waiting[i] = (uint32_t)graph->nodes.items[i].successors.count;
+        if (waiting[i] == 0)
+            VEC_PUSH(arena, &ready, i);
+    }
+    while (ready.count) {
+        size_t best = ready.count - 1;
+        float least = INFINITY;
+        for (size_t i = ready.count; i-- > 0 && ready.count - i <= MOST_CANDIDATES;) {
+            float growth = growth_upwards(graph, &graph->nodes.items[ready.items[i]], live);
+            if (!greedy)
+                growth = growth < 0 ? -1 : 0;
+            if (growth < least || (growth == least && ready.items[i] > ready.items[best])) {
+                least = growth;
+                best = i;
+            }
+        }
+        const Node *node = &graph->nodes.items[ready.items[best]];
+        order[--count] = ready.items[best];
+        for (ready.count--; best < ready.count; best++)
+            ready.items[best] = ready.items[best + 1];
+        for (size_t i = 0; i < node->inputs.count; i++)
+            live[node->inputs.items[i]] = true;
+        for (size_t i = 0; i < node->predecessors.count; i++)
+            if (--waiting[node->predecessors.items[i].node] == 0)
+                VEC_PUSH(arena, &ready, node->predecessors.items[i].node);
+    }
+    return measure(arena, graph, order);
+}
+
+Schedule schedule_for_registers(Arena *arena, const Graph *graph)
+{
+    Schedule candidates[] = {schedule_in_source_order(arena, graph),
+                             order_upwards(arena, graph, false), order_upwards(arena, graph, true)};
+    Schedule best = candidates[0];
+    for (size_t i = 1; i < COUNT_OF(candidates); i++)
+        if (candidates[i].peak < best.peak)
+            best = candidates[i];
+    return best;
+}
+
+/* By node: the cycles of the longest path from it to the end. */
+static const uint32_t *path_lengths(Arena *arena, const Graph *graph)
+{
+    uint32_t *lengths = ARENA_ARRAY(arena, uint32_t, graph->nodes.count);
+    for (size_t i = graph->nodes.count; i-- > 0;) {
+        const Node *node = &graph->nodes.items[i];
+        lengths[i] = node->end_value > node->first_value ? node->step->latency_cycles : 0;
+        for (size_t k = 0; k < node->successors.count; k++) {
+            Edge edge = node->successors.items[k];
+            if (lengths[i] < edge.latency_cycles + lengths[edge.node])
+                lengths[i] = edge.latency_cycles + lengths[edge.node];
+        }
+    }
+    return lengths;
+}
+
+typedef struct {
+    const Graph *graph;
+    const Schedule *base;
+    const uint32_t *lengths;
+    uint32_t *waiting, *ready_at; /* by node; an issued node waits for IR_NONE */
+    uint32_t head;                /* the first position of the base order not yet issued */
+    uint32_t now;
+    Tally tally;
+    float limit;
+} Lifter;
+
+/* Of the steps that can go soonest, the one with the longest path. A step that is lifted stays live
+ * through the steps that it passes, so it must fit beside the highest pressure among them. */
+static uint32_t choose_next(const Lifter *lifter)
+{
+    const Schedule *base = lifter->base;
+    uint32_t best = IR_NONE, best_start = 0;
+    float rise = 0;
+    for (uint32_t i = lifter->head;
+         i < lifter->graph->nodes.count && i < lifter->head + LOOKAHEAD_STEPS; i++) {
+        uint32_t index = base->order[i];
+        if (lifter->waiting[index] == IR_NONE)
+            continue;
+        rise = fmaxf(rise, base->pressure[i] - base->pressure[lifter->head]);
+        if (lifter->waiting[index] != 0)
+            continue;
+        uint32_t start = lifter->ready_at[index] > lifter->now ? lifter->ready_at[index] : lifter->now;
+        if (best != IR_NONE) {
+            if (start > best_start ||
+                (start == best_start && lifter->lengths[index] <= lifter->lengths[best]))
+                continue;
+            const Node *node = &lifter->graph->nodes.items[index];
+            float growth = defined_weight(lifter->graph, node) - freed_weight(&lifter->tally, node);
+            if (growth > 0 && lifter->tally.live + growth + rise > lifter->limit)
+                continue;
+        }
+        best = index;
+        best_start = start;
+    }
+    return best;
+}
+
+Schedule schedule_for_latency(Arena *arena, const Graph *graph, const Schedule *base, float limit)
+{
+    size_t count = graph->nodes.count;
+    Lifter lifter = {.graph = graph,
+                     .base = base,
+                     .lengths = path_lengths(arena, graph),
+                     .waiting = ARENA_ARRAY(arena, uint32_t, count),
+                     .ready_at = ARENA_ARRAY(arena, uint32_t, count),
+                     .tally = tally_new(arena, graph),
+                     .limit = limit};
+    uint32_t *order = ARENA_ARRAY(arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        lifter.waiting[i] = (uint32_t)graph->nodes.items[i].predecessors.count;
+    for (size_t i = 0; i < count; i++) {
+        while (lifter.waiting[base->order[lifter.head]] == IR_NONE)
+            lifter.head++;
+        order[i] = choose_next(&lifter);
+        const Node *node = &graph->nodes.items[order[i]];
+        lifter.waiting[order[i]] = IR_NONE;
+        for (size_t k = 0; k < node->successors.count; k++)
+            lifter.waiting[node->successors.items[k].node]--;
+        tally_issue(&lifter.tally, node);
+        lifter.now = clock_issue(graph, order[i], lifter.now, lifter.ready_at);
+    }
+    return measure(arena, graph, order);
+}
+
+IrIds schedule_live_at_peak(Arena *arena, const Graph *graph, const Schedule *schedule)
+{
+    Tally tally = tally_new(arena, graph);
+    bool *defined = ARENA_ARRAY(arena, bool, graph->values.count);
+    for (uint32_t i = 0; i <= schedule->peak_position && i < graph->nodes.count; i++) {
+        if (tally.live >= schedule->peak)
+            break;
+        const Node *node = &graph->nodes.items[schedule->order[i]];
+        tally_issue(&tally, node);
+        for (uint32_t value = node->first_value; value < node->end_value; value++)
+            defined[value] = true;
+    }
+    IrIds live = {0};
+    for (uint32_t i = 0; i < graph->values.count; i++)
+        if ((defined[i] || graph->values.items[i].live_in) && tally.readers_left[i])
+            VEC_PUSH(arena, &live, i);
+    return live;
+}

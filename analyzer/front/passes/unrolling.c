@@ -1,0 +1,267 @@
+/* Which loops would nvcc and ptxas unroll?
+ *
+ * LLVM's own cost model differs between its versions and from nvcc's, and cannot see the size of
+ * the library calls that nvcc has inlined by then. So we size each loop ourselves and tell LLVM
+ * the answer. The budgets were read off nvcc 13.0's output for loops of growing bodies and trip
+ * counts. Before sm_100 nvcc unrolls a run-time count by 4 at most, and ptxas unrolls the smallest
+ * of those loops by 4 again; from sm_100 nvcc does both steps itself. */
+#include "front/passes/unrolling.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "front/passes/library.h"
+#include "front/passes/loops.h"
+
+enum {
+    FULL_BUDGET = 450,
+    FULL_BUDGET_FROM_SM_100 = 640,
+    /* Unrolling a loop over a local array may let the array live in registers. */
+    LOCAL_ARRAY_BUDGET = 2350,
+    PARTIAL_BUDGET = 200,
+    MOST_COPIES = 16,
+    MOST_RUN_TIME_COPIES = 4,
+    LARGEST_BODY_FOR_PTXAS = 24,
+    /* The counter's update, its test and the branch, which copies of the body do not repeat. */
+    LOOP_OVERHEAD = 3,
+};
+
+#define HINT_PREFIX "llvm.loop.unroll."
+/* Accompanies a hint of ours, to tell it from the programmer's. */
+#define OWN_HINT "warplint.chosen"
+
+typedef enum { PRAGMA_NONE, PRAGMA_UNROLL, PRAGMA_COUNT } Pragma;
+
+typedef struct {
+    uint64_t size;
+    bool indexes_local_array;
+    bool has_inner_loop;
+    bool has_slow_path; /* a division or root that ptxas expands with a call */
+    bool convergent;
+} Body;
+
+static unsigned loop_kind(const Loop *loop)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(LLVMBasicBlockAsValue(loop->latch)));
+    return LLVMGetMDKindIDInContext(context, "llvm.loop", (unsigned)strlen("llvm.loop"));
+}
+
+/* The loop's metadata, without the leading reference to itself. */
+static Values properties_of(Arena *arena, const Loop *loop)
+{
+    LLVMValueRef node = LLVMGetMetadata(LLVMGetBasicBlockTerminator(loop->latch), loop_kind(loop));
+    unsigned count = node ? LLVMGetMDNodeNumOperands(node) : 0;
+    if (count == 0)
+        return (Values){0};
+    LLVMValueRef *operands = ARENA_ARRAY(arena, LLVMValueRef, count);
+    LLVMGetMDNodeOperands(node, operands);
+    return (Values){operands + 1, count - 1, count - 1};
+}
+
+static const char *property_name(Arena *arena, LLVMValueRef property)
+{
+    unsigned count = property && LLVMIsAMDNode(property) ? LLVMGetMDNodeNumOperands(property) : 0;
+    if (count == 0)
+        return "";
+    LLVMValueRef *operands = ARENA_ARRAY(arena, LLVMValueRef, count);
+    LLVMGetMDNodeOperands(property, operands);
+    unsigned length = 0;
+    const char *name = operands[0] ? LLVMGetMDString(operands[0], &length) : NULL;
+    return name ? arena_strndup(arena, name, length) : "";
+}
+
+static Pragma pragma_of(Arena *arena, const Loop *loop)
+{
+    Pragma pragma = PRAGMA_NONE;
+    Values properties = properties_of(arena, loop);
+    for (size_t i = 0; i < properties.count; i++) {
+        const char *name = property_name(arena, properties.items[i]);
+        const char *hint = text_after(name, HINT_PREFIX);
+        if (text_equal(name, OWN_HINT))
+            return PRAGMA_NONE;
+        if (hint)
+            pragma = text_equal(hint, "enable") || text_equal(hint, "full") ? PRAGMA_UNROLL
+                                                                            : PRAGMA_COUNT;
+    }
+    return pragma;
+}
+
+static LLVMMetadataRef make_property(LLVMContextRef context, const char *name, uint64_t number)
+{
+    LLVMMetadataRef parts[] = {
+        LLVMMDStringInContext2(context, name, strlen(name)),
+        LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context), number, false))};
+    return LLVMMDNodeInContext2(context, parts, number ? 2 : 1);
+}
+
+static void set_copies(Arena *arena, const Loop *loop, uint64_t copies, bool all)
+{
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(loop->latch);
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(branch));
+    VEC(LLVMMetadataRef) parts = {0};
+    VEC_PUSH(arena, &parts, LLVMTemporaryMDNode(context, NULL, 0));
+    Values properties = properties_of(arena, loop);
+    for (size_t i = 0; i < properties.count; i++) {
+        const char *name = property_name(arena, properties.items[i]);
+        if (properties.items[i] && !text_starts_with(name, HINT_PREFIX) &&
+            !text_equal(name, OWN_HINT))
+            VEC_PUSH(arena, &parts, LLVMValueAsMetadata(properties.items[i]));
+    }
+    VEC_PUSH(arena, &parts, make_property(context, OWN_HINT, 0));
+    if (all)
+        VEC_PUSH(arena, &parts, make_property(context, HINT_PREFIX "full", 0));
+    else if (copies > 1)
+        VEC_PUSH(arena, &parts, make_property(context, HINT_PREFIX "count", copies));
+    else
+        VEC_PUSH(arena, &parts, make_property(context, HINT_PREFIX "disable", 0));
+    LLVMMetadataRef node = LLVMMDNodeInContext2(context, parts.items, parts.count);
+    LLVMMetadataReplaceAllUsesWith(parts.items[0], node);
+    LLVMSetMetadata(branch, loop_kind(loop), LLVMMetadataAsValue(context, node));
+}
+
+static uint64_t call_size(LLVMValueRef call, Body *body)
+{
+    LLVMValueRef callee = walk_callee(call);
+    if (!callee)
+        return 1;
+    const char *name = walk_name(callee);
+    if (text_starts_with(name, "llvm.lifetime") || text_starts_with(name, "llvm.assume") ||
+        text_starts_with(name, "llvm.experimental.noalias"))
+        return 0;
+    body->has_slow_path |= text_starts_with(name, "llvm.sqrt") || !LLVMIsDeclaration(callee);
+    body->convergent |= walk_has_attribute(callee, "convergent");
+    return library_inlined_size(callee);
+}
+
+static uint64_t instruction_size(const Loop *loop, LLVMValueRef inst, Body *body)
+{
+    switch (LLVMGetInstructionOpcode(inst)) {
+    case LLVMPHI:
+    case LLVMBitCast:
+    case LLVMAddrSpaceCast:
+    case LLVMTrunc:
+    case LLVMFreeze:
+    case LLVMExtractValue:
+    case LLVMInsertValue:
+        return 0;
+    case LLVMGetElementPtr:
+        for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(inst); i++) {
+            if (LLVMIsAConstant(LLVMGetOperand(inst, i)))
+                continue;
+            body->indexes_local_array |= loop_defines(loop, LLVMGetOperand(inst, i)) &&
+                                         LLVMIsAAllocaInst(walk_pointer_base(inst));
+            return 1;
+        }
+        return 0;
+    case LLVMFDiv:
+    case LLVMSDiv:
+    case LLVMUDiv:
+    case LLVMSRem:
+    case LLVMURem:
+        body->has_slow_path |= !LLVMIsAConstantInt(LLVMGetOperand(inst, 1));
+        return 4;
+    case LLVMCall:
+        return call_size(inst, body);
+    default:
+        return 1;
+    }
+}
+
+/* `copies` holds, by block, how many times the unrolling of inner loops repeats it. */
+static Body measure_body(const Loops *loops, size_t index, const IntMap *copies)
+{
+    const Loop *loop = &loops->items[index];
+    Body body = {0};
+    for (size_t i = 0; i < loop->blocks.count; i++) {
+        uint64_t size = 0;
+        for (LLVMValueRef inst = LLVMGetFirstInstruction(loop->blocks.items[i]); inst;
+             inst = LLVMGetNextInstruction(inst))
+            size += instruction_size(loop, inst, &body);
+        const uint64_t *repeats = intmap_find(copies, (uintptr_t)loop->blocks.items[i]);
+        if (repeats && size > LOOP_OVERHEAD)
+            size -= LOOP_OVERHEAD;
+        body.size += size * (repeats ? *repeats : 1);
+    }
+    body.size = body.size > LOOP_OVERHEAD ? body.size - LOOP_OVERHEAD + 1 : 1;
+    for (size_t i = 0; i < index && !body.has_inner_loop; i++)
+        body.has_inner_loop = loop_has_block(loop, loops->items[i].header);
+    return body;
+}
+
+static void repeat_blocks(Arena *arena, const Loop *loop, uint64_t trips, IntMap *copies)
+{
+    for (size_t i = 0; i < loop->blocks.count; i++) {
+        uint64_t *repeats = intmap_slot(arena, copies, (uintptr_t)loop->blocks.items[i]);
+        *repeats = (*repeats ? *repeats : 1) * trips;
+        if (*repeats > UINT32_MAX)
+            *repeats = UINT32_MAX;
+    }
+}
+
+static void choose_full(Arena *arena, LLVMValueRef function, uint64_t budget)
+{
+    Loops loops = loops_find(arena, function);
+    IntMap copies = {0};
+    for (size_t i = 0; i < loops.count; i++) {
+        const Loop *loop = &loops.items[i];
+        Trips trips = loop_trips(loop);
+        if (trips.kind != TRIPS_CONSTANT)
+            continue;
+        Pragma pragma = pragma_of(arena, loop);
+        bool all = pragma == PRAGMA_UNROLL;
+        if (pragma == PRAGMA_NONE) {
+            Body body = measure_body(&loops, i, &copies);
+            all = trips.count == 1 ||
+                  body.size * trips.count <= (body.indexes_local_array ? LOCAL_ARRAY_BUDGET : budget);
+            set_copies(arena, loop, 1, all);
+        }
+        if (all)
+            repeat_blocks(arena, loop, trips.count, &copies);
+    }
+}
+
+void unrolling_choose_full(Arena *arena, LLVMModuleRef module, uint32_t arch_number)
+{
+    Values functions = walk_definitions(arena, module);
+    for (size_t i = 0; i < functions.count; i++)
+        choose_full(arena, functions.items[i],
+                    arch_number >= 100 ? FULL_BUDGET_FROM_SM_100 : FULL_BUDGET);
+}
+
+static uint64_t partial_copies(const Loop *loop, const Body *body, Pragma pragma,
+                               uint32_t arch_number)
+{
+    Trips trips = loop_trips(loop);
+    if (body->has_inner_loop || trips.kind == TRIPS_UNKNOWN || !loop_exits_only_at_latch(loop))
+        return 1;
+    uint64_t copies = MOST_COPIES;
+    while (copies > 1 && copies * body->size > PARTIAL_BUDGET)
+        copies /= 2;
+    if (trips.kind == TRIPS_CONSTANT && trips.count % copies == 0)
+        return copies;
+    if (body->convergent)
+        return 1;
+    if (trips.kind != TRIPS_VARIABLE_STEP && arch_number >= 100)
+        return copies;
+    if (trips.kind != TRIPS_VARIABLE_STEP && pragma == PRAGMA_NONE && !body->has_slow_path &&
+        body->size <= LARGEST_BODY_FOR_PTXAS)
+        return MOST_COPIES;
+    return copies < MOST_RUN_TIME_COPIES ? copies : MOST_RUN_TIME_COPIES;
+}
+
+void unrolling_choose_partial(Arena *arena, LLVMModuleRef module, uint32_t arch_number)
+{
+    Values functions = walk_definitions(arena, module);
+    for (size_t i = 0; i < functions.count; i++) {
+        Loops loops = loops_find(arena, functions.items[i]);
+        for (size_t k = 0; k < loops.count; k++) {
+            const Loop *loop = &loops.items[k];
+            Pragma pragma = pragma_of(arena, loop);
+            if (pragma == PRAGMA_COUNT)
+                continue;
+            Body body = measure_body(&loops, k, &(IntMap){0});
+            set_copies(arena, loop, partial_copies(loop, &body, pragma, arch_number), false);
+        }
+    }
+}

@@ -1,0 +1,15 @@
+/* Which loops are unrolled, and how far. The decisions are left as loop metadata. */
+#ifndef WARPLINT_FRONT_PASSES_UNROLLING_H
+#define WARPLINT_FRONT_PASSES_UNROLLING_H
+
+#include <stdint.h>
+
+#include "front/passes/walk.h"
+
+/* For loop-unroll-full. It may be called again as more trip counts become constant. */
+void unrolling_choose_full(Arena *arena, LLVMModuleRef module, uint32_t arch_number);
+
+/* For loop-unroll: a factor for each loop that is left. */
+void unrolling_choose_partial(Arena *arena, LLVMModuleRef module, uint32_t arch_number);
+
+#endif
