@@ -1,4 +1,4 @@
-/* The history database. */
+/* The history database: opening it, and whole runs in and out. */
 #ifndef WARPLINT_DB_STORE_H
 #define WARPLINT_DB_STORE_H
 
@@ -8,27 +8,32 @@ typedef struct Store Store;
 
 typedef enum { STORE_READ, STORE_WRITE } StoreMode;
 
-/* `path` NULL: .warplint/history.db under the root. Writing creates what is missing. */
+/* Runs of uncommitted work come with every save and every commit, so only the latest are kept. */
+enum { STORE_KEPT_STAGED_RUNS = 20, STORE_KEPT_DIRTY_RUNS = 100 };
+
+/* `path` NULL: .warplint/history.db under the root. Writing creates what is missing. A file that is
+ * corrupt, newer or not ours is refused and left as it is. */
 Store *store_open(Arena *arena, const char *root, const char *path, StoreMode mode, Error *error);
+/* Takes NULL too. */
 void store_close(Store *store);
+const char *store_root(const Store *store);
 
 /* One transaction. Sets run->info.id. */
 bool store_add_run(Store *store, Run *run, Error *error);
 
+/* A run without its contents. */
+typedef struct {
+    RunInfo info;
+    Strings gpus;
+} RunEntry;
+
+typedef VEC(RunEntry) RunEntries;
+
+/* In the order of history: by commit, then by the time of the run. */
+bool store_list_runs(Arena *arena, Store *store, RunEntries *entries, Error *error);
+
 /* `which` is "#" and a run's id, a revision, or NULL for the latest. The kernels come rated. */
 bool store_load_run(Arena *arena, Store *store, const char *which, Run *run, Error *error);
-
-/* A kernel's figures in one earlier run. */
-typedef struct {
-    const char *commit; /* may be NULL */
-    int64_t time;
-    Figure registers, spill_store_bytes, static_shared_bytes, score;
-} HistoryPoint;
-
-typedef VEC(HistoryPoint) HistoryPoints;
-
-/* The runs in which the kernel's figures changed, and the latest; oldest first. */
-bool store_kernel_history(Arena *arena, Store *store, const Kernel *kernel, HistoryPoints *points,
-                          Error *error);
+bool store_load_run_by_id(Arena *arena, Store *store, int64_t id, Run *run, Error *error);
 
 #endif

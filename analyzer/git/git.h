@@ -1,4 +1,5 @@
-/* The questions that we ask git. No command run here starts a hook, filter or pager. */
+/* The questions that we ask git about the working tree and its commits. No command run here
+ * changes the repository or starts a hook or a pager. */
 #ifndef WARPLINT_GIT_GIT_H
 #define WARPLINT_GIT_GIT_H
 
@@ -8,9 +9,24 @@
 /* The top of the work tree around the folder, or NULL. Runs no program. */
 const char *git_root(Arena *arena, const char *directory);
 
-/* Fills commit, parent, branch and dirty, as far as they are known. It is on the path of every
- * run, so it takes few milliseconds. */
-void git_describe(Arena *arena, const char *root, RunInfo *info);
+/* Fills the commit's fields, the branch and `dirty`, as far as they are known. A run is dirty if
+ * one of `paths` (files or folders, absolute or relative to the root; NULL or empty for all)
+ * differs from the commit or is an untracked source file. */
+void git_describe(Arena *arena, const char *root, const Strings *paths, RunInfo *info);
+/* Fills the commit's fields alone. */
+bool git_describe_commit(Arena *arena, const char *root, const char *commit, RunInfo *info,
+                         Error *error);
+
+/* The full hash of the commit that the revision names, or NULL. */
+const char *git_resolve(Arena *arena, const char *root, const char *revision);
+
+/* The commits of "A..B", or of a revision and its ancestors, oldest first. With `first_parent`,
+ * without those of merged branches. */
+bool git_list_commits(Arena *arena, const char *root, const char *range, bool first_parent,
+                      Strings *commits, Error *error);
+
+/* Whether the clone lacks part of its history. */
+bool git_is_shallow(Arena *arena, const char *root);
 
 /* The files added, changed or renamed in the index, relative to the root. */
 bool git_staged_files(Arena *arena, const char *root, Strings *paths, Error *error);

@@ -1,0 +1,159 @@
+/* Reading stored runs back. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "db/internal.h"
+#include "db/packed.h"
+#include "git/git.h"
+
+#define SELECT_RUNS                                                                                \
+    "SELECT id, time, commit_hash, parent_hash, branch, subject, commit_time, commit_rank, dirty," \
+    " staged, version, llvm_version, nvcc_version, scope, shard, gpus, custom_gpus, suppressed,"   \
+    " baselined FROM stored_runs"
+
+enum { COLUMN_CUSTOM_GPUS = 16, COLUMN_SUPPRESSED, COLUMN_BASELINED };
+
+/* As in git, an abbreviated hash has at least this many digits. */
+enum { SHORTEST_HASH = 4 };
+
+static RunEntry read_entry(Arena *arena, sqlite3_stmt *row)
+{
+    RunEntry entry = {.info = {
+                          .id = sqlite3_column_int64(row, 0),
+                          .time = sqlite3_column_int64(row, 1),
+                          .commit = sql_column_text(arena, row, 2),
+                          .parent = sql_column_text(arena, row, 3),
+                          .branch = sql_column_text(arena, row, 4),
+                          .subject = sql_column_text(arena, row, 5),
+                          .commit_time = sqlite3_column_int64(row, 6),
+                          .commit_rank = (uint32_t)sqlite3_column_int64(row, 7),
+                          .dirty = sqlite3_column_int(row, 8),
+                          .staged = sqlite3_column_int(row, 9),
+                          .version = sql_column_text(arena, row, 10),
+                          .llvm_version = sql_column_text(arena, row, 11),
+                          .nvcc_version = sql_column_text(arena, row, 12),
+                          .scope = sql_column_text(arena, row, 13),
+                          .shard = sql_column_text(arena, row, 14),
+                      }};
+    const char *gpus = sql_column_text(arena, row, 15);
+    if (gpus && *gpus)
+        entry.gpus = text_split(arena, gpus, ',');
+    return entry;
+}
+
+bool store_list_runs(Arena *arena, Store *store, RunEntries *entries, Error *error)
+{
+    *entries = (RunEntries){0};
+    sqlite3_stmt *row = sql_query(
+        &store->sql, SELECT_RUNS " ORDER BY coalesce(commit_time, time), commit_rank, time, id",
+        NULL);
+    while (sql_next_row(&store->sql, row))
+        VEC_PUSH(arena, entries, read_entry(arena, row));
+    return sql_check(&store->sql, error);
+}
+
+static void read_contents(Arena *arena, Sql *sql, Run *run)
+{
+    const SqlValue *id = SQL_VALUES(sql_integer(run->info.id));
+    sqlite3_stmt *row = sql_query(sql,
+                                  "SELECT record, record_bytes, lines FROM run_units"
+                                  " JOIN stored_units ON id = unit_id WHERE run_id = ?",
+                                  id);
+    for (FileReport file; sql_next_row(sql, row);)
+        if (packed_decode(arena, sql, row, &file_report_codec, &file))
+            VEC_PUSH(arena, &run->files, file);
+
+    row = sql_query(sql,
+                    "SELECT k.record, k.record_bytes, uk.lines FROM run_units ru"
+                    " JOIN unit_kernels uk USING (unit_id) JOIN kernel_records k USING (kernel_id)"
+                    " WHERE ru.run_id = ? ORDER BY ru.unit_id, uk.position",
+                    id);
+    for (Kernel kernel; sql_next_row(sql, row);)
+        if (packed_decode(arena, sql, row, &kernel_codec, &kernel))
+            VEC_PUSH(arena, &run->kernels, kernel);
+
+    row = sql_query(sql,
+                    "SELECT record, record_bytes, lines FROM run_findings"
+                    " JOIN stored_findings ON id = finding_id WHERE run_id = ? ORDER BY position",
+                    id);
+    for (Finding finding; sql_next_row(sql, row);)
+        if (packed_decode(arena, sql, row, &finding_codec, &finding))
+            VEC_PUSH(arena, &run->findings, finding);
+}
+
+static int by_unit(const void *a, const void *b)
+{
+    return text_compare(((const Kernel *)a)->unit, ((const Kernel *)b)->unit);
+}
+
+bool store_read_run(Arena *arena, Store *store, int64_t id, Run *run)
+{
+    Sql *sql = &store->sql;
+    *run = (Run){.root = store->root};
+    sqlite3_stmt *row = sql_query(sql, SELECT_RUNS " WHERE id = ?", SQL_VALUES(sql_integer(id)));
+    while (sql_next_row(sql, row)) {
+        RunEntry entry = read_entry(arena, row);
+        run->info = entry.info;
+        run->suppressed = (uint32_t)sqlite3_column_int64(row, COLUMN_SUPPRESSED);
+        run->baselined = (uint32_t)sqlite3_column_int64(row, COLUMN_BASELINED);
+        Error damage;
+        if (!custom_gpus_decode(arena, &entry.gpus, sql_column_text(arena, row, COLUMN_CUSTOM_GPUS),
+                                run, &damage))
+            sql_fail_damaged(sql, damage.message);
+    }
+    if (run->info.id == 0)
+        return false;
+    read_contents(arena, sql, run);
+    VEC_SORT(&run->kernels, by_unit); /* the order in which they were found, which breaks ties */
+    run_sort(run);
+    return true;
+}
+
+bool store_load_run_by_id(Arena *arena, Store *store, int64_t id, Run *run, Error *error)
+{
+    sql_script(&store->sql, "BEGIN");
+    bool found = store_read_run(arena, store, id, run);
+    return sql_finish(&store->sql, error) &&
+           (found || FAIL(error, "%s has no run #%" PRId64, store->sql.path, id));
+}
+
+/* The latest run of a commit, if possible of all its files and of nothing uncommitted. Where git
+ * does not know the name, as away from the repository, it may be a stored hash or branch. */
+static int64_t find_revision(Arena *arena, Store *store, const char *revision)
+{
+    const char *commit = git_resolve(arena, store->root, revision);
+    const char *prefix = strlen(revision) >= SHORTEST_HASH ? revision : NULL;
+    return sql_number(&store->sql,
+                      "SELECT id FROM stored_runs"
+                      " WHERE substr(commit_hash, 1, length(?1)) = ?1 OR branch = ?2"
+                      " ORDER BY dirty OR staged, shard IS NOT NULL, commit_time DESC,"
+                      " commit_rank DESC, scope = '.' DESC, id DESC",
+                      SQL_VALUES(sql_text(commit ? commit : prefix),
+                                 sql_text(commit ? NULL : revision)));
+}
+
+static int64_t find_latest(Sql *sql)
+{
+    /* A backfill stores old commits late, so the latest run is not the last one added. */
+    return sql_number(sql, "SELECT id FROM stored_runs ORDER BY backfilled, time DESC, id DESC",
+                      NULL);
+}
+
+bool store_load_run(Arena *arena, Store *store, const char *which, Run *run, Error *error)
+{
+    int64_t id = 0;
+    if (which && which[0] == '#') {
+        if (!text_to_integer(which + 1, &id))
+            return FAIL(error, "%s: a stored run is # and its number", which);
+        return store_load_run_by_id(arena, store, id, run, error);
+    }
+    id = which ? find_revision(arena, store, which) : find_latest(&store->sql);
+    if (!sql_check(&store->sql, error))
+        return false;
+    if (id == 0 && which)
+        return FAIL(error, "%s has no run of %s", store->sql.path, which);
+    if (id == 0)
+        return FAIL(error, "%s has no runs yet; `warplint check` stores one", store->sql.path);
+    return store_load_run_by_id(arena, store, id, run, error);
+}

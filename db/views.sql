@@ -1,0 +1,51 @@
+-- The views that people query, described in docs/history.md. They are made anew after every
+-- migration. Columns may be added; none is renamed or removed. They use no function of our own,
+-- so that they work in any SQLite client.
+
+DROP VIEW IF EXISTS runs;
+CREATE VIEW runs AS
+SELECT id, id AS run_id,
+       row_number() OVER (ORDER BY coalesce(commit_time, time), commit_rank, time, id) AS position,
+       datetime(time, 'unixepoch') AS time,
+       commit_hash, parent_hash, branch, subject,
+       datetime(commit_time, 'unixepoch') AS commit_time,
+       dirty, staged, version, llvm_version, nvcc_version, gpus,
+       (SELECT group_concat(DISTINCT u.flags)
+        FROM run_units ru JOIN stored_units u ON u.id = ru.unit_id
+        WHERE ru.run_id = r.id) AS flags,
+       scope, shard
+FROM stored_runs r;
+
+DROP VIEW IF EXISTS files;
+CREATE VIEW files AS
+SELECT ru.run_id, u.path, u.status, u.reason, u.flags
+FROM run_units ru JOIN stored_units u ON u.id = ru.unit_id;
+
+DROP VIEW IF EXISTS skipped_kernels;
+CREATE VIEW skipped_kernels AS
+SELECT ru.run_id, s.name, s.file, s.line, s.reason
+FROM run_units ru JOIN unit_skipped s USING (unit_id);
+
+DROP VIEW IF EXISTS kernels;
+CREATE VIEW kernels AS
+SELECT ru.run_id, r.commit_hash, d.family_id, d.family, d.file, uk.line, k.*,
+       coalesce(k.measured_by, 'warplint ' || r.version || ', LLVM ' || r.llvm_version) AS compiler,
+       u.path AS unit, u.flags
+FROM run_units ru
+JOIN stored_runs r ON r.id = ru.run_id
+JOIN stored_units u ON u.id = ru.unit_id
+JOIN unit_kernels uk ON uk.unit_id = ru.unit_id
+JOIN kernel_figures k ON k.kernel_id = uk.kernel_id
+JOIN definitions d ON d.id = k.definition_id;
+
+DROP VIEW IF EXISTS launches;
+CREATE VIEW launches AS
+SELECT k.run_id, k.commit_hash, k.family_id, k.family, k.name, k.symbol, k.file, k.line,
+       k.gpu, k.arch, l.*
+FROM kernels k JOIN launch_figures l USING (kernel_id);
+
+DROP VIEW IF EXISTS findings;
+CREATE VIEW findings AS
+SELECT rf.run_id, f.rule, f.severity, f.file, rf.line, f."column", f.kernel, f.gpu, f.message,
+       f.fingerprint
+FROM run_findings rf JOIN stored_findings f ON f.id = rf.finding_id;
