@@ -45,9 +45,9 @@ static RunEntry read_entry(Arena *arena, sqlite3_stmt *row)
 bool store_list_runs(Arena *arena, Store *store, RunEntries *entries, Error *error)
 {
     *entries = (RunEntries){0};
-    sqlite3_stmt *row = sql_query(
-        &store->sql, SELECT_RUNS " ORDER BY coalesce(commit_time, time), commit_rank, time, id",
-        NULL);
+    sqlite3_stmt *row =
+        sql_query(&store->sql,
+                  SELECT_RUNS " ORDER BY coalesce(commit_time, time), commit_rank, time, id", NULL);
     while (sql_next_row(&store->sql, row))
         VEC_PUSH(arena, entries, read_entry(arena, row));
     return sql_check(&store->sql, error);
@@ -67,7 +67,7 @@ static void read_contents(Arena *arena, Sql *sql, Run *run)
     row = sql_query(sql,
                     "SELECT k.record, k.record_bytes, uk.lines FROM run_units ru"
                     " JOIN unit_kernels uk USING (unit_id) JOIN kernel_records k USING (kernel_id)"
-                    " WHERE ru.run_id = ? ORDER BY ru.unit_id, uk.position",
+                    " WHERE ru.run_id = ?",
                     id);
     for (Kernel kernel; sql_next_row(sql, row);)
         if (packed_decode(arena, sql, row, &kernel_codec, &kernel))
@@ -80,11 +80,6 @@ static void read_contents(Arena *arena, Sql *sql, Run *run)
     for (Finding finding; sql_next_row(sql, row);)
         if (packed_decode(arena, sql, row, &finding_codec, &finding))
             VEC_PUSH(arena, &run->findings, finding);
-}
-
-static int by_unit(const void *a, const void *b)
-{
-    return text_compare(((const Kernel *)a)->unit, ((const Kernel *)b)->unit);
 }
 
 bool store_read_run(Arena *arena, Store *store, int64_t id, Run *run)
@@ -105,7 +100,6 @@ bool store_read_run(Arena *arena, Store *store, int64_t id, Run *run)
     if (run->info.id == 0)
         return false;
     read_contents(arena, sql, run);
-    VEC_SORT(&run->kernels, by_unit); /* the order in which they were found, which breaks ties */
     run_sort(run);
     return true;
 }
@@ -124,13 +118,13 @@ static int64_t find_revision(Arena *arena, Store *store, const char *revision)
 {
     const char *commit = git_resolve(arena, store->root, revision);
     const char *prefix = strlen(revision) >= SHORTEST_HASH ? revision : NULL;
-    return sql_number(&store->sql,
-                      "SELECT id FROM stored_runs"
-                      " WHERE substr(commit_hash, 1, length(?1)) = ?1 OR branch = ?2"
-                      " ORDER BY dirty OR staged, shard IS NOT NULL, commit_time DESC,"
-                      " commit_rank DESC, scope = '.' DESC, id DESC",
-                      SQL_VALUES(sql_text(commit ? commit : prefix),
-                                 sql_text(commit ? NULL : revision)));
+    return sql_number(
+        &store->sql,
+        "SELECT id FROM stored_runs"
+        " WHERE substr(commit_hash, 1, length(?1)) = ?1 OR branch = ?2"
+        " ORDER BY dirty OR staged, shard IS NOT NULL, commit_time DESC,"
+        " commit_rank DESC, scope = '.' DESC, id DESC",
+        SQL_VALUES(sql_text(commit ? commit : prefix), sql_text(commit ? NULL : revision)));
 }
 
 static int64_t find_latest(Sql *sql)

@@ -59,9 +59,9 @@ static void upgrade(Sql *sql, const Schema *schema, int64_t from)
     for (int64_t version = from; version < schema->version; version++)
         sql_script(sql, schema->migrations[version]);
     sql_script(sql, schema->views);
-    sql_script(sql,
-               arena_printf(sql->arena, "PRAGMA application_id = %d; PRAGMA user_version = %" PRId64,
-                            APPLICATION_ID, schema->version));
+    sql_script(sql, arena_printf(sql->arena,
+                                 "PRAGMA application_id = %d; PRAGMA user_version = %" PRId64,
+                                 APPLICATION_ID, schema->version));
 }
 
 bool schema_migrate(Sql *sql, const Schema *schema, Error *error)

@@ -21,6 +21,9 @@ const char *store_root(const Store *store);
 /* One transaction. Sets run->info.id. */
 bool store_add_run(Store *store, Run *run, Error *error);
 
+/* The same for a run of an exported commit, which never counts as the latest run. */
+bool store_add_past_run(Store *store, Run *run, Error *error);
+
 /* A run without its contents. */
 typedef struct {
     RunInfo info;

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/map.h"
 #include "base/path.h"
 #include "git/command.h"
 
@@ -114,9 +113,9 @@ const char *git_resolve(Arena *arena, const char *root, const char *revision)
 {
     const char *commit = arena_printf(arena, "%s^{commit}", revision);
     Strings lines;
-    bool known = git_list(arena, root,
-                          GIT_ARGUMENTS("rev-parse", "--verify", "--quiet", "--end-of-options", commit),
-                          '\n', &lines, NULL);
+    bool known = git_list(
+        arena, root, GIT_ARGUMENTS("rev-parse", "--verify", "--quiet", "--end-of-options", commit),
+        '\n', &lines, NULL);
     return known && lines.count == 1 && lines.items[0][0] != '^' ? lines.items[0] : NULL;
 }
 
@@ -177,7 +176,7 @@ bool git_unstaged_sources(Arena *arena, const char *root, Overlay **overlays, si
     *count = 0;
     for (size_t i = 0; i < paths.count; i++)
         if (contents[i].chars)
-            (*overlays)[(*count)++] = (Overlay){path_join(arena, root, paths.items[i]),
-                                                source_decode(arena, &contents[i]).chars};
+            (*overlays)[(*count)++] =
+                (Overlay){path_join(arena, root, paths.items[i]), contents[i].chars};
     return true;
 }

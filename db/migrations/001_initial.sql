@@ -15,7 +15,7 @@ CREATE TABLE stored_runs (
     time INTEGER NOT NULL,
     commit_hash TEXT, parent_hash TEXT, branch TEXT, subject TEXT,
     commit_time INTEGER, commit_rank INTEGER,
-    dirty INTEGER, staged INTEGER NOT NULL,
+    dirty INTEGER, staged INTEGER NOT NULL, backfilled INTEGER NOT NULL,
     version TEXT, llvm_version TEXT, nvcc_version TEXT,
     scope TEXT, shard TEXT,
     gpus TEXT NOT NULL,
