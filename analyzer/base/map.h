@@ -30,4 +30,10 @@ uint64_t *intmap_find(const IntMap *map, uint64_t key);
 /* The key's value, added as 0 if absent. */
 uint64_t *intmap_slot(Arena *arena, IntMap *map, uint64_t key);
 
+/* A value that was stored as a pointer. */
+static inline void *intmap_pointer(uint64_t value)
+{
+    return (void *)(uintptr_t)value; // NOLINT(performance-no-int-to-ptr)
+}
+
 #endif

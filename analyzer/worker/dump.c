@@ -78,7 +78,8 @@ static bool read_job(Arena *arena, int argc, char **argv, Job *job)
 static int dump(Arena *arena, const Job *job, Stage stage)
 {
     UnitResult result = unit_analyse(arena, job, stage);
-    // PENDING if (stage == STAGE_RESULT) puts(codec_encode(arena, &unit_result_codec, &result));
+    if (stage == STAGE_RESULT)
+        puts(codec_encode(arena, &unit_result_codec, &result));
     if (result.file.reason)
         fprintf(stderr, "%s: %s\n", job->path, result.file.reason);
     return result.file.status == FILE_FAILED ? 2 : 0;

@@ -8,8 +8,8 @@
 
 int main(int argc, char **argv)
 {
-    // PENDING (needs the codec): argc == 2 && text_equal(argv[1], "serve") ? serve_command() :
-    int status = dump_command(argc, argv);
+    int status =
+        argc == 2 && text_equal(argv[1], "serve") ? serve_command() : dump_command(argc, argv);
     fflush(stdout);
     _exit(status); /* LLVM's destructors take time and do nothing that we need */
 }

@@ -25,10 +25,12 @@ static Kernel analyse_kernel(Arena *arena, const Job *job, const HostSites *site
     Placement placement = {0};
     kernel.resources = resources_compute(arena, module, function, job, &placement);
     LaunchSetups setups = {0};
-    // PENDING setups = host_plan_launches(arena, sites, module, function, kernel.name, kernel.family);
+    // PENDING setups = host_plan_launches(arena, sites, module, function, kernel.name,
+    // kernel.family);
     for (size_t i = 0; i < setups.count; i++) {
         Launch launch = {.setup = setups.items[i]};
-        // PENDING launch.traffic = warps_run(arena, module, function, &placement, &launch.setup, job);
+        // PENDING launch.traffic = warps_run(arena, module, function, &placement, &launch.setup,
+        // job);
         VEC_PUSH(arena, &kernel.launches, launch);
     }
     (void)sites, (void)module, (void)placement;
@@ -51,8 +53,8 @@ UnitResult unit_analyse(Arena *arena, const Job *job, Stage last)
     Error error = {0};
     bool ok = true;
     if (last > STAGE_SOURCE_LLVM) {
-        // PENDING import_prepare(front.llvm);
-        // PENDING ok = passes_run(front.llvm, job, &error);
+        import_prepare(front.llvm);
+        ok = passes_run(front.llvm, job, &error);
     }
     if (!ok) {
         result.file.status = FILE_FAILED;
@@ -64,10 +66,12 @@ UnitResult unit_analyse(Arena *arena, const Job *job, Stage last)
         return result;
     }
     IrModule *module = ARENA_NEW(arena, IrModule);
-    // PENDING module = import_module(arena, front.llvm, &front.system_folders);
+    module = import_module(arena, front.llvm, &front.system_folders);
     if (last == STAGE_IR) {
-        // PENDING for (size_t i = 0; i < module->functions.count; i++) ir_dump(stdout, module, &module->functions.items[i]);
-        // PENDING if (!ir_validate(module, &error)) fprintf(stderr, "invalid IR: %s\n", error.message);
+        for (size_t i = 0; i < module->functions.count; i++)
+            ir_dump(stdout, module, &module->functions.items[i]);
+        if (!ir_validate(module, &error))
+            fprintf(stderr, "invalid IR: %s\n", error.message);
         return result;
     }
     const HostSites *sites = NULL;

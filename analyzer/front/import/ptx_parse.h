@@ -1,0 +1,25 @@
+/* The statements of a piece of inline PTX. Declarations, labels, braces and comments are dropped.
+ */
+#ifndef WARPLINT_FRONT_IMPORT_PTX_PARSE_H
+#define WARPLINT_FRONT_IMPORT_PTX_PARSE_H
+
+#include "base/vec.h"
+
+/* Its words are registers ("$0", "tmp"), numbers, or either after a "!". */
+typedef struct {
+    Strings words; /* several in "{a, b}", "a|p" and "[base + 4]" */
+    bool is_address;
+} PtxOperand;
+
+typedef struct {
+    const char *guard;    /* "p" or "!p"; NULL if none */
+    const char *mnemonic; /* "ld.global.v2.f32" */
+    const char *opcode;   /* "ld" */
+    VEC(PtxOperand) operands;
+} PtxStatement;
+
+typedef VEC(PtxStatement) PtxStatements;
+
+PtxStatements ptx_parse(Arena *arena, const char *text);
+
+#endif
