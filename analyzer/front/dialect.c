@@ -16,7 +16,9 @@ static const char *const language[] = {
     /* The newest PTX that LLVM 19 knows; builtins are refused unless it is named. */
     "--cuda-feature=+ptx85",
     /* Without a version that it knows, clang turns <<<>>> into a call that CUDA 9.2 retired. */
-    "-Xclang", "-target-sdk-version=12.0"};
+    "-Xclang", "-target-sdk-version=12.0",
+    /* Later versions write the types of template parameters into symbols; nvcc does not. */
+    "-fclang-abi-compat=17"};
 
 static const char *const leniency[] = {
     /* nvcc looks inside a template only when it is instantiated. */

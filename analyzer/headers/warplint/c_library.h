@@ -13,13 +13,6 @@ __device__ void __assertfail(const char *message, const char *file, unsigned lin
                              const char *function, size_t char_size) __attribute__((noreturn));
 }
 
-// What glibc's and musl's assert expands to.
-static __WARPLINT_DEVICE void __assert_fail(const char *message, const char *file, unsigned line,
-                                            const char *function)
-{
-    __assertfail(message, file, line, function, sizeof(char));
-}
-
 static __WARPLINT_DEVICE void *memcpy(void *to, const void *from, size_t size)
 {
     return __builtin_memcpy(to, from, size);
