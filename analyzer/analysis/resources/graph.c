@@ -54,7 +54,8 @@ static Span span_of(const Builder *builder, uint32_t node)
     if (inst->op != IR_LOAD && inst->op != IR_STORE)
         return (Span){IR_NONE};
     Span span = {inst->operands[0], (int32_t)inst->imm, inst->bytes};
-    while (insts[span.base].op == IR_PTR_ADD && insts[insts[span.base].operands[1]].op == IR_CONST) {
+    while (insts[span.base].op == IR_PTR_ADD &&
+           insts[insts[span.base].operands[1]].op == IR_CONST) {
         const IrInst *sum = &insts[span.base];
         span.offset += (int32_t)((uint32_t)insts[sum->operands[1]].imm * (uint32_t)sum->imm);
         span.base = sum->operands[0];

@@ -22,8 +22,8 @@ typedef VEC(Edge) Edges;
 
 typedef struct {
     const Step *step;
-    IrIds inputs;                     /* indices of values */
-    uint32_t first_value, end_value;  /* those that it defines */
+    IrIds inputs;                    /* indices of values */
+    uint32_t first_value, end_value; /* those that it defines */
     Edges predecessors, successors;
 } Node;
 

@@ -79,8 +79,8 @@ static void describe_math(const IrInst *inst, Step *step)
 
 static void describe_access(const IrInst *inst, Step *step)
 {
-    bool off_chip = inst->space != SPACE_SHARED && inst->space != SPACE_CONSTANT &&
-                    inst->space != SPACE_PARAM;
+    bool off_chip =
+        inst->space != SPACE_SHARED && inst->space != SPACE_CONSTANT && inst->space != SPACE_PARAM;
     bool fixed = (inst->flags & IR_FLAG_READ_ONLY) || inst->space == SPACE_CONSTANT ||
                  inst->space == SPACE_PARAM;
     step->latency_cycles = off_chip ? OFF_CHIP_CYCLES : ON_CHIP_CYCLES;

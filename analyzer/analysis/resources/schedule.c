@@ -200,7 +200,8 @@ static uint32_t choose_next(const Lifter *lifter)
         rise = fmaxf(rise, base->pressure[i] - base->pressure[lifter->head]);
         if (lifter->waiting[index] != 0)
             continue;
-        uint32_t start = lifter->ready_at[index] > lifter->now ? lifter->ready_at[index] : lifter->now;
+        uint32_t start =
+            lifter->ready_at[index] > lifter->now ? lifter->ready_at[index] : lifter->now;
         if (best != IR_NONE) {
             if (start > best_start ||
                 (start == best_start && lifter->lengths[index] <= lifter->lengths[best]))

@@ -105,8 +105,8 @@ static bool counter_of_phi(const Loop *loop, LLVMValueRef phi, Counter *counter)
         !(LLVMIsABinaryOperator(update) || LLVMIsAGetElementPtrInst(update)))
         return false;
     unsigned own = LLVMGetOperand(update, 1) == phi;
-    *counter = (Counter){phi, LLVMGetIncomingValue(phi, !back), update,
-                         LLVMGetOperand(update, !own)};
+    *counter =
+        (Counter){phi, LLVMGetIncomingValue(phi, !back), update, LLVMGetOperand(update, !own)};
     return LLVMGetOperand(update, own) == phi && !loop_defines(loop, counter->step) &&
            (own == 0 || LLVMGetInstructionOpcode(update) == LLVMAdd);
 }

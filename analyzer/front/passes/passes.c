@@ -43,7 +43,7 @@ typedef struct {
 #define SHAPE_LOOPS                                                                                \
     "loop-mssa(loop-instsimplify,loop-simplifycfg,licm<no-allowspeculation>,loop-rotate,licm,"     \
     "simple-loop-unswitch),simplifycfg," COMBINE ",loop-simplify"
-#define UNROLL_FULLY "loop(indvars<no-widen>,loop-deletion,loop-unroll-full)"
+#define UNROLL_FULLY "loop(indvars,loop-deletion,loop-unroll-full)"
 
 static const Stage optimised[] = {
     {INTERNALIZE, "globaldce,function(lower-expect," TIDY ")"},
@@ -56,8 +56,7 @@ static const Stage optimised[] = {
                   ",loop-mssa(licm))"},
     {CHOOSE_FULL_UNROLLING, "function(" UNROLL_FULLY ",sroa,gvn,sccp,dse,adce,simplifycfg)"},
     {FOLD_LIBRARY, "globalopt,function(" COMBINE ",loop-simplify)"},
-    {CHOOSE_PARTIAL_UNROLLING,
-     "function(loop-unroll<O3;no-peeling>,sroa," COMBINE ",simplifycfg)"},
+    {CHOOSE_PARTIAL_UNROLLING, "function(loop-unroll<O3;no-peeling>,sroa," COMBINE ",simplifycfg)"},
     {MARK_LOCAL, "function(infer-address-spaces,separate-const-offset-from-gep,early-cse<memssa>,"
                  "loop-mssa(licm),adce),globaldce"},
 };
@@ -77,6 +76,7 @@ static const char *const options[] = {
     "-unroll-threshold=450",
     "-pragma-unroll-threshold=65536",
     "-unroll-peel-max-count=0",
+    "-indvars-widen-indvars=false",
 };
 
 typedef struct {

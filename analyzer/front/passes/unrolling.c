@@ -212,8 +212,8 @@ static void choose_full(Arena *arena, LLVMValueRef function, uint64_t budget)
         bool all = pragma == PRAGMA_UNROLL;
         if (pragma == PRAGMA_NONE) {
             Body body = measure_body(&loops, i, &copies);
-            all = trips.count == 1 ||
-                  body.size * trips.count <= (body.indexes_local_array ? LOCAL_ARRAY_BUDGET : budget);
+            all = trips.count == 1 || body.size * trips.count <=
+                                          (body.indexes_local_array ? LOCAL_ARRAY_BUDGET : budget);
             set_copies(arena, loop, 1, all);
         }
         if (all)
