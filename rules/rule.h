@@ -2,18 +2,33 @@
 #ifndef WARPLINT_RULES_RULE_H
 #define WARPLINT_RULES_RULE_H
 
-#include "result/record.h"
+#include "rules/support/verdict.h"
 
-typedef struct {
+/* Stands for every rule in a list of names. */
+#define RULES_ALL "all"
+
+struct Rule {
     const char *name;
     Severity severity;
     const char *summary; /* one line */
     const char *why;
     const char *fix;
-} Rule;
+    const char *before, *after; /* an example, as lines of code */
+    /* Called for each launch of each kernel on each GPU; repeats are merged afterwards. */
+    void (*check)(const Subject *subject, Verdicts *out);
+};
+
+/* It judges comments rather than kernels, so it has no check of its own. */
+extern const Rule rule_unused_suppression;
+
+/* Checks every launch of the subject's kernel. */
+void rule_judge(const Rule *rule, Subject subject, Verdicts *out);
 
 const Rule *const *rules_all(size_t *count);
+Strings rules_names(Arena *arena);
 /* NULL if unknown. */
 const Rule *rules_find(const char *name);
+/* The same, but an unknown name leaves an error with a suggestion. */
+const Rule *rules_require(Arena *arena, const char *name, Error *error);
 
 #endif

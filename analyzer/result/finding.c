@@ -1,6 +1,34 @@
 #include "result/finding.h"
 
 const char *const severity_names[] = {"note", "warning", "error", NULL};
+static const Codec severity_codec = CODEC_ENUM(Severity, severity_names);
 
-static const Field finding_fields[] = {FIELD_REQUIRED_TEXT(Finding, rule)};
+static const Field edit_fields[] = {
+    FIELD_LOC(Edit, at),
+    FIELD_U32(Edit, length),
+    FIELD_REQUIRED_TEXT(Edit, replacement),
+};
+static const Codec edit_codec = CODEC_STRUCT(Edit, edit_fields);
+
+static const Field remark_fields[] = {FIELD_LOC(Remark, at), FIELD_REQUIRED_TEXT(Remark, text)};
+static const Codec remark_codec = CODEC_STRUCT(Remark, remark_fields);
+
+static const Field finding_fields[] = {
+    FIELD_REQUIRED_TEXT(Finding, rule),
+    FIELD(Finding, severity, severity_codec),
+    FIELD_LOC(Finding, at),
+    FIELD_TEXT(Finding, kernel),
+    FIELD_TEXT(Finding, gpu),
+    FIELD_U32(Finding, other_instantiations),
+    FIELD_REQUIRED_TEXT(Finding, message),
+    FIELD_TEXT(Finding, cost),
+    FIELD_DOUBLE(Finding, cost_share),
+    FIELD_TEXT(Finding, remedy),
+    FIELD_VEC(Finding, remarks, remark_codec),
+    FIELD_VEC(Finding, edits, edit_codec),
+    FIELD_BOOL(Finding, edits_are_safe),
+    FIELD_TEXT(Finding, outcome),
+    FIELD_TEXT(Finding, source_line),
+    FIELD_TEXT(Finding, fingerprint),
+};
 const Codec finding_codec = CODEC_STRUCT(Finding, finding_fields);

@@ -15,6 +15,8 @@ typedef struct {
     const char *replacement;
 } Edit;
 
+typedef VEC(Edit) Edits;
+
 /* A second place that explains the finding. */
 typedef struct {
     Loc at;
@@ -33,7 +35,7 @@ typedef struct {
     double cost_share;   /* of the kernel's predicted time, from 0 to 1 */
     const char *remedy;
     VEC(Remark) remarks;
-    VEC(Edit) edits;
+    Edits edits;
     bool edits_are_safe;
     const char *outcome;     /* the model's before and after for the remedy; may be NULL */
     const char *source_line; /* the text at `at`, so that stored runs can show it; may be NULL */

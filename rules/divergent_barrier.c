@@ -1,0 +1,58 @@
+#include "rules/rule.h"
+
+static void report_divergence(const Subject *subject, Verdicts *out, const Hazard *hazard)
+{
+    Verdict *verdict = verdict_add(subject, out, hazard->at,
+                                   "only %.0f of the block's %.0f live threads reach this barrier",
+                                   hazard->found, hazard->limit);
+    verdict->finding.cost = "undefined behaviour: the block may hang, or read data too early";
+    verdict->finding.remedy = "move the barrier out of the branch, so that all threads reach it";
+    verdict_remark(subject, verdict, hazard->cause, "the threads part here");
+    verdict_needs_launch(subject, verdict);
+}
+
+/* Hardware leaves threads that have exited out of the count, so this works in practice. */
+static void report_early_exit(const Subject *subject, Verdicts *out, const Hazard *hazard)
+{
+    Verdict *verdict =
+        verdict_add(subject, out, hazard->at, "some threads of the block exit before this barrier");
+    verdict->topic = "exit";
+    verdict->confidence = CONFIDENCE_LIKELY;
+    verdict->finding.remedy = "if the others read shared memory that these threads would have "
+                              "written, keep them alive and guard their accesses instead";
+    verdict_remark(subject, verdict, hazard->cause, "they leave here");
+}
+
+static void check(const Subject *subject, Verdicts *out)
+{
+    const Traffic *traffic = &subject->launch->traffic;
+    bool exit_reported = false;
+    for (size_t i = 0; i < traffic->hazards.count; i++) {
+        const Hazard *hazard = &traffic->hazards.items[i];
+        if (hazard->proven && hazard->kind == HAZARD_DIVERGENT_BARRIER)
+            report_divergence(subject, out, hazard);
+        if (hazard->proven && hazard->kind == HAZARD_EXIT_BEFORE_BARRIER && !exit_reported) {
+            report_early_exit(subject, out, hazard);
+            exit_reported = true;
+        }
+    }
+}
+
+const Rule rule_divergent_barrier = {
+    .name = "divergent-barrier",
+    .severity = SEVERITY_ERROR,
+    .summary = "A barrier that only some live threads of a block reach",
+    .why = "`__syncthreads()` waits for every live thread of the block. If some take another path, "
+           "in the kernel or in a function that it calls, the block may hang or run on with data "
+           "that is not there yet. Threads that have exited are not waited for, so an early return "
+           "before a barrier is only a note.",
+    .fix = "Keep the work inside the branch and move the barrier after it.",
+    .before = "if (threadIdx.x < half) {\n"
+              "    sum[threadIdx.x] += sum[threadIdx.x + half];\n"
+              "    __syncthreads();\n"
+              "}\n",
+    .after = "if (threadIdx.x < half)\n"
+             "    sum[threadIdx.x] += sum[threadIdx.x + half];\n"
+             "__syncthreads();\n",
+    .check = check,
+};

@@ -1,0 +1,79 @@
+#include <math.h>
+
+#include "base/units.h"
+#include "rules/rule.h"
+#include "rules/support/price.h"
+
+static const struct {
+    const char *cause, *remedy;
+} wording[] = {
+    [LOCAL_RUN_TIME_INDEX] = {"this index is not known at compile time",
+                              "make every index constant (unroll the loops over the array), or "
+                              "move the array to shared memory"},
+    [LOCAL_ADDRESS_ESCAPES] = {"its address escapes here",
+                               "inline the function that takes it, or pass the values instead"},
+    [LOCAL_PARAMETER_COPY] =
+        {"each thread copies the parameter for this access",
+         "declare the parameter const __grid_constant__, and do not write to it"},
+};
+
+/* The variable's part of the local traffic: by name where the accesses have one, else by size. */
+static double part_of_traffic(const Subject *subject, const LocalVariable *variable)
+{
+    const Traffic *traffic = &subject->launch->traffic;
+    double sectors = traffic->work.local_load.sectors + traffic->work.local_store.sectors;
+    double own = 0;
+    for (size_t i = 0; i < traffic->accesses.count; i++) {
+        const Access *access = &traffic->accesses.items[i];
+        if (access->memory == MEMORY_LOCAL && text_equal(access->variable, variable->name))
+            own += access->transactions.value;
+    }
+    if (own > 0 && sectors > 0)
+        return fmin(own / sectors, 1);
+    return fmin(variable->bytes / subject->kernel->resources.usage.stack_bytes.value, 1);
+}
+
+static void check(const Subject *subject, Verdicts *out)
+{
+    Arena *arena = subject->arena;
+    const Resources *resources = &subject->kernel->resources;
+    Figure frame = resources->usage.stack_bytes;
+    for (size_t i = 0; i < resources->locals.count; i++) {
+        const LocalVariable *variable = &resources->locals.items[i];
+        /* A frame smaller than the variable shows that ptxas kept it in registers after all. */
+        if (variable->cause == LOCAL_LIBRARY || !figure_known(frame) || frame.value <= 0 ||
+            frame.value < variable->bytes)
+            continue;
+        Verdict *verdict =
+            verdict_add(subject, out, variable->cause_at, "%s (%s) is in local memory, because %s",
+                        name_words(arena, variable->name, "an array"),
+                        units_exact_bytes(arena, variable->bytes), wording[variable->cause].cause);
+        verdict->topic = variable->name;
+        verdict->finding.remedy = wording[variable->cause].remedy;
+        verdict_claim_above(verdict, frame, variable->certain ? 0 : variable->bytes - 1.0);
+        verdict_price(subject, verdict,
+                      price_of_cause(subject, LOSS_LOCAL_MEMORY) *
+                          part_of_traffic(subject, variable));
+    }
+}
+
+const Rule rule_local_array = {
+    .name = "local-array",
+    .severity = SEVERITY_WARNING,
+    .summary = "An array that lives in local memory instead of registers",
+    .why = "Registers cannot be indexed at run time. An array with such an index, or whose address "
+           "reaches a function that is not inlined, moves to local memory, which costs as much as "
+           "global memory. An array inside a by-value parameter can make every thread copy the "
+           "whole parameter there first.",
+    .fix = "Make the indices constant by unrolling, move the array to shared memory, or declare "
+           "the parameter `const __grid_constant__`.",
+    .before = "float window[8];\n"
+              "for (int k = 0; k < taps; k++)\n"
+              "    window[k] = x[i + k];\n",
+    .after = "float window[8];\n"
+             "#pragma unroll\n"
+             "for (int k = 0; k < 8; k++)\n"
+             "    if (k < taps)\n"
+             "        window[k] = x[i + k];\n",
+    .check = check,
+};

@@ -1,0 +1,58 @@
+#include "base/units.h"
+#include "rules/rule.h"
+#include "rules/support/price.h"
+
+enum { HIGHEST_LOW_PERCENT = 50 };
+
+static void check(const Subject *subject, Verdicts *out)
+{
+    Arena *arena = subject->arena;
+    const Occupancy *occupancy = &subject->launch->rating.occupancy;
+    Figure registers = subject->kernel->resources.usage.registers;
+    if (subject->launch->setup.block_basis != BASIS_EXACT || occupancy->blocks_per_sm == 0 ||
+        occupancy->percent > HIGHEST_LOW_PERCENT)
+        return;
+
+    BlockNeeds needs = block_needs(subject, registers.value);
+    const char *limit = arena_printf(arena, "blocks of only %u threads", needs.threads);
+    const char *remedy =
+        arena_printf(arena, "launch blocks of %u threads", occupancy->best_block_threads);
+    Change change = {0};
+    if (occupancy->limiter == LIMITER_REGISTERS) {
+        limit = arena_printf(arena, "%s registers per thread", figure_words(arena, registers));
+        remedy = "keep fewer values live, or give each thread more independent loads";
+    } else if (occupancy->limiter == LIMITER_SHARED) {
+        limit = arena_printf(arena, "%s of shared memory per block",
+                             units_exact_bytes(arena, needs.shared_bytes));
+        remedy = "use less shared memory, or share it among more threads";
+    } else if (occupancy->best_block_threads != needs.threads) {
+        change = (Change){CHANGE_BLOCK_SIZE, occupancy->best_block_threads, 0};
+    } else {
+        return;
+    }
+    Verdict *verdict = verdict_add(
+        subject, out, change.kind ? subject->launch->setup.site : subject->kernel->at,
+        "occupancy is %.0f%% (%u of %u warps per SM) because of %s, too little to hide latency",
+        occupancy->percent, occupancy->warps_per_sm, subject->gpu->arch->warps_per_sm, limit);
+    verdict->finding.remedy = remedy;
+    verdict->change = change;
+    verdict->rests_on_estimate =
+        occupancy->limiter == LIMITER_REGISTERS && registers.basis == BASIS_ESTIMATED;
+    verdict_price(subject, verdict, price_of_cause(subject, LOSS_OCCUPANCY));
+}
+
+const Rule rule_low_occupancy = {
+    .name = "low-occupancy",
+    .severity = SEVERITY_NOTE,
+    .summary = "Too few resident warps for a kernel that is bound by latency",
+    .why = "An SM hides the latency of a load by running other warps. Registers, shared memory or "
+           "small blocks can leave too few. That alone is no fault, since many fast kernels run at "
+           "low occupancy, so the note is given only where the model says that latency bounds the "
+           "kernel.",
+    .fix = "Relieve the limit that the note names, or give each thread more independent loads.",
+    .before = "__shared__ float table[12000];\n"
+              "lookup<<<n / 64, 64>>>(x);\n",
+    .after = "__shared__ float table[12000];\n"
+             "lookup<<<n / 512, 512>>>(x);\n",
+    .check = check,
+};

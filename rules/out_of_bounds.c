@@ -1,0 +1,49 @@
+#include "base/units.h"
+#include "rules/rule.h"
+
+static bool is_parameter(const LaunchSetup *setup, const char *variable)
+{
+    for (size_t i = 0; i < setup->arguments.count; i++)
+        if (text_equal(setup->arguments.items[i].name, variable))
+            return true;
+    return false;
+}
+
+static void check(const Subject *subject, Verdicts *out)
+{
+    Arena *arena = subject->arena;
+    const Launch *launch = subject->launch;
+    for (size_t i = 0; i < launch->traffic.hazards.count; i++) {
+        const Hazard *hazard = &launch->traffic.hazards.items[i];
+        if (hazard->kind != HAZARD_OUT_OF_BOUNDS || !hazard->proven)
+            continue;
+        Verdict *verdict = verdict_add(
+            subject, out, hazard->at, "%s reaches element %s of %s, which has %s",
+            witness_words(arena, hazard), units_integer(arena, hazard->found),
+            name_words(arena, hazard->variable, "an array"), units_integer(arena, hazard->limit));
+        verdict->topic = hazard->variable;
+        verdict->finding.cost = "undefined behaviour: other data is read or overwritten";
+        verdict->finding.remedy = is_parameter(&launch->setup, hazard->variable)
+                                      ? "guard the access with a test of the index against the size"
+                                      : "guard the access, or size the array for the block";
+        verdict_remark(subject, verdict, launch->setup.site, "with the sizes of this launch");
+        verdict_needs_launch(subject, verdict);
+    }
+}
+
+const Rule rule_out_of_bounds = {
+    .name = "out-of-bounds",
+    .severity = SEVERITY_ERROR,
+    .summary = "An access past a shared or local array, or past a known allocation",
+    .why = "A grid that was rounded up has threads beyond the data, and a block can be larger than "
+           "the shared array that it indexes. Such accesses rarely crash; they corrupt whatever "
+           "lies next. The finding names a thread that makes the access, and is given only when "
+           "every size involved is known.",
+    .fix = "Test the index against the size, or size the array for the block.",
+    .before = "int i = blockIdx.x * blockDim.x + threadIdx.x;   // grid: (n + 255) / 256\n"
+              "y[i] = 2 * x[i];\n",
+    .after = "int i = blockIdx.x * blockDim.x + threadIdx.x;\n"
+             "if (i < n)\n"
+             "    y[i] = 2 * x[i];\n",
+    .check = check,
+};

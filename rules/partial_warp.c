@@ -1,0 +1,42 @@
+#include <math.h>
+
+#include "rules/rule.h"
+#include "rules/support/price.h"
+
+/* With this share of its lanes idle, a block is reported whatever bounds the kernel today. */
+static const double flagrant_idle_share = 0.2;
+
+static void check(const Subject *subject, Verdicts *out)
+{
+    const LaunchSetup *setup = &subject->launch->setup;
+    double threads = setup_block_threads(setup);
+    double lanes = ceil(threads / WARP_SIZE) * WARP_SIZE;
+    /* A single block is sized for its data, and has nothing to share its lanes with. */
+    bool single_block = setup->grid_basis == BASIS_EXACT && setup_grid_blocks(setup) <= 1;
+    if (setup->block_basis != BASIS_EXACT || setup->block_is_bound || threads == lanes ||
+        threads > MAX_BLOCK_THREADS || single_block)
+        return;
+
+    Verdict *verdict = verdict_add(
+        subject, out, setup->site,
+        "a block of %.0f thread%s is no multiple of 32, and leaves %.0f of its %.0f lanes idle",
+        threads, text_plural((size_t)threads), lanes - threads, lanes);
+    verdict->finding.remedy =
+        arena_printf(subject->arena, "use a multiple of 32, such as %.0f", lanes);
+    verdict->change = (Change){CHANGE_BLOCK_SIZE, (uint32_t)lanes, 0};
+    verdict_price(subject, verdict, price_of_line(subject, LOSS_DIVERGENCE, (Loc){0}));
+    verdict->priced = 1 - (threads / lanes) < flagrant_idle_share;
+}
+
+const Rule rule_partial_warp = {
+    .name = "partial-warp",
+    .severity = SEVERITY_WARNING,
+    .summary = "A block whose size is no multiple of 32",
+    .why = "A block is run as whole warps. The spare lanes of its last warp take registers and "
+           "issue slots and do nothing: 28 of 128 for a block of 100. The finding is given when "
+           "that costs time or idles a fifth of the lanes, and never for a grid of one block.",
+    .fix = "Use a multiple of 32, and guard the threads past the data.",
+    .before = "scale<<<(n + 99) / 100, 100>>>(x, n);\n",
+    .after = "scale<<<(n + 127) / 128, 128>>>(x, n);\n",
+    .check = check,
+};

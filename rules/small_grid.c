@@ -1,0 +1,35 @@
+#include "rules/rule.h"
+#include "rules/support/price.h"
+
+/* A launch that loses less than this is over before a larger grid would matter. */
+static const double least_lost_ns = 10e3;
+
+static void check(const Subject *subject, Verdicts *out)
+{
+    const Launch *launch = subject->launch;
+    double blocks = setup_grid_blocks(&launch->setup);
+    double share = price_of_cause(subject, LOSS_SMALL_GRID);
+    if (launch->setup.grid_basis != BASIS_EXACT || blocks >= subject->gpu->sm_count ||
+        share * launch->rating.duration_ns.value < least_lost_ns)
+        return;
+    Verdict *verdict =
+        verdict_add(subject, out, launch->setup.site,
+                    "a grid of %.0f block%s leaves %.0f of the %u SMs of %s idle", blocks,
+                    text_plural((size_t)blocks), subject->gpu->sm_count - blocks,
+                    subject->gpu->sm_count, subject->gpu->name);
+    verdict->finding.remedy = "split the work over more blocks, at least one for each SM";
+    verdict_price(subject, verdict, share);
+}
+
+const Rule rule_small_grid = {
+    .name = "small-grid",
+    .severity = SEVERITY_NOTE,
+    .summary = "A long launch with fewer blocks than the GPU has SMs",
+    .why = "A block runs on one SM, so a grid with fewer blocks than SMs leaves the others idle. "
+           "A constant chosen for an older card is the usual cause. The note is given where the "
+           "grid is known and the model puts the loss at 10 microseconds or more.",
+    .fix = "Size the grid from the data or from the number of SMs.",
+    .before = "saxpy<<<16, 256>>>(n, a, x, y);   // a grid-stride loop\n",
+    .after = "saxpy<<<8 * sm_count, 256>>>(n, a, x, y);\n",
+    .check = check,
+};

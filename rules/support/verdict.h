@@ -1,0 +1,80 @@
+/* What a rule is shown, and how it answers. */
+#ifndef WARPLINT_RULES_SUPPORT_VERDICT_H
+#define WARPLINT_RULES_SUPPORT_VERDICT_H
+
+#include "rules/support/limits.h"
+#include "rules/support/listing.h"
+
+typedef struct Rule Rule;
+
+/* One launch of one instantiation on one GPU. */
+typedef struct {
+    Arena *arena;
+    const Rule *rule;
+    const Kernel *kernel;
+    const Launch *launch;
+    const Gpu *gpu;
+    const Budgets *budgets;
+    const Snapshot *baseline; /* NULL if the kernel is in none */
+    Listings *listings;
+} Subject;
+
+/* From the weakest. */
+typedef enum {
+    CONFIDENCE_NONE,    /* not to be shown: only a measurement could make it a finding */
+    CONFIDENCE_LIKELY,  /* shown as a note */
+    CONFIDENCE_CERTAIN, /* shown with its severity */
+} Confidence;
+
+typedef enum {
+    CHANGE_NONE,
+    CHANGE_PAD_ROW,       /* of the shared `arrays` */
+    CHANGE_SWAP_AXES,     /* x and y of the thread indices */
+    CHANGE_FLOAT_SUFFIX,  /* by the `edits` */
+    CHANGE_LAUNCH_BOUNDS, /* to `threads` and, unless 0, `blocks` */
+    CHANGE_BLOCK_SIZE,    /* to `threads` */
+} ChangeKind;
+
+/* A mechanical remedy, to be tried on the source. */
+typedef struct {
+    ChangeKind kind;
+    uint32_t threads, blocks;
+    Strings arrays;
+    Edits edits;
+} Change;
+
+typedef struct {
+    Finding finding;
+    const char *topic; /* tells a rule's findings in one kernel apart, whatever their lines */
+    Confidence confidence;
+    bool rests_on_estimate;   /* which nvcc could settle */
+    bool rests_on_assumption; /* so it is never an error */
+    bool priced;              /* dropped if it costs too little */
+    Change change;
+    const Kernel *kernel;
+    const Launch *launch;
+} Verdict;
+
+typedef VEC(Verdict) Verdicts;
+
+/* Adds a certain verdict, at the kernel if `at` is no place. The pointer holds until the next. */
+Verdict *verdict_add(const Subject *subject, Verdicts *out, Loc at, const char *format, ...)
+    __attribute__((format(printf, 4, 5)));
+/* Does nothing if `at` is no place or on the finding's own line. */
+void verdict_remark(const Subject *subject, Verdict *verdict, Loc at, const char *text);
+
+/* Sets the confidence of the claim that a figure from ptxas is above a limit. */
+void verdict_claim_above(Verdict *verdict, Figure figure, double limit);
+/* Lowers the confidence if the program may never make the launch with these values. */
+void verdict_needs_launch(const Subject *subject, Verdict *verdict);
+/* Sets the cost to a share of the launch's predicted time. */
+void verdict_price(const Subject *subject, Verdict *verdict, double share);
+
+/* "156", or "about 156" for an estimate. */
+const char *figure_words(Arena *arena, Figure figure);
+/* "thread 17 of block 3" */
+const char *witness_words(Arena *arena, const Hazard *hazard);
+/* "'tile'", or the fallback if there is no name. */
+const char *name_words(Arena *arena, const char *name, const char *fallback);
+
+#endif

@@ -1,0 +1,66 @@
+#include <stdlib.h>
+
+#include "base/units.h"
+#include "rules/rule.h"
+#include "rules/support/price.h"
+
+/* Misalignment and narrow tiles stay below this, and have no simple cure. */
+static const double least_ratio_to_ideal = 1.9;
+
+static bool is_uncoalesced(const Access *access)
+{
+    return access->memory == MEMORY_GLOBAL && access->proven &&
+           (access->pattern == PATTERN_STRIDED || access->pattern == PATTERN_SCATTERED) &&
+           access->transactions.low >= least_ratio_to_ideal * access->ideal_transactions;
+}
+
+static void report(const Subject *subject, Verdicts *out, const Waste *waste)
+{
+    Arena *arena = subject->arena;
+    const Access *access = waste->worst;
+    bool strided = access->pattern == PATTERN_STRIDED;
+    const char *pattern = "lanes are scattered";
+    if (strided)
+        pattern = arena_printf(arena, "neighbouring lanes are %s bytes apart",
+                               units_integer(arena, (double)llabs(access->stride_bytes)));
+    Verdict *verdict = verdict_add(
+        subject, out, access->at, "%s of %s takes %.3g sectors per request where %.3g would do: %s",
+        access_kind_names[access->kind], name_words(arena, access->variable, "global memory"),
+        access->transactions.value / access->requests,
+        access->ideal_transactions / access->requests, pattern);
+    if (strided && llabs(access->stride_bytes) <= SECTOR_BYTES)
+        verdict->finding.remedy = "keep each field in an array of its own, or access the whole "
+                                  "element at once as an aligned vector type";
+    else
+        verdict->finding.remedy = "let threadIdx.x run along the contiguous dimension, or stage "
+                                  "the data through shared memory";
+    if (subject->launch->setup.block[1] > 1)
+        verdict->change.kind = CHANGE_SWAP_AXES;
+    price_waste(subject, verdict, waste);
+}
+
+static void check(const Subject *subject, Verdicts *out)
+{
+    Wastes wastes = price_accesses(subject, LOSS_UNCOALESCED, is_uncoalesced);
+    for (size_t i = 0; i < wastes.count; i++)
+        report(subject, out, &wastes.items[i]);
+}
+
+const Rule rule_uncoalesced_access = {
+    .name = "uncoalesced-access",
+    .severity = SEVERITY_WARNING,
+    .summary = "A global access that touches many more sectors than it needs",
+    .why = "Global memory is served in sectors of 32 bytes. A warp that reads 32 adjacent floats "
+           "needs 4 of them; one that walks down a column needs 32. The finding is given where the "
+           "addresses follow from the source and take at least about twice the ideal, never where "
+           "they depend on data.",
+    .fix = "Give adjacent lanes adjacent addresses: take the column from `threadIdx.x`, split an "
+           "array of structures into arrays, or transpose through shared memory.",
+    .before = "int row = blockIdx.x * blockDim.x + threadIdx.x;\n"
+              "int col = blockIdx.y * blockDim.y + threadIdx.y;\n"
+              "out[row * width + col] = 2 * in[row * width + col];\n",
+    .after = "int row = blockIdx.y * blockDim.y + threadIdx.y;\n"
+             "int col = blockIdx.x * blockDim.x + threadIdx.x;\n"
+             "out[row * width + col] = 2 * in[row * width + col];\n",
+    .check = check,
+};
