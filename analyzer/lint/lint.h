@@ -2,6 +2,8 @@
 #ifndef WARPLINT_LINT_LINT_H
 #define WARPLINT_LINT_LINT_H
 
+#include <stdio.h>
+
 #include "config/config.h"
 #include "result/record.h"
 
@@ -15,6 +17,8 @@ typedef struct {
     Strings select, ignore;  /* from the command line, split at commas */
     const char *baseline;    /* --baseline, or NULL for the config's */
     const char *source_root; /* where the run's relative paths are read: its root, or a copy */
+    const Overlay *overlays; /* what was analysed in place of the files on disk */
+    size_t overlay_count;
     bool update_baseline;
     bool fix, diff;
     Reanalyse reanalyse; /* may be NULL */

@@ -1,0 +1,177 @@
+/* The baseline as YAML. */
+#include <math.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "config/document.h"
+#include "lint/baseline.h"
+
+enum { FORMAT_VERSION = 1 };
+
+static bool require(const Node *map, const char *key, const Node **member, Error *error)
+{
+    *member = node_member(map, key);
+    return *member || node_fail(map, error, "'%s' is missing", key);
+}
+
+static bool read_name(const Node *map, const char *key, const char **text, Error *error)
+{
+    const Node *member;
+    return require(map, key, &member, error) && node_text(member, text, error);
+}
+
+/* A number, or [value, low, high] for an estimate. An absent figure is unknown. */
+static bool read_figure(const Node *node, Basis basis, Figure *figure, Error *error)
+{
+    double numbers[3] = {0};
+    if (!node)
+        return true;
+    bool is_range = node->kind == NODE_LIST;
+    if (is_range && node->members.count != COUNT_OF(numbers))
+        return node_fail(node, error, "'%s': expected [value, low, high]", node->key);
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        if (!node_number(node_item(node, i), 0, INFINITY, &numbers[i], error))
+            return false;
+    *figure = figure_range(numbers[0], numbers[1], numbers[2], basis);
+    return true;
+}
+
+static bool read_usage(Arena *arena, const Node *node, Basis basis, ThreadUsage *usage,
+                       Error *error)
+{
+    static const char *const keys[] = {"registers", "stack", "spills", NULL};
+    return !node || (node_expect_keys(arena, node, keys, error) &&
+                     read_figure(node_member(node, "registers"), basis, &usage->registers, error) &&
+                     read_figure(node_member(node, "stack"), basis, &usage->stack_bytes, error) &&
+                     read_figure(node_member(node, "spills"), basis, &usage->spill_bytes, error));
+}
+
+static bool read_accepted(Arena *arena, const Node *node, BaselineEntry *entry, Error *error)
+{
+    static const char *const keys[] = {"file", "kernel", "rule", "count", NULL};
+    entry->count = 1;
+    return node_expect_keys(arena, node, keys, error) &&
+           read_name(node, "rule", &entry->what, error) &&
+           node_count(node_member(node, "count"), 1, &entry->count, error);
+}
+
+static bool read_figures(Arena *arena, const Node *node, BaselineEntry *entry, Error *error)
+{
+    static const char *const keys[] = {"file",   "kernel",    "arch",     "block", "assumed-block",
+                                       "shared", "estimated", "measured", "by",    NULL};
+    Snapshot *snapshot = &entry->snapshot;
+    const Node *measured = node_member(node, "measured");
+    snapshot->block_assumed = !node_member(node, "block");
+    return node_expect_keys(arena, node, keys, error) &&
+           read_name(node, "arch", &entry->what, error) &&
+           node_count(node_member(node, snapshot->block_assumed ? "assumed-block" : "block"), 0,
+                      &snapshot->block_threads, error) &&
+           node_count(node_member(node, "shared"), 0, &snapshot->shared_bytes, error) &&
+           read_usage(arena, node_member(node, "estimated"), BASIS_ESTIMATED, &snapshot->estimate,
+                      error) &&
+           read_usage(arena, measured, BASIS_MEASURED, &snapshot->measured, error) &&
+           (!measured || read_name(node, "by", &snapshot->measured_by, error));
+}
+
+static bool read_entries(Arena *arena, const Node *list,
+                         bool (*read)(Arena *, const Node *, BaselineEntry *, Error *),
+                         BaselineEntries *entries, Error *error)
+{
+    if (list && !node_expect(list, NODE_LIST, error))
+        return false;
+    for (size_t i = 0; list && i < list->members.count; i++) {
+        const Node *node = list->members.items[i];
+        BaselineEntry entry = {0};
+        if (!read(arena, node, &entry, error) || !read_name(node, "file", &entry.file, error) ||
+            !read_name(node, "kernel", &entry.kernel, error))
+            return false;
+        VEC_PUSH(arena, entries, entry);
+    }
+    VEC_SORT(entries, baseline_order);
+    return true;
+}
+
+bool baseline_read(Arena *arena, const char *path, Baseline *baseline, Error *error)
+{
+    static const char *const keys[] = {"version", "accepted", "figures", NULL};
+    const Node *root = document_read(arena, path, error);
+    if (!root)
+        return false;
+    if (root->kind == NODE_EMPTY)
+        return true;
+    uint32_t version = 0;
+    if (!node_count(node_member(root, "version"), 1, &version, error))
+        return false;
+    if (version == 0)
+        return node_fail(root, error, "not a warplint baseline: 'version' is missing");
+    if (version > FORMAT_VERSION)
+        return FAIL(error,
+                    "%s: a newer warplint wrote this baseline (version %u; this one reads %d)",
+                    path, version, FORMAT_VERSION);
+    return node_expect_keys(arena, root, keys, error) &&
+           read_entries(arena, node_member(root, "accepted"), read_accepted, &baseline->accepted,
+                        error) &&
+           read_entries(arena, node_member(root, "figures"), read_figures, &baseline->figures,
+                        error);
+}
+
+static void write_usage(Text *out, const char *key, const ThreadUsage *usage)
+{
+    const struct {
+        const char *key;
+        Figure figure;
+    } members[] = {{"registers", usage->registers},
+                   {"stack", usage->stack_bytes},
+                   {"spills", usage->spill_bytes}};
+    const char *separator = "";
+    text_printf(out, ", %s: {", key);
+    for (size_t i = 0; i < COUNT_OF(members); i++) {
+        Figure figure = members[i].figure;
+        if (!figure_known(figure))
+            continue;
+        text_printf(out, "%s%s: ", separator, members[i].key);
+        if (figure.low == figure.high)
+            text_printf(out, "%.0f", figure.value);
+        else
+            text_printf(out, "[%.0f, %.0f, %.0f]", figure.value, figure.low, figure.high);
+        separator = ", ";
+    }
+    text_append_char(out, '}');
+}
+
+static void start_entry(Text *out, const BaselineEntry *entry, const char *what)
+{
+    text_append(out, "- {kernel: ");
+    document_quote(out, entry->kernel);
+    text_append(out, ", file: ");
+    document_quote(out, entry->file);
+    text_printf(out, ", %s: ", what);
+    document_quote(out, entry->what);
+}
+
+bool baseline_write(Arena *arena, const char *path, const Baseline *baseline, Error *error)
+{
+    Text out = text_new(arena);
+    text_printf(&out, "# Written by `warplint check --update-baseline`; commit it.\nversion: %d\n",
+                FORMAT_VERSION);
+    text_append(&out, "accepted:\n");
+    for (size_t i = 0; i < baseline->accepted.count; i++) {
+        start_entry(&out, &baseline->accepted.items[i], "rule");
+        text_printf(&out, ", count: %u}\n", baseline->accepted.items[i].count);
+    }
+    text_append(&out, "figures: # an estimate is [value, low, high]\n");
+    for (size_t i = 0; i < baseline->figures.count; i++) {
+        const Snapshot *snapshot = &baseline->figures.items[i].snapshot;
+        start_entry(&out, &baseline->figures.items[i], "arch");
+        text_printf(&out, ", %sblock: %u, shared: %u", snapshot->block_assumed ? "assumed-" : "",
+                    snapshot->block_threads, snapshot->shared_bytes);
+        write_usage(&out, "estimated", &snapshot->estimate);
+        if (snapshot->measured_by) {
+            write_usage(&out, "measured", &snapshot->measured);
+            text_append(&out, ", by: ");
+            document_quote(&out, snapshot->measured_by);
+        }
+        text_append(&out, "}\n");
+    }
+    return file_write(path_resolve(arena, path), out.chars, out.length, error);
+}

@@ -1,0 +1,107 @@
+/* --fix: makes the safe edits, and leaves every other byte of a file as it was. */
+#include <iconv.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "base/source.h"
+#include "lint/edit.h"
+#include "lint/lint.h"
+#include "lint/patch.h"
+
+/* The changed text in the encoding of the file's `bytes`, with their byte-order mark. */
+static Text encode_like(const Text *bytes, const Text *original, const Text *changed)
+{
+    Text encoded = text_new(bytes->arena);
+    if (!source_is_utf16(bytes)) {
+        text_append_bytes(&encoded, bytes->chars, bytes->length - original->length);
+        text_append_bytes(&encoded, changed->chars, changed->length);
+        return encoded;
+    }
+    bool marked = (unsigned char)bytes->chars[0] >= 0xFE;
+    bool big_endian = bytes->chars[0] == '\xFE' || bytes->chars[0] == '\0';
+    text_append_bytes(&encoded, bytes->chars, marked ? 2 : 0);
+    iconv_t converter = iconv_open(big_endian ? "UTF-16BE" : "UTF-16LE", "UTF-8");
+    size_t room = 2 * changed->length;
+    size_t left = changed->length;
+    char *from = changed->chars;
+    char *start = arena_alloc(bytes->arena, room, 1);
+    char *to = start;
+    iconv(converter, &from, &left, &to, &room); /* the text came from UTF-16, so it goes back */
+    iconv_close(converter);
+    text_append_bytes(&encoded, start, (size_t)(to - start));
+    return encoded;
+}
+
+static bool was_overlaid(const LintOptions *options, const char *path)
+{
+    for (size_t i = 0; i < options->overlay_count; i++)
+        if (text_equal(options->overlays[i].path, path))
+            return true;
+    return false;
+}
+
+/* Whether the files still hold what was analysed. */
+static bool is_current(Arena *arena, const Run *run, const LintOptions *options,
+                       const Finding *finding)
+{
+    for (size_t i = 0; i < finding->edits.count; i++)
+        if (was_overlaid(options, path_join(arena, run->root, finding->edits.items[i].at.file)))
+            return false;
+    Text text;
+    if (!source_read(arena, path_join(arena, run->root, finding->at.file), &text, NULL))
+        return false;
+    Strings lines = source_lines(arena, &text);
+    return finding->at.line <= lines.count &&
+           text_equal(lines.items[finding->at.line - 1], finding->source_line);
+}
+
+static bool fix_file(Arena *arena, const Run *run, const char *file, const Edits *edits, FILE *diff,
+                     Error *error)
+{
+    const char *path = path_resolve(arena, path_join(arena, run->root, file));
+    Text bytes;
+    Text original;
+    Text changed;
+    if (!file_read(arena, path, &bytes, error) || !source_read(arena, path, &original, error))
+        return false;
+    if (!edits_apply(edits, file, &original, &changed))
+        return FAIL(error, "%s: changed while it was being analysed, and was not fixed", file);
+    Text encoded = encode_like(&bytes, &original, &changed);
+    if (!diff)
+        return access(path, W_OK) == 0 ? file_write(path, encoded.chars, encoded.length, error)
+                                       : FAIL(error, "%s: read-only, and was not fixed", file);
+    if (source_is_utf16(&bytes)) /* to git it is binary, so this diff is only for reading */
+        patch_print(diff, file, &original, &changed);
+    else
+        patch_print(diff, file, &bytes, &encoded);
+    return true;
+}
+
+bool lint_fix(Arena *arena, Run *run, const LintOptions *options, FILE *out, Error *error)
+{
+    Edits edits = {0};
+    Findings left = {0};
+    for (size_t i = 0; i < run->findings.count; i++) {
+        const Finding *finding = &run->findings.items[i];
+        if (!finding->edits_are_safe || edits_clash(&edits, &finding->edits) ||
+            !is_current(arena, run, options, finding)) {
+            VEC_PUSH(arena, &left, *finding);
+            continue;
+        }
+        for (size_t j = 0; j < finding->edits.count; j++)
+            VEC_PUSH(arena, &edits, finding->edits.items[j]);
+    }
+    Strings files = edits_files(arena, &edits);
+    for (size_t i = 0; i < files.count; i++)
+        if (!fix_file(arena, run, files.items[i], &edits, options->diff ? out : NULL, error))
+            return false;
+
+    size_t fixed = run->findings.count - left.count;
+    fprintf(stderr, "warplint: %s %zu finding%s in %zu file%s\n",
+            options->diff ? "would fix" : "fixed", fixed, text_plural(fixed), files.count,
+            text_plural(files.count));
+    if (!options->diff)
+        run->findings = left;
+    return true;
+}

@@ -1,0 +1,352 @@
+/* `lint_run`, at the end, shows the order: judge, sift, merge, subtract the baseline, rank, and try
+ * the remedies. */
+#include "lint/lint.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "lint/baseline.h"
+#include "lint/merge.h"
+#include "lint/policy.h"
+#include "lint/suppression.h"
+#include "lint/trial.h"
+#include "rules/rule.h"
+
+typedef struct {
+    const char *path; /* as in the run */
+    Policy policy;
+    Suppressions suppressions;
+    bool whole; /* it is a unit, and every kernel in it was analysed */
+    VEC(const Kernel *) kernels;
+} SourceFile;
+
+typedef struct {
+    Arena *arena;
+    const Run *run;
+    const LintOptions *options;
+    Listings listings;
+    Baseline baseline;
+    Map configs, files_by_path;
+    VEC(SourceFile *) files;
+    Verdicts suppressed;
+    Error *error;
+    bool failed;
+} Linter;
+
+static const char *baseline_path(Arena *arena, const LintOptions *options, const char *root)
+{
+    if (options->baseline)
+        return options->baseline;
+    if (options->config->baseline)
+        return options->config->baseline;
+    return path_join(arena, options->config->path ? options->config->directory : root,
+                     BASELINE_FILE_NAME);
+}
+
+/* A baseline that nobody named, or that is about to be written, need not exist. */
+static bool load_baseline(Arena *arena, const LintOptions *options, const char *root,
+                          Baseline *baseline, Error *error)
+{
+    const char *path = baseline_path(arena, options, root);
+    *baseline = (Baseline){.root = root};
+    if (file_exists(path))
+        return baseline_read(arena, path, baseline, error);
+    return options->update_baseline || (!options->baseline && !options->config->baseline) ||
+           FAIL(error, "%s: no such baseline; `warplint check --update-baseline` writes it", path);
+}
+
+static bool check_rule_names(Arena *arena, const Strings *names, Error *error)
+{
+    for (size_t i = 0; i < names->count; i++)
+        if (!text_equal(names->items[i], RULES_ALL) &&
+            !rules_require(arena, names->items[i], error))
+            return false;
+    return true;
+}
+
+bool lint_check_options(Arena *arena, const LintOptions *options, Error *error)
+{
+    Baseline baseline;
+    const char *root = options->source_root ? options->source_root : options->config->directory;
+    return check_rule_names(arena, &options->select, error) &&
+           check_rule_names(arena, &options->ignore, error) &&
+           load_baseline(arena, options, root, &baseline, error);
+}
+
+static SourceFile *source_file(Linter *linter, const char *path)
+{
+    Arena *arena = linter->arena;
+    const LintOptions *options = linter->options;
+    SourceFile *file = map_get(&linter->files_by_path, path);
+    if (file)
+        return file;
+    const char *absolute = path_join(arena, options->source_root, path);
+    const Config *config =
+        config_for_file(arena, &linter->configs, absolute, options->config, linter->error);
+    linter->failed |= !config;
+    file = ARENA_NEW(arena, SourceFile);
+    file->path = path;
+    file->policy = (Policy){options, config ? config : options->config, absolute};
+    if (strstr(listings_text(&linter->listings, path)->chars, "warplint:"))
+        file->suppressions = suppressions_parse(arena, listings_get(&linter->listings, path));
+    map_put(arena, &linter->files_by_path, path, file);
+    VEC_PUSH(arena, &linter->files, file);
+    return file;
+}
+
+static bool is_foreign(Linter *linter, const Kernel *kernel, const char *path)
+{
+    const char *unit = kernel->unit ? kernel->unit : kernel->at.file;
+    return policy_is_foreign(&source_file(linter, path)->policy,
+                             path_join(linter->arena, linter->options->source_root, unit));
+}
+
+static Subject subject_of(Linter *linter, const Kernel *kernel)
+{
+    return (Subject){
+        .arena = linter->arena,
+        .kernel = kernel,
+        .gpu = run_gpu(linter->run, kernel->gpu),
+        .budgets = &source_file(linter, kernel->at.file)->policy.config->budgets,
+        .baseline = linter->options->update_baseline
+                        ? NULL
+                        : baseline_figures(linter->arena, &linter->baseline, kernel),
+        .listings = &linter->listings,
+    };
+}
+
+static Verdicts judge_kernel(Linter *linter, const Kernel *kernel)
+{
+    Verdicts verdicts = {0};
+    SourceFile *file = source_file(linter, kernel->at.file);
+    VEC_PUSH(linter->arena, &file->kernels, kernel);
+    Subject subject = subject_of(linter, kernel);
+    size_t count;
+    const Rule *const *rules = rules_all(&count);
+    for (size_t i = 0; i < count && subject.gpu; i++)
+        if (policy_enables(&file->policy, rules[i]->name))
+            rule_judge(rules[i], subject, &verdicts);
+    return verdicts;
+}
+
+/* Whether the verdict is worth showing or measuring. Even one that is too cheap to show uses up its
+ * suppression, which another GPU may need. */
+static bool sift(Linter *linter, Verdict *verdict)
+{
+    Finding *finding = &verdict->finding;
+    SourceFile *home = source_file(linter, verdict->kernel->at.file);
+    SourceFile *file = source_file(linter, finding->at.file);
+    if (is_foreign(linter, verdict->kernel, file->path) ||
+        !policy_enables(&file->policy, finding->rule))
+        return false;
+    bool suppressed = suppressions_apply(&home->suppressions, verdict);
+    suppressed |= file != home && suppressions_apply(&file->suppressions, verdict);
+    if (verdict->priced && finding->cost_share < home->policy.config->min_cost_share)
+        return false;
+    finding->severity = policy_severity(&home->policy, verdict);
+    if (suppressed && verdict->confidence != CONFIDENCE_NONE)
+        VEC_PUSH(linter->arena, &linter->suppressed, *verdict);
+    return !suppressed;
+}
+
+static Verdicts judge(Linter *linter)
+{
+    Verdicts kept = {0};
+    for (size_t i = 0; i < linter->run->kernels.count; i++) {
+        const Kernel *kernel = &linter->run->kernels.items[i];
+        if (kernel->in_system_header || !kernel->at.file ||
+            is_foreign(linter, kernel, kernel->at.file))
+            continue;
+        Verdicts verdicts = judge_kernel(linter, kernel);
+        for (size_t j = 0; j < verdicts.count; j++)
+            if (sift(linter, &verdicts.items[j]))
+                VEC_PUSH(linter->arena, &kept, verdicts.items[j]);
+    }
+    return kept;
+}
+
+static bool start(Arena *arena, const Run *run, const LintOptions *options, Linter *linter,
+                  Error *error)
+{
+    *linter = (Linter){arena, run, options, {arena, options->source_root}, .error = error};
+    for (size_t i = 0; i < options->overlay_count; i++)
+        listings_replace(&linter->listings,
+                         path_shorten(options->source_root, options->overlays[i].path),
+                         options->overlays[i].contents);
+    return load_baseline(arena, options, options->source_root, &linter->baseline, error);
+}
+
+static uint32_t accepted_count(const Linter *linter, const Verdict *verdict)
+{
+    return baseline_accepted(linter->arena, &linter->baseline, verdict->kernel,
+                             verdict->finding.rule);
+}
+
+const bool *lint_wants_measurement(Arena *arena, const Run *run, const LintOptions *options)
+{
+    bool *wanted = ARENA_ARRAY(arena, bool, run->kernels.count);
+    Linter linter;
+    if (!start(arena, run, options, &linter, NULL)) /* lint_run will say why */
+        return wanted;
+    Verdicts verdicts = judge(&linter);
+    for (size_t i = 0; i < verdicts.count; i++) {
+        const Verdict *verdict = &verdicts.items[i];
+        if (verdict->rests_on_estimate &&
+            (options->update_baseline || accepted_count(&linter, verdict) == 0))
+            wanted[verdict->kernel - run->kernels.items] = true;
+    }
+    return wanted;
+}
+
+static Verdicts without_doubtful(Arena *arena, const Verdicts *verdicts)
+{
+    Verdicts kept = {0};
+    for (size_t i = 0; i < verdicts->count; i++) {
+        Verdict verdict = verdicts->items[i];
+        if (verdict.confidence == CONFIDENCE_LIKELY && verdict.rests_on_estimate)
+            verdict.finding.message = arena_printf(
+                arena, "%s (an estimate that nvcc has not confirmed)", verdict.finding.message);
+        if (verdict.confidence != CONFIDENCE_NONE)
+            VEC_PUSH(arena, &kept, verdict);
+    }
+    return kept;
+}
+
+static bool update_baseline(Linter *linter, const Verdicts *verdicts)
+{
+    Arena *arena = linter->arena;
+    const LintOptions *options = linter->options;
+    Policy policy = {options, options->config, options->source_root};
+    Strings names = rules_names(arena);
+    Strings judged = {0};
+    for (size_t i = 0; i < names.count; i++)
+        if (policy_enables(&policy, names.items[i]))
+            VEC_PUSH(arena, &judged, names.items[i]);
+    baseline_update(arena, &linter->baseline, linter->run, verdicts, &judged);
+    return baseline_write(arena, baseline_path(arena, options, options->source_root),
+                          &linter->baseline, linter->error);
+}
+
+/* With no lines in the baseline, a kernel that has more findings of a rule than were accepted shows
+ * them all. */
+static Verdicts without_accepted(const Linter *linter, const Verdicts *verdicts)
+{
+    Arena *arena = linter->arena;
+    Map counts = {0};
+    uint32_t **found = ARENA_ARRAY(arena, uint32_t *, verdicts->count);
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const Verdict *verdict = &verdicts->items[i];
+        const char *key = arena_printf(arena, "%s\n%s\n%s", verdict->kernel->at.file,
+                                       verdict->kernel->family, verdict->finding.rule);
+        found[i] = map_get(&counts, key);
+        if (!found[i])
+            map_put(arena, &counts, key, found[i] = ARENA_NEW(arena, uint32_t));
+        ++*found[i];
+    }
+    Verdicts fresh = {0};
+    for (size_t i = 0; i < verdicts->count; i++) {
+        Verdict verdict = verdicts->items[i];
+        uint32_t accepted = accepted_count(linter, &verdict);
+        if (*found[i] <= accepted)
+            continue;
+        if (accepted > 0)
+            verdict.finding.message =
+                arena_printf(arena, "%s (one of %u in this kernel; the baseline accepts %u)",
+                             verdict.finding.message, *found[i], accepted);
+        VEC_PUSH(arena, &fresh, verdict);
+    }
+    return fresh;
+}
+
+/* Outside the kernels of a header, a line may serve kernels that this run did not see. */
+static bool was_judged(const SourceFile *file, const Suppression *suppression)
+{
+    if (suppression->rule && !policy_enables(&file->policy, suppression->rule))
+        return false;
+    if (!suppression->rule &&
+        (file->policy.options->select.count || file->policy.options->ignore.count))
+        return false;
+    for (size_t i = 0; i < file->kernels.count && suppression->reach != REACH_FILE; i++)
+        if (suppression_in_kernel(suppression, file->kernels.items[i]))
+            return true;
+    return file->whole;
+}
+
+static void report_unused(const Linter *linter, const SourceFile *file, Verdicts *verdicts)
+{
+    Arena *arena = linter->arena;
+    for (size_t i = 0; i < file->suppressions.count; i++) {
+        const Suppression *suppression = &file->suppressions.items[i];
+        if (!suppression->problem && (suppression->used || !was_judged(file, suppression)))
+            continue;
+        Verdict verdict = {.topic = suppression->rule, .confidence = CONFIDENCE_CERTAIN};
+        Finding *finding = &verdict.finding;
+        *finding = (Finding){.rule = rule_unused_suppression.name, .at = suppression->at};
+        finding->severity = policy_severity(&file->policy, &verdict);
+        if (suppression->problem)
+            finding->message =
+                arena_printf(arena, "this suppression has no effect: %s", suppression->problem);
+        else
+            finding->message = arena_printf(arena, "there is no %s finding here to ignore",
+                                            suppression->rule ? suppression->rule : "warplint");
+        finding->remedy = suppression->problem ? "correct the comment" : "remove the comment";
+        VEC_PUSH(arena, verdicts, verdict);
+    }
+}
+
+static void add_unused_suppressions(Linter *linter, Verdicts *verdicts)
+{
+    for (size_t i = 0; i < linter->run->files.count; i++) {
+        const FileReport *report = &linter->run->files.items[i];
+        if (report->status != FILE_FAILED)
+            source_file(linter, report->path)->whole =
+                report->status == FILE_ANALYSED && report->skipped.count == 0 &&
+                text_equal(path_extension(report->path), ".cu");
+    }
+    for (size_t i = 0; i < linter->files.count; i++) {
+        const SourceFile *file = linter->files.items[i];
+        bool own = file->kernels.count > 0 ||
+                   !policy_is_foreign(&file->policy, linter->options->source_root) || file->whole;
+        if (own && policy_enables(&file->policy, rule_unused_suppression.name))
+            report_unused(linter, file, verdicts);
+    }
+}
+
+static void try_remedies(Linter *linter, Verdicts *verdicts)
+{
+    Trials trials = {linter->run, linter->options};
+    for (size_t i = 0; i < verdicts->count; i++)
+        if (verdicts->items[i].change.kind != CHANGE_NONE)
+            trial_run(&trials, subject_of(linter, verdicts->items[i].kernel), &verdicts->items[i]);
+}
+
+bool lint_run(Arena *arena, Run *run, const LintOptions *options, Error *error)
+{
+    Linter linter;
+    if (!start(arena, run, options, &linter, error))
+        return false;
+    Verdicts verdicts = judge(&linter);
+    if (linter.failed)
+        return false;
+    verdicts = without_doubtful(arena, &verdicts);
+    verdicts = merge_instantiations(arena, &verdicts);
+    if (options->update_baseline && !update_baseline(&linter, &verdicts))
+        return false;
+    Verdicts fresh = without_accepted(&linter, &verdicts);
+    run->baselined = (uint32_t)(verdicts.count - fresh.count);
+    run->suppressed = (uint32_t)merge_kernels(arena, &linter.suppressed).count;
+
+    verdicts = merge_kernels(arena, &fresh);
+    add_unused_suppressions(&linter, &verdicts);
+    merge_rank(arena, &verdicts);
+    try_remedies(&linter, &verdicts);
+
+    run->findings = (Findings){0};
+    for (size_t i = 0; i < verdicts.count; i++) {
+        Finding finding = verdicts.items[i].finding;
+        finding.source_line = listings_line(&linter.listings, finding.at);
+        VEC_PUSH(arena, &run->findings, finding);
+    }
+    return !linter.failed;
+}

@@ -1,0 +1,107 @@
+#include "lint/merge.h"
+
+#include "base/digest.h"
+
+typedef struct {
+    const Verdict *worst;
+    Map kernels;     /* the names of those merged */
+    uint32_t others; /* already merged into them */
+} Group;
+
+static int by_place(const void *a, const void *b)
+{
+    const Finding *left = &((const Verdict *)a)->finding;
+    const Finding *right = &((const Verdict *)b)->finding;
+    int order = loc_compare(left->at, right->at);
+    return order != 0 ? order : text_compare(left->rule, right->rule);
+}
+
+static int worst_first(const void *a, const void *b)
+{
+    const Finding *left = &((const Verdict *)a)->finding;
+    const Finding *right = &((const Verdict *)b)->finding;
+    if (left->severity != right->severity)
+        return COMPARE(right->severity, left->severity);
+    return COMPARE(right->cost_share, left->cost_share);
+}
+
+static const char *topic_of(const Verdict *verdict)
+{
+    return verdict->topic ? verdict->topic : "";
+}
+
+/* A line holds one finding of a rule; the kernel's own line, one for each topic. */
+static const char *line_key(Arena *arena, const Verdict *verdict)
+{
+    Loc at = verdict->finding.at;
+    bool at_kernel = loc_compare(at, verdict->kernel->at) == 0;
+    return arena_printf(arena, "%s\n%s\n%u\n%s", verdict->finding.rule, at.file, at.line,
+                        at_kernel ? topic_of(verdict) : "");
+}
+
+/* A variable's costliest line may differ between instantiations. */
+static const char *family_key(Arena *arena, const Verdict *verdict)
+{
+    const Kernel *kernel = verdict->kernel;
+    if (verdict->priced && verdict->topic)
+        return arena_printf(arena, "%s\n%s\n%s\n%s", kernel->at.file, kernel->family,
+                            verdict->finding.rule, verdict->topic);
+    return arena_printf(arena, "%s\n%s\n%s", kernel->at.file, kernel->family,
+                        line_key(arena, verdict));
+}
+
+static Verdicts merge(Arena *arena, const Verdicts *verdicts,
+                      const char *(*key_of)(Arena *, const Verdict *))
+{
+    Map by_key = {0};
+    Group *groups = ARENA_ARRAY(arena, Group, verdicts->count);
+    size_t group_count = 0;
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const Verdict *verdict = &verdicts->items[i];
+        const char *key = key_of(arena, verdict);
+        Group *group = map_get(&by_key, key);
+        if (!group) {
+            group = &groups[group_count++];
+            map_put(arena, &by_key, key, group);
+        }
+        if (!group->worst || worst_first(verdict, group->worst) < 0)
+            group->worst = verdict;
+        if (map_add(arena, &group->kernels, verdict->kernel->name))
+            group->others += verdict->finding.other_instantiations;
+    }
+    Verdicts merged = {0};
+    for (size_t i = 0; i < group_count; i++) {
+        VEC_PUSH(arena, &merged, *groups[i].worst);
+        VEC_LAST(&merged)->finding.other_instantiations =
+            groups[i].others + (uint32_t)groups[i].kernels.count - 1;
+    }
+    return merged;
+}
+
+Verdicts merge_instantiations(Arena *arena, const Verdicts *verdicts)
+{
+    return merge(arena, verdicts, family_key);
+}
+
+Verdicts merge_kernels(Arena *arena, const Verdicts *verdicts)
+{
+    return merge(arena, verdicts, line_key);
+}
+
+void merge_rank(Arena *arena, Verdicts *verdicts)
+{
+    IntMap seen = {0};
+    VEC_SORT(verdicts, by_place);
+    for (size_t i = 0; i < verdicts->count; i++) {
+        Verdict *verdict = &verdicts->items[i];
+        Digest digest = {0};
+        digest_add_text(&digest, verdict->finding.rule);
+        digest_add_text(&digest, verdict->finding.at.file);
+        digest_add_text(&digest, verdict->kernel ? verdict->kernel->family : NULL);
+        digest_add_text(&digest, verdict->topic);
+        uint64_t *earlier = intmap_slot(arena, &seen, digest.low);
+        digest_add_integer(&digest, (*earlier)++);
+        verdict->finding.fingerprint = digest_hex(arena, digest);
+    }
+    VEC_SORT(verdicts, worst_first);
+}

@@ -1,0 +1,92 @@
+#include "lint/patch.h"
+
+#include <assert.h>
+#include <string.h>
+
+enum { CONTEXT_LINES = 3 };
+
+/* With its line feed; a carriage return is content, as it is to git. */
+typedef struct {
+    const char *bytes;
+    size_t length;
+} Line;
+
+typedef VEC(Line) Lines;
+
+static Lines split_lines(const Text *text)
+{
+    Lines lines = {0};
+    const char *end = text->chars + text->length;
+    for (const char *start = text->chars; start < end; start += VEC_LAST(&lines)->length) {
+        const char *feed = memchr(start, '\n', (size_t)(end - start));
+        VEC_PUSH(text->arena, &lines, (Line){start, (size_t)((feed ? feed + 1 : end) - start)});
+    }
+    return lines;
+}
+
+static bool differs(const Lines *before, const Lines *after, size_t index)
+{
+    Line a = before->items[index];
+    Line b = after->items[index];
+    return a.length != b.length || memcmp(a.bytes, b.bytes, a.length) != 0;
+}
+
+static void print_line(FILE *out, char sign, Line line)
+{
+    fputc(sign, out);
+    fwrite(line.bytes, 1, line.length, out);
+    if (line.bytes[line.length - 1] != '\n')
+        fputs("\n\\ No newline at end of file\n", out);
+}
+
+/* Quoted as git would, if the name needs it. */
+static void print_name(FILE *out, const char *start, const char *prefix, const char *path)
+{
+    bool plain = true;
+    for (const char *at = path; *at; at++)
+        plain &= (unsigned char)*at >= ' ' && !strchr("\"\\\x7f", *at);
+    if (plain) {
+        fprintf(out, "%s %s%s%s\n", start, prefix, path, strchr(path, ' ') ? "\t" : "");
+        return;
+    }
+    fprintf(out, "%s \"%s", start, prefix);
+    for (const char *at = path; *at; at++)
+        if ((unsigned char)*at < ' ' || strchr("\"\\\x7f", *at))
+            fprintf(out, "\\%03o", (unsigned char)*at);
+        else
+            fputc(*at, out);
+    fputs("\"\n", out);
+}
+
+static void print_hunk(FILE *out, const Lines *before, const Lines *after, size_t first, size_t end)
+{
+    fprintf(out, "@@ -%zu,%zu +%zu,%zu @@\n", first + 1, end - first, first + 1, end - first);
+    for (size_t i = first; i < end;) {
+        size_t run_end = i;
+        while (run_end < end && differs(before, after, run_end))
+            print_line(out, '-', before->items[run_end++]);
+        if (run_end == i)
+            print_line(out, ' ', before->items[i++]);
+        while (i < run_end)
+            print_line(out, '+', after->items[i++]);
+    }
+}
+
+void patch_print(FILE *out, const char *path, const Text *before, const Text *after)
+{
+    Lines old = split_lines(before);
+    Lines new = split_lines(after);
+    assert(old.count == new.count);
+    print_name(out, "---", "a/", path + (path[0] == '/'));
+    print_name(out, "+++", "b/", path + (path[0] == '/'));
+    for (size_t i = 0; i < old.count; i++) {
+        if (!differs(&old, &new, i))
+            continue;
+        size_t first = i > CONTEXT_LINES ? i - CONTEXT_LINES : 0;
+        for (size_t next = i + 1; next < old.count && next <= i + (2 * CONTEXT_LINES) + 1; next++)
+            if (differs(&old, &new, next))
+                i = next;
+        size_t end = i + 1 + CONTEXT_LINES;
+        print_hunk(out, &old, &new, first, end < old.count ? end : old.count);
+    }
+}

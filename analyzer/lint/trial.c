@@ -1,0 +1,200 @@
+#include "lint/trial.h"
+
+#include "base/path.h"
+#include "base/units.h"
+#include "lint/edit.h"
+#include "lint/rewrite.h"
+#include "rules/rule.h"
+
+enum { MOST_COMPILATIONS = 12, MOST_KERNELS_IN_UNIT = 32 };
+
+/* What may remain of a fault's cost for it to count as cured, and the model's own jitter. */
+static const double cured_share = 0.25, slower_ratio = 1.02;
+
+static const Kernel *reanalyse(Trials *trials, const Subject *subject, const Edits *edits)
+{
+    Arena *arena = subject->arena;
+    const LintOptions *options = trials->options;
+    Strings files = edits_files(arena, edits);
+    Overlay *overlays = ARENA_ARRAY(arena, Overlay, files.count);
+    for (size_t i = 0; i < files.count; i++) {
+        Text changed;
+        if (!edits_apply(edits, files.items[i], listings_text(subject->listings, files.items[i]),
+                         &changed))
+            return NULL;
+        overlays[i] = (Overlay){path_join(arena, options->source_root, files.items[i]),
+                                text_valid_utf8(arena, changed.chars)};
+    }
+    const Kernel *changed =
+        options->reanalyse(options->context, subject->kernel, overlays, files.count);
+    return changed && changed->launches.count == subject->kernel->launches.count ? changed : NULL;
+}
+
+/* The changed kernel is only estimated. Where the change leaves the estimate alone, the measurement
+ * still holds, and keeps before and after comparable. */
+static const Kernel *with_measurement(const Subject *subject, const Kernel *changed)
+{
+    const Resources *old = &subject->kernel->resources;
+    if (!old->measured_by || changed->resources.measured_by ||
+        changed->resources.cap_registers != old->cap_registers)
+        return changed;
+    Kernel *kernel = arena_copy(subject->arena, changed, 1, sizeof *changed);
+    Figure shared = kernel->resources.usage.static_shared_bytes;
+    kernel->resources.usage = old->usage;
+    kernel->resources.usage.static_shared_bytes = shared;
+    *kernel = kernel_rated(subject->arena, kernel, subject->gpu);
+    return kernel;
+}
+
+static size_t count_errors(Subject subject, const Kernel *kernel)
+{
+    Verdicts verdicts = {0};
+    size_t rule_count;
+    const Rule *const *rules = rules_all(&rule_count);
+    subject.kernel = kernel;
+    subject.baseline = NULL;
+    for (size_t i = 0; i < rule_count; i++)
+        if (rules[i]->severity == SEVERITY_ERROR)
+            rule_judge(rules[i], subject, &verdicts);
+    size_t count = 0;
+    for (size_t i = 0; i < verdicts.count; i++)
+        count += verdicts.items[i].confidence == CONFIDENCE_CERTAIN;
+    return count;
+}
+
+static bool is_cured(Subject subject, const Verdict *verdict, const Kernel *changed,
+                     const Launch *launch)
+{
+    Verdicts again = {0};
+    subject.kernel = changed;
+    rule_judge(rules_find(verdict->finding.rule), subject, &again);
+    for (size_t i = 0; i < again.count; i++) {
+        const Verdict *left = &again.items[i];
+        bool slight =
+            left->priced && left->finding.cost_share < cured_share * verdict->finding.cost_share;
+        if (left->launch == launch && text_equal(left->topic, verdict->topic) &&
+            left->confidence != CONFIDENCE_NONE && !slight)
+            return false;
+    }
+    return true;
+}
+
+/* Time is compared for each thread, since a changed block may not change the grid. */
+static bool is_slower(const Launch *before, const Launch *after)
+{
+    double more_threads = setup_block_threads(&after->setup) * setup_grid_blocks(&after->setup) /
+                          (setup_block_threads(&before->setup) * setup_grid_blocks(&before->setup));
+    return after->rating.duration_ns.value >
+           slower_ratio * (more_threads > 1 ? more_threads : 1) * before->rating.duration_ns.value;
+}
+
+static void add_change(Text *text, const char *what, const char *before, const char *after)
+{
+    if (!text_equal(before, after))
+        text_printf(text, "%s%s %s -> %s", text->length > 0 ? ", " : "", what, before, after);
+}
+
+static const char *duration_words(Arena *arena, const Launch *launch)
+{
+    Figure duration = launch->rating.duration_ns;
+    return figure_known(duration) ? units_duration(arena, duration.value) : "none";
+}
+
+static const char *outcome_words(const Subject *subject, const Rewrite *rewrite,
+                                 const Kernel *changed, const Launch *after)
+{
+    Arena *arena = subject->arena;
+    const Launch *before = subject->launch;
+    const Usage *old = &subject->kernel->resources.usage;
+    const Usage *new = &changed->resources.usage;
+    Text text = text_new(arena);
+    if (subject->kernel->resources.cap_registers != changed->resources.cap_registers) {
+        add_change(&text, "register cap",
+                   units_integer(arena, subject->kernel->resources.cap_registers),
+                   units_integer(arena, changed->resources.cap_registers));
+        if (old->registers.value != new->registers.value)
+            add_change(&text, "registers", figure_words(arena, old->registers),
+                       figure_words(arena, new->registers));
+        if (old->spill_store_bytes.value != new->spill_store_bytes.value)
+            add_change(&text, "spilled bytes", figure_words(arena, old->spill_store_bytes),
+                       figure_words(arena, new->spill_store_bytes));
+    }
+    add_change(&text, "blocks per SM", units_integer(arena, before->rating.occupancy.blocks_per_sm),
+               units_integer(arena, after->rating.occupancy.blocks_per_sm));
+    add_change(&text, "time", duration_words(arena, before), duration_words(arena, after));
+    if (figure_known(before->rating.score) && figure_known(after->rating.score))
+        add_change(&text, "score", units_integer(arena, before->rating.score.value),
+                   units_integer(arena, after->rating.score.value));
+    return arena_printf(arena, "%s: %s", rewrite->words,
+                        text.length > 0 ? text.chars : "the same time");
+}
+
+/* Of the kernels with the verdict's line of code in common, the one that padding is likeliest to
+ * push over a limit. */
+static const Kernel *fullest_sibling(const Run *run, const Kernel *kernel)
+{
+    const Kernel *fullest = kernel;
+    for (size_t i = 0; i < run->kernels.count; i++) {
+        const Kernel *other = &run->kernels.items[i];
+        if (loc_same_line(other->at, kernel->at) &&
+            other->resources.usage.static_shared_bytes.value >
+                fullest->resources.usage.static_shared_bytes.value)
+            fullest = other;
+    }
+    return fullest;
+}
+
+static bool spares_siblings(Trials *trials, Subject subject, const Edits *edits)
+{
+    const Kernel *sibling = fullest_sibling(trials->run, subject.kernel);
+    if (sibling == subject.kernel)
+        return true;
+    subject.kernel = sibling;
+    subject.gpu = run_gpu(trials->run, sibling->gpu);
+    const Kernel *changed = reanalyse(trials, &subject, edits);
+    return changed && count_errors(subject, changed) <= count_errors(subject, sibling);
+}
+
+static bool try_rewrite(Trials *trials, const Subject *subject, const Rewrite *rewrite,
+                        Verdict *verdict)
+{
+    trials->compilations++;
+    const Kernel *changed = reanalyse(trials, subject, &rewrite->edits);
+    if (!changed)
+        return false;
+    changed = with_measurement(subject, changed);
+    const Launch *after =
+        &changed->launches.items[subject->launch - subject->kernel->launches.items];
+    if (!is_cured(*subject, verdict, changed, after) ||
+        count_errors(*subject, changed) > count_errors(*subject, subject->kernel) ||
+        (verdict->priced && is_slower(subject->launch, after)))
+        return false;
+    verdict->finding.edits = rewrite->edits;
+    verdict->finding.edits_are_safe =
+        rewrite->safe && spares_siblings(trials, *subject, &rewrite->edits);
+    verdict->finding.outcome = outcome_words(subject, rewrite, changed, after);
+    return true;
+}
+
+static bool is_affordable(const Trials *trials, const Kernel *kernel)
+{
+    if (trials->options->fix || trials->options->diff)
+        return true;
+    if (trials->compilations >= MOST_COMPILATIONS)
+        return false;
+    for (size_t i = 0; i < trials->run->files.count; i++)
+        if (text_equal(trials->run->files.items[i].path, kernel->unit))
+            return trials->run->files.items[i].kernel_count <= MOST_KERNELS_IN_UNIT;
+    return true;
+}
+
+void trial_run(Trials *trials, Subject subject, Verdict *verdict)
+{
+    if (!trials->options->reanalyse || !is_affordable(trials, verdict->kernel))
+        return;
+    subject.launch = verdict->launch;
+    Rewrites rewrites = rewrite_candidates(&subject, verdict);
+    for (size_t i = 0; i < rewrites.count; i++)
+        if (try_rewrite(trials, &subject, &rewrites.items[i], verdict))
+            return;
+}
