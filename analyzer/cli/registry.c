@@ -6,6 +6,7 @@ extern const CliCommand command_help;
 /* Stored runs. */
 
 /* The hardware model. */
+extern const CliCommand command_gpus, command_occupancy;
 
 /* Rules and set-up. */
 
@@ -16,6 +17,8 @@ const CliCommand *const cli_commands[] = {
     /* Stored runs. */
 
     /* The hardware model. */
+    &command_occupancy,
+    &command_gpus,
 
     /* Rules and set-up. */
 

@@ -50,7 +50,8 @@ static void time_toolkit(const Gpu *gpu, const Sample *samples)
             return;
         }
     }
-    printf("cuda_occupancy.h   %6.1f million launches/s, occupancy alone\n", 1 / (seconds() - start));
+    printf("cuda_occupancy.h   %6.1f million launches/s, occupancy alone\n",
+           1 / (seconds() - start));
 }
 
 static void time_every_gpu(const Sample *samples, ScoreInput *inputs, ScoreOutput *outputs)

@@ -77,14 +77,10 @@ Sample sample_random(unsigned short seed[3])
     double blocks = up_to_bits(seed, 22);
     Sample sample = sample_copy(blocks, needs.threads, up_to_bits(seed, 6));
     Work *work = &sample.work;
-    double *per_warp[] = {&work->pipes.fp32,
-                          &work->pipes.fp64,
-                          &work->pipes.special,
-                          &work->shared_load.wavefronts,
-                          &work->global_load.sectors,
-                          &work->global_atomic.sectors,
-                          &work->local_load.sectors,
-                          &work->local_store.sectors};
+    double *per_warp[] = {&work->pipes.fp32,          &work->pipes.fp64,
+                          &work->pipes.special,       &work->shared_load.wavefronts,
+                          &work->global_load.sectors, &work->global_atomic.sectors,
+                          &work->local_load.sectors,  &work->local_store.sectors};
     for (size_t i = 0; i < COUNT_OF(per_warp); i++)
         *per_warp[i] += work->warps * (up_to_bits(seed, 8) - 1);
     work->warp_instructions += work->pipes.fp32 + work->pipes.fp64 + work->pipes.special;
