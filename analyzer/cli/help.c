@@ -58,8 +58,7 @@ void help_print_overview(Arena *arena, FILE *out)
           out);
 }
 
-/* Goes on from `column`, and starts further lines at `indent`. */
-static void print_wrapped(Arena *arena, FILE *out, const char *text, int column, int indent)
+void help_print_wrapped(Arena *arena, FILE *out, const char *text, int column, int indent)
 {
     Strings words = text_split(arena, text, ' ');
     for (size_t i = 0; i < words.count; i++) {
@@ -83,7 +82,7 @@ void help_print_command(Arena *arena, FILE *out, const CliCommand *command)
         fputc('\n', out);
         Strings lines = text_split(arena, text_trim(arena, command->details), '\n');
         for (size_t i = 0; i < lines.count; i++)
-            print_wrapped(arena, out, lines.items[i], 0, 0);
+            help_print_wrapped(arena, out, lines.items[i], 0, 0);
     }
     if (options.count > 0)
         fputs("\nOptions:\n", out);
@@ -94,7 +93,7 @@ void help_print_command(Arena *arena, FILE *out, const CliCommand *command)
             column = 0;
         }
         fprintf(out, "%*s", HELP_INDENT - column, "");
-        print_wrapped(arena, out, options.items[i]->help, HELP_INDENT, HELP_INDENT);
+        help_print_wrapped(arena, out, options.items[i]->help, HELP_INDENT, HELP_INDENT);
     }
 }
 

@@ -16,6 +16,8 @@ const char *cli_option_synopsis(Arena *arena, const Option *option);
 /* NULL, after an error message, if there is no such command. */
 const CliCommand *cli_find_command(Arena *arena, const char *name);
 
+/* Goes on from `column`, and starts further lines at `indent`. */
+void help_print_wrapped(Arena *arena, FILE *out, const char *text, int column, int indent);
 void help_print_overview(Arena *arena, FILE *out);
 void help_print_command(Arena *arena, FILE *out, const CliCommand *command);
 void help_print_man_page(Arena *arena, FILE *out);

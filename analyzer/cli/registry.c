@@ -9,6 +9,9 @@ extern const CliCommand command_help;
 extern const CliCommand command_gpus, command_occupancy;
 
 /* Rules and set-up. */
+extern const CliCommand command_rules;
+extern const CliCommand command_explain;
+extern const CliCommand command_init;
 
 const CliCommand *const cli_commands[] = {
     /* Analysing source. */
@@ -21,6 +24,9 @@ const CliCommand *const cli_commands[] = {
     &command_gpus,
 
     /* Rules and set-up. */
+    &command_rules,
+    &command_explain,
+    &command_init,
 
     NULL,
 };

@@ -34,7 +34,7 @@ typedef struct {
     bool failed;
 } Linter;
 
-static const char *baseline_path(Arena *arena, const LintOptions *options, const char *root)
+const char *lint_baseline_path(Arena *arena, const LintOptions *options, const char *root)
 {
     if (options->baseline)
         return options->baseline;
@@ -48,7 +48,7 @@ static const char *baseline_path(Arena *arena, const LintOptions *options, const
 static bool load_baseline(Arena *arena, const LintOptions *options, const char *root,
                           Baseline *baseline, Error *error)
 {
-    const char *path = baseline_path(arena, options, root);
+    const char *path = lint_baseline_path(arena, options, root);
     *baseline = (Baseline){.root = root};
     if (file_exists(path))
         return baseline_read(arena, path, baseline, error);
@@ -224,7 +224,7 @@ static bool update_baseline(Linter *linter, const Verdicts *verdicts)
         if (policy_enables(&policy, names.items[i]))
             VEC_PUSH(arena, &judged, names.items[i]);
     baseline_update(arena, &linter->baseline, linter->run, verdicts, &judged);
-    return baseline_write(arena, baseline_path(arena, options, options->source_root),
+    return baseline_write(arena, lint_baseline_path(arena, options, options->source_root),
                           &linter->baseline, linter->error);
 }
 

@@ -25,6 +25,9 @@ typedef struct {
     void *context;
 } LintOptions;
 
+/* The baseline that a run under this root uses; it may not exist. */
+const char *lint_baseline_path(Arena *arena, const LintOptions *options, const char *root);
+
 /* Fails on an unknown rule or a bad baseline; called before any analysis. */
 bool lint_check_options(Arena *arena, const LintOptions *options, Error *error);
 

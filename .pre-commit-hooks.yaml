@@ -1,0 +1,19 @@
+- id: warplint
+  name: warplint
+  description: Check the staged CUDA kernels, and those that include a staged header.
+  entry: tools/pre-commit-hook
+  language: script
+  files: &sources '\.(cu|cuh|h|hh|hpp|hxx|inl|inc|tpp|ipp)$'
+  require_serial: true
+  stages: &stages [pre-commit, pre-merge-commit, pre-push, manual]
+  minimum_pre_commit_version: 3.2.0
+
+- id: warplint-measure
+  name: warplint (measured with nvcc)
+  description: The same, with registers, stack and spills taken from nvcc for every file.
+  entry: tools/pre-commit-hook --measure
+  language: script
+  files: *sources
+  require_serial: true
+  stages: *stages
+  minimum_pre_commit_version: 3.2.0

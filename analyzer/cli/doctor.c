@@ -1,0 +1,164 @@
+/* `warplint doctor`: what warplint will use here, and what is wrong with it. */
+#include <unistd.h>
+
+#include "base/build_info.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "base/table.h"
+#include "cli/commands.h"
+#include "driver/driver.h"
+#include "git/git.h"
+#include "lint/hook.h"
+#include "measure/measure.h"
+
+typedef enum { HEALTH_GOOD, HEALTH_ABSENT, HEALTH_BROKEN } Health;
+
+typedef struct {
+    Arena *arena;
+    Table table;
+    bool broken;
+} Doctor;
+
+static void report(Doctor *doctor, Health health, const char *part, const char *text)
+{
+    static const TableCell marks[] = {
+        {"ok", STYLE_GREEN}, {"none", STYLE_DIM}, {"FAILED", STYLE_RED}};
+    table_add(&doctor->table, marks[health].style, marks[health].text);
+    table_add(&doctor->table, STYLE_BOLD, part);
+    table_add(&doctor->table, STYLE_PLAIN, text);
+    doctor->broken |= health == HEALTH_BROKEN;
+}
+
+/* Reports the path if there is one, and else the advice. */
+static void report_path(Doctor *doctor, const char *part, const char *path, Health without,
+                        const char *advice)
+{
+    report(doctor, path ? HEALTH_GOOD : without, part, path ? path : advice);
+}
+
+static void examine_installation(Doctor *doctor)
+{
+    Arena *arena = doctor->arena;
+    Installation installation = driver_installation(arena);
+    report(doctor, HEALTH_GOOD, "version",
+           WARPLINT_VERSION ", built with LLVM " WARPLINT_LLVM_VERSION);
+    report_path(doctor, "worker", installation.worker, HEALTH_BROKEN,
+                "not in " WARPLINT_PRIVATE_DIR "; install warplint again");
+    report_path(doctor, "headers", installation.headers, HEALTH_BROKEN,
+                "not in " WARPLINT_PRIVATE_DIR "; install warplint again");
+    report_path(doctor, "clang", access(WARPLINT_CLANG, X_OK) == 0 ? WARPLINT_CLANG : NULL,
+                HEALTH_BROKEN,
+                WARPLINT_CLANG " is missing; install that clang, or build warplint again");
+    report_path(doctor, "cache", installation.cache, HEALTH_ABSENT,
+                "no writable folder, so every run is slow; set WARPLINT_CACHE_DIR");
+    Toolkit toolkit = {0};
+    toolkit_find(arena, &toolkit);
+    report_path(doctor, "toolkit", toolkit.root, HEALTH_ABSENT,
+                "needed only for CUB, Thrust and libcu++");
+    report_path(doctor, "nvcc", toolkit.nvcc, HEALTH_ABSENT,
+                "registers and spills stay estimates, and findings on them notes");
+}
+
+static bool analyse_sample(Arena *arena, const char *folder, Error *error)
+{
+    static const char sample[] = "__global__ void twice(float *x) { x[threadIdx.x] *= 2; }\n";
+    CheckRequest request = {.root = folder, .measure = MEASURE_NEVER, .no_lint = true};
+    Run run;
+    if (!file_write(path_join(arena, folder, "sample.cu"), sample, sizeof sample - 1, error) ||
+        !driver_check(arena, &request, &run, error))
+        return false;
+    if (run.files.count > 0 && run.files.items[0].reason)
+        return FAIL(error, "%s", run.files.items[0].reason);
+    return run.kernels.count > 0 || FAIL(error, "the sample kernel was not found");
+}
+
+static void examine_analysis(Doctor *doctor)
+{
+    Error error;
+    const char *folder = file_make_temporary_directory(doctor->arena, &error);
+    if (folder && analyse_sample(doctor->arena, path_resolve(doctor->arena, folder), &error))
+        report(doctor, HEALTH_GOOD, "analysis", "a sample kernel was analysed");
+    else
+        report(doctor, HEALTH_BROKEN, "analysis", arena_strdup(doctor->arena, error.message));
+    if (folder)
+        file_remove_tree(folder);
+}
+
+static void examine_database(Doctor *doctor, const char *root, const Config *config)
+{
+    static const char *const folders[] = {".", "build"};
+    Arena *arena = doctor->arena;
+    const char *path = config->compile_commands;
+    for (size_t i = 0; !path && i < COUNT_OF(folders); i++) {
+        const char *each =
+            path_join(arena, path_join(arena, root, folders[i]), "compile_commands.json");
+        path = file_exists(each) ? path_normalise(arena, each) : NULL;
+    }
+    if (path && !file_exists(path))
+        report(doctor, HEALTH_BROKEN, "build flags",
+               arena_printf(arena, "%s does not exist", path));
+    else
+        report_path(
+            doctor, "build flags", path, HEALTH_ABSENT,
+            "no compile_commands.json; CMake writes one with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON");
+}
+
+static void examine_settings(Doctor *doctor, const char *here, const char *root)
+{
+    Arena *arena = doctor->arena;
+    Error error;
+    Config config;
+    if (!config_load(arena, here, &config, &error)) {
+        report(doctor, HEALTH_BROKEN, "config", arena_strdup(arena, error.message));
+        return;
+    }
+    report_path(doctor, "config", config.path, HEALTH_ABSENT, "`warplint init` writes one");
+    examine_database(doctor, root, &config);
+
+    LintOptions options = {.config = &config, .source_root = root};
+    const char *baseline = lint_baseline_path(arena, &options, root);
+    if (!lint_check_options(arena, &options, &error))
+        report(doctor, HEALTH_BROKEN, "baseline", arena_strdup(arena, error.message));
+    else
+        report_path(doctor, "baseline", file_exists(baseline) ? baseline : NULL, HEALTH_ABSENT,
+                    "`warplint check --update-baseline` writes one");
+}
+
+static void examine_hook(Doctor *doctor, const char *root)
+{
+    Arena *arena = doctor->arena;
+    Error error = {"not in a git repository"};
+    const char *path = root ? hook_path(arena, root, &error) : NULL;
+    if (!path)
+        report(doctor, HEALTH_ABSENT, "hook", arena_strdup(arena, error.message));
+    else if (!hook_runs_warplint(arena, root, path))
+        report(doctor, HEALTH_ABSENT, "hook", "`warplint init --hook` installs one");
+    else if (access(path, X_OK) != 0)
+        report(doctor, HEALTH_BROKEN, "hook",
+               arena_printf(arena, "%s is not executable, so git skips it", path));
+    else
+        report(doctor, HEALTH_GOOD, "hook", path);
+}
+
+static int run(Arena *arena, const Arguments *arguments)
+{
+    if (arguments->operands.count > 0)
+        return cli_fail("doctor takes no operand; run it inside the project");
+    Doctor doctor = {arena, table_new(arena, "lll"), false};
+    const char *here = path_resolve(arena, ".");
+    const char *root = git_root(arena, here);
+    examine_installation(&doctor);
+    examine_analysis(&doctor);
+    examine_settings(&doctor, here, root ? root : here);
+    examine_hook(&doctor, root);
+    table_print(stdout, style_wanted(stdout), "", &doctor.table);
+    return doctor.broken ? EXIT_TROUBLE : EXIT_CLEAN;
+}
+
+const CliCommand command_doctor = {
+    .name = "doctor",
+    .summary = "check the installation and this project's set-up",
+    .details = "Exits with 2 if something is broken. What is merely absent is listed with what it "
+               "would add.",
+    .run = run,
+};
