@@ -77,17 +77,29 @@ static void describe_math(const IrInst *inst, Step *step)
         step->latency_cycles = SPECIAL_CYCLES;
 }
 
-static void describe_access(const IrInst *inst, Step *step)
+/* Nothing in the kernel can overwrite what it reads. */
+static bool reads_fixed_memory(const IrFunction *function, const IrInst *inst)
+{
+    if ((inst->flags & IR_FLAG_READ_ONLY) || inst->space == SPACE_CONSTANT ||
+        inst->space == SPACE_PARAM)
+        return true;
+    IrId origin =
+        inst->space == SPACE_GLOBAL ? ir_pointer_origin(function, inst->operands[0]) : IR_NONE;
+    if (origin == IR_NONE || function->insts.items[origin].op != IR_PARAM)
+        return false;
+    const IrParam *param = &function->params.items[function->insts.items[origin].index];
+    return param->restricted && param->read_only;
+}
+
+static void describe_access(const IrFunction *function, const IrInst *inst, Step *step)
 {
     bool off_chip =
         inst->space != SPACE_SHARED && inst->space != SPACE_CONSTANT && inst->space != SPACE_PARAM;
-    bool fixed = (inst->flags & IR_FLAG_READ_ONLY) || inst->space == SPACE_CONSTANT ||
-                 inst->space == SPACE_PARAM;
     step->latency_cycles = off_chip ? OFF_CHIP_CYCLES : ON_CHIP_CYCLES;
     step->issue_cycles = 2;
     if ((inst->op != IR_LOAD && inst->op != IR_TILE_LOAD) || (inst->flags & IR_FLAG_VOLATILE))
         step->order = ORDER_WRITE;
-    else if (!fixed)
+    else if (!reads_fixed_memory(function, inst))
         step->order = ORDER_READ;
 }
 
@@ -112,7 +124,7 @@ static void describe(const Lowering *lowering, const IrInst *inst, Step *step)
     case IR_COPY_ASYNC:
     case IR_TILE_LOAD:
     case IR_TILE_STORE:
-        describe_access(inst, step);
+        describe_access(lowering->machine.function, inst, step);
         break;
     case IR_TEXTURE:
         step->latency_cycles = OFF_CHIP_CYCLES;
@@ -222,9 +234,9 @@ static void add_regions(Lowering *lowering)
     }
 }
 
-Machine machine_lower(Arena *arena, const IrFunction *function, const uint16_t *callee_words)
+Machine machine_lower(Arena *arena, const IrFunction *function, const IrFlow *flow,
+                      const uint16_t *callee_words)
 {
-    const IrFlow *flow = flow_compute(arena, function);
     Lowering lowering = {arena, flow, callee_words,
                          ARENA_ARRAY(arena, uint32_t, function->blocks.count + 1),
                          (Machine){function, operands_compute(arena, function, flow)}};

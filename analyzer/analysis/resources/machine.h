@@ -39,6 +39,7 @@ typedef struct {
 } Machine;
 
 /* `callee_words` gives, by the module's function, the registers that a call to it takes. */
-Machine machine_lower(Arena *arena, const IrFunction *function, const uint16_t *callee_words);
+Machine machine_lower(Arena *arena, const IrFunction *function, const IrFlow *flow,
+                      const uint16_t *callee_words);
 
 #endif

@@ -1,21 +1,168 @@
+/* The order of the analyses behind a kernel's resources.
+ *
+ * Callees come first, since ptxas allocates a whole call tree at once: a call takes its callee's
+ * registers on top of what is live across it, and its frame on top of the caller's. */
 #include "analysis/resources/resources.h"
 
-#include "analysis/resources/cap.h"
+#include <math.h>
+
+#include "analysis/resources/allocation.h"
+#include "analysis/resources/explain.h"
+#include "analysis/resources/frame.h"
 #include "analysis/resources/shared_layout.h"
+#include "base/text.h"
+
+enum {
+    WORD_BYTES = 4,
+    FRAME_ALIGNMENT_BYTES = 8,
+    RETURN_ADDRESS_WORDS = 2,
+    NAMED_BARRIERS = 16,
+};
+
+/* For each word spilled: medians over the kernels that spill in the calibration data. */
+#define STORES_PER_SPILLED_WORD 1.5
+#define LOADS_PER_SPILLED_WORD 1.8
+
+typedef struct {
+    Arena *arena, *scratch;
+    const IrModule *module;
+    const Arch *arch;
+    uint16_t *call_words; /* by function */
+    bool *promoted;
+    Frame kernel_frame, callee_frame; /* the latter is the largest */
+} Analysis;
+
+static Demand analyse_function(Analysis *analysis, IrId id)
+{
+    const IrFunction *function = &analysis->module->functions.items[id];
+    const IrFlow *flow = flow_compute(analysis->scratch, function);
+    Frame frame = frame_compute(analysis->scratch, analysis->module, function, flow, analysis->arch,
+                                analysis->promoted);
+    if (function->is_kernel)
+        analysis->kernel_frame = frame;
+    else if (frame.bytes >= analysis->callee_frame.bytes)
+        analysis->callee_frame = frame;
+    Demand demand = demand_compute(
+        analysis->scratch, machine_lower(analysis->scratch, function, flow, analysis->call_words));
+    analysis->call_words[id] =
+        (uint16_t)fminf(demand_needed(&demand) + RETURN_ADDRESS_WORDS, MAX_THREAD_REGISTERS);
+    return demand;
+}
+
+static uint32_t count_barriers(const IrModule *module, const Reach *reach)
+{
+    int64_t count = 0;
+    for (size_t i = 0; i < reach->functions.count; i++) {
+        const IrFunction *function = &module->functions.items[reach->functions.items[i]];
+        for (size_t k = 0; k < function->insts.count; k++) {
+            const IrInst *inst = &function->insts.items[k];
+            if (inst->op != IR_BARRIER || inst->kind > BARRIER_PARTIAL)
+                continue;
+            int64_t used =
+                inst->imm < 0 || inst->imm >= NAMED_BARRIERS ? NAMED_BARRIERS : inst->imm + 1;
+            count = used > count ? used : count;
+        }
+    }
+    return (uint32_t)count;
+}
+
+static Figure spill_bytes(Figure words, double accesses_per_word)
+{
+    return figure_range(round(words.value * accesses_per_word) * WORD_BYTES, words.low * WORD_BYTES,
+                        ceil(words.high * accesses_per_word * 3) * WORD_BYTES, BASIS_ESTIMATED);
+}
+
+static double with_spills(double frame_bytes, double spilled_words)
+{
+    return ceil((frame_bytes + (spilled_words * WORD_BYTES)) / FRAME_ALIGNMENT_BYTES) *
+           FRAME_ALIGNMENT_BYTES;
+}
+
+static void add_locals(Arena *arena, const Frame *frame, Resources *resources)
+{
+    for (size_t i = 0; i < frame->variables.count; i++) {
+        LocalVariable variable = frame->variables.items[i];
+        variable.name = arena_strdup(arena, variable.name);
+        VEC_PUSH(arena, &resources->locals, variable);
+    }
+}
+
+/* Where calls follow the calling convention, ptxas reports each frame on its own function. */
+static void fill_stack(const Analysis *analysis, bool separate_frames, Figure spilled_words,
+                       Resources *resources)
+{
+    const Frame *own = &analysis->kernel_frame;
+    const Frame *callee = separate_frames ? &(Frame){0} : &analysis->callee_frame;
+    add_locals(analysis->arena, own, resources);
+    add_locals(analysis->arena, callee, resources);
+    resources->estimate.stack_bytes =
+        figure_range(with_spills((double)own->bytes + callee->bytes, spilled_words.value),
+                     with_spills((double)own->least_bytes + callee->least_bytes, spilled_words.low),
+                     with_spills((double)own->most_bytes + callee->most_bytes, spilled_words.high),
+                     BASIS_ESTIMATED);
+}
+
+/* Each region takes a share of the spill code in proportion to how far it is over the cap. */
+static void place_spills(Arena *arena, const Demand *demand, double spilled_words,
+                         Placement *placement)
+{
+    const Machine *machine = &demand->machine;
+    float *stores = ARENA_ARRAY(arena, float, machine->function->blocks.count);
+    float *loads = ARENA_ARRAY(arena, float, machine->function->blocks.count);
+    placement->spill_stores = stores;
+    placement->spill_loads = loads;
+    double room = demand_needed(demand) - spilled_words, total = 0;
+    double *excess = ARENA_ARRAY(arena, double, machine->regions.count);
+    for (size_t i = 0; i < machine->regions.count; i++) {
+        const RegionDemand *region = &demand->regions[i];
+        for (size_t k = 0; k < region->graph.nodes.count; k++)
+            excess[i] += fmax(region->frugal.pressure[k] - room, 0);
+        total += excess[i];
+    }
+    for (size_t i = 0; i < machine->regions.count && total > 0; i++) {
+        IrId block = machine->regions.items[i].first_block;
+        stores[block] = (float)(spilled_words * STORES_PER_SPILLED_WORD * excess[i] / total);
+        loads[block] = (float)(spilled_words * LOADS_PER_SPILLED_WORD * excess[i] / total);
+    }
+}
 
 Resources resources_compute(Arena *arena, const IrModule *module, const IrFunction *kernel,
                             const Job *job, Placement *placement)
 {
-    Cap cap = cap_compute(arch_find(job->arch), kernel, &job->flags);
-    Resources resources = {.bound_threads = kernel->max_threads,
-                           .bound_blocks = kernel->min_blocks,
-                           .cap_source = cap.source,
-                           .cap_registers = cap.registers};
-    Reach reach = reach_compute(arena, module, kernel);
+    Arena *scratch = arena_new();
+    Analysis analysis = {arena,
+                         scratch,
+                         module,
+                         arch_find(job->arch),
+                         ARENA_ARRAY(scratch, uint16_t, module->functions.count),
+                         ARENA_ARRAY(arena, bool, module->variables.count)};
+    Reach reach = reach_compute(scratch, module, kernel);
+    for (size_t i = 0; i + 1 < reach.functions.count; i++)
+        analyse_function(&analysis, reach.functions.items[i]);
+    Demand demand = analyse_function(&analysis, *VEC_LAST(&reach.functions));
+    Cap cap = cap_compute(analysis.arch, kernel, &job->flags);
+    Allocation allocation = allocation_estimate(&demand, analysis.arch, cap);
+
+    Resources resources = {
+        .estimate.registers = allocation.registers,
+        .estimate.spill_store_bytes =
+            spill_bytes(allocation.spilled_words, STORES_PER_SPILLED_WORD),
+        .estimate.spill_load_bytes = spill_bytes(allocation.spilled_words, LOADS_PER_SPILLED_WORD),
+        .bound_threads = kernel->max_threads,
+        .bound_blocks = kernel->min_blocks,
+        .cap_source = cap.source,
+        .cap_registers = cap.registers,
+        .wanted_registers = allocation.needed,
+        .barriers = count_barriers(module, &reach),
+    };
     shared_layout_compute(arena, module, &reach, &resources);
+    fill_stack(&analysis, reach.recursive || reach.indirect || job->flags.relocatable,
+               allocation.spilled_words, &resources);
+    explain_pressure(arena, &demand, allocation.registers.value + allocation.spilled_words.value,
+                     &resources);
     resources.usage = resources.estimate;
-    *placement = (Placement){ARENA_ARRAY(arena, float, kernel->blocks.count),
-                             ARENA_ARRAY(arena, float, kernel->blocks.count),
-                             ARENA_ARRAY(arena, bool, module->variables.count)};
+    placement->promoted = analysis.promoted;
+    place_spills(arena, &demand, allocation.spilled_words.value, placement);
+    arena_free(scratch);
     return resources;
 }

@@ -48,7 +48,7 @@ typedef struct {
 static const Stage optimised[] = {
     {INTERNALIZE, "globaldce,function(lower-expect," TIDY ")"},
     {CHOOSE_INLINING, "cgscc(inline<only-mandatory>,function(" TIDY ")),globaldce"},
-    {RELAX_CALLS, "ipsccp,globalopt,function(nvvm-intr-range)"},
+    {RELAX_CALLS, "ipsccp,globalopt,cgscc(function-attrs),function(nvvm-intr-range)"},
     {COPY_PARAMETERS, "function(sroa," COMBINE ",simplifycfg)"},
     {FOLD_LIBRARY, "function(" SHAPE_LOOPS ")"},
     {CHOOSE_FULL_UNROLLING, "function(" UNROLL_FULLY "," TIDY ")"},

@@ -1,0 +1,24 @@
+/* The registers that a function needs at least, and those that it could put to use. */
+#ifndef WARPLINT_ANALYSIS_RESOURCES_DEMAND_H
+#define WARPLINT_ANALYSIS_RESOURCES_DEMAND_H
+
+#include "analysis/resources/schedule.h"
+
+typedef struct {
+    Graph graph;
+    Schedule frugal; /* ordered to need few registers */
+    Schedule eager;  /* ordered to hide all the latency that it can */
+} RegionDemand;
+
+typedef struct {
+    Machine machine;
+    const RegionDemand *regions;
+    uint32_t frugal_region, eager_region; /* where each order has its peak */
+} Demand;
+
+Demand demand_compute(Arena *arena, Machine machine);
+
+float demand_needed(const Demand *demand);
+float demand_wanted(const Demand *demand);
+
+#endif

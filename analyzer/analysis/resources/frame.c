@@ -1,0 +1,214 @@
+/* Which variables are on a function's stack, and why?
+ *
+ * The optimiser has already moved to registers every array whose indices are constant. Each one
+ * left is traced from its address to the run-time index or the call that keeps it there. ptxas then
+ * tries once more: it turns run-time indices into chains of selects, for the whole frame or not at
+ * all, if every access is of 32-bit words and the chains cost less than the accesses that they
+ * replace. Variables with disjoint lifetimes may share room, so the sum errs upwards. */
+#include "analysis/resources/frame.h"
+
+#include <math.h>
+
+#include "base/text.h"
+#include "ir/routines.h"
+
+enum {
+    FRAME_ALIGNMENT_BYTES = 8,
+    MOST_PROMOTED_WORDS = 80,
+    MOST_PROMOTED_WORDS_FROM_SM_100 = 112,
+    TRIPS_ASSUMED = 8,
+};
+
+/* In the units of one local access with a constant index. */
+#define SELECT_COST 0.5
+#define INDEXED_ACCESS_COST 2.5
+
+typedef struct {
+    IrId variable; /* 1 + its index; 0 for any other value */
+    bool indexed;
+} Pointer;
+
+typedef struct {
+    bool used, indexed, escapes, odd_sized;
+    const IrInst *cause;
+} Trail;
+
+typedef struct {
+    const IrModule *module;
+    const IrFunction *function;
+    const IrFlow *flow;
+    Pointer *pointers; /* by instruction */
+    Trail *trails;     /* by variable */
+    double memory_cost, select_cost;
+} Tracer;
+
+/* clang reads a local table of constants from its initialiser; nvcc copies it to the stack. */
+static bool is_on_stack(const IrVariable *variable)
+{
+    return variable->space == SPACE_LOCAL || text_starts_with(variable->symbol, "__const.");
+}
+
+static bool passes_pointer_on(const IrInst *inst)
+{
+    return inst->op == IR_PTR_ADD || inst->op == IR_CAST || inst->op == IR_PHI ||
+           inst->op == IR_SELECT;
+}
+
+static void note_index(Tracer *tracer, Pointer pointer, const IrInst *inst)
+{
+    Trail *trail = &tracer->trails[pointer.variable - 1];
+    trail->indexed = true;
+    if (!trail->cause && inst->loc)
+        trail->cause = inst;
+}
+
+static void note_access(Tracer *tracer, Pointer pointer, const IrInst *inst)
+{
+    const IrVariable *variable = &tracer->module->variables.items[pointer.variable - 1];
+    IrId loop = tracer->flow->loop[inst->block];
+    double weight = loop == IR_NONE ? 1 : pow(TRIPS_ASSUMED, tracer->flow->loops.items[loop].depth);
+    tracer->trails[pointer.variable - 1].odd_sized |=
+        inst->bytes % 4 != 0 || (variable->element_bytes == 8 && ir_type_bits(inst->type) == 64);
+    tracer->memory_cost +=
+        weight * (pointer.indexed ? INDEXED_ACCESS_COST : ceil(inst->bytes / 16.0));
+    if (pointer.indexed) {
+        tracer->select_cost +=
+            weight * SELECT_COST * (double)variable->bytes / fmax(inst->bytes, 4);
+        note_index(tracer, pointer, inst);
+    }
+}
+
+static void trace_operand(Tracer *tracer, IrId id, uint32_t position)
+{
+    const IrInst *insts = tracer->function->insts.items;
+    const IrInst *inst = &insts[id];
+    Pointer pointer = tracer->pointers[inst->operands[position]];
+    if (!pointer.variable || inst->op == IR_ICMP)
+        return;
+    Trail *trail = &tracer->trails[pointer.variable - 1];
+    if (passes_pointer_on(inst)) {
+        bool constant = inst->op == IR_CAST ||
+                        (inst->op == IR_PTR_ADD && insts[inst->operands[1]].op == IR_CONST);
+        tracer->pointers[id] = (Pointer){pointer.variable, pointer.indexed || !constant};
+        if (inst->op == IR_PHI || inst->op == IR_SELECT)
+            trail->odd_sized = true;
+        if (!constant)
+            note_index(tracer, pointer, inst);
+    } else if (position == 0 && (inst->op == IR_LOAD || inst->op == IR_STORE)) {
+        note_access(tracer, pointer, inst);
+    } else if (inst->op == IR_BULK_COPY || inst->op == IR_BULK_FILL) {
+        trail->odd_sized = true;
+    } else if (!trail->escapes) {
+        trail->escapes = true;
+        trail->cause = inst;
+    }
+}
+
+static void trace(Tracer *tracer)
+{
+    for (IrId id = 0; id < tracer->function->insts.count; id++) {
+        const IrInst *inst = &tracer->function->insts.items[id];
+        if (inst->op == IR_ADDRESS && is_on_stack(&tracer->module->variables.items[inst->index])) {
+            tracer->pointers[id].variable = inst->index + 1;
+            tracer->trails[inst->index].used = true;
+        }
+        for (uint32_t i = 0; i < inst->operand_count; i++)
+            trace_operand(tracer, id, i);
+    }
+}
+
+static LocalVariable describe(const IrVariable *variable, const Trail *trail)
+{
+    LocalVariable local = {variable->name, (uint32_t)fmin((double)variable->bytes, INT32_MAX),
+                           trail->escapes ? LOCAL_ADDRESS_ESCAPES : LOCAL_RUN_TIME_INDEX,
+                           trail->cause ? ir_user_loc(trail->cause) : variable->declared};
+    if (variable->copy_of_param != IR_NONE)
+        local.cause = LOCAL_PARAMETER_COPY;
+    if (trail->escapes && trail->cause->op == IR_CALL &&
+        text_equal(trail->cause->name, "vprintf")) {
+        local.name = "printf's arguments";
+        local.cause = LOCAL_LIBRARY;
+    }
+    return local;
+}
+
+/* The table for reducing a large angle, which all of a function's calls share. ptxas keeps the
+ * single-precision one in registers if there is only one call, and always from sm_100. */
+static LocalVariable library_table(Arena *arena, const IrFunction *function, const Arch *arch,
+                                   bool *promotable)
+{
+    LocalVariable table = {.cause = LOCAL_LIBRARY};
+    unsigned calls = 0;
+    bool single = true;
+    for (size_t i = 0; i < function->insts.count; i++) {
+        const IrInst *inst = &function->insts.items[i];
+        const Routine *routine = inst->op == IR_MATH ? routine_find(inst->name) : NULL;
+        if (!routine || !routine->frame_bytes)
+            continue;
+        calls++;
+        single &= inst->type == TYPE_F32;
+        if (routine->frame_bytes > table.bytes)
+            table = (LocalVariable){arena_printf(arena, "the slow path of %s", routine->name),
+                                    routine->frame_bytes, LOCAL_LIBRARY, ir_user_loc(inst)};
+    }
+    *promotable = single && (calls <= 1 || arch->number >= 100);
+    table.certain = !single;
+    return table;
+}
+
+static uint32_t align_frame(double bytes, uint32_t alignment)
+{
+    return (uint32_t)fmin(ceil(bytes / alignment) * alignment, INT32_MAX);
+}
+
+Frame frame_compute(Arena *arena, const IrModule *module, const IrFunction *function,
+                    const IrFlow *flow, const Arch *arch, bool *promoted)
+{
+    Tracer tracer = {module, function, flow, ARENA_ARRAY(arena, Pointer, function->insts.count),
+                     ARENA_ARRAY(arena, Trail, module->variables.count)};
+    trace(&tracer);
+
+    Frame frame = {0};
+    bool promotable = true, pinned = false;
+    LocalVariable table = library_table(arena, function, arch, &promotable);
+    LocalVariable arguments = {0};
+    double bytes = 0, largest = 0;
+    uint32_t alignment = FRAME_ALIGNMENT_BYTES;
+    for (size_t i = 0; i < module->variables.count; i++) {
+        const IrVariable *variable = &module->variables.items[i];
+        const Trail *trail = &tracer.trails[i];
+        if (!trail->used || (variable->space != SPACE_LOCAL && !trail->indexed))
+            continue;
+        LocalVariable local = describe(variable, trail);
+        pinned |= trail->escapes;
+        promotable &= !trail->escapes && !trail->odd_sized;
+        if (local.cause == LOCAL_LIBRARY) {
+            arguments = local.bytes > arguments.bytes ? local : arguments;
+            continue;
+        }
+        bytes = (double)align_frame(bytes, variable->alignment) + local.bytes;
+        largest = fmax(largest, local.bytes);
+        alignment = variable->alignment > alignment ? variable->alignment : alignment;
+        VEC_PUSH(arena, &frame.variables, local);
+    }
+    double words = bytes / 4;
+    double most_words = arch->number >= 100 ? MOST_PROMOTED_WORDS_FROM_SM_100 : MOST_PROMOTED_WORDS;
+    bool certain = pinned || table.certain || words > 2 * most_words ||
+                   tracer.select_cost > 4 * tracer.memory_cost;
+    bytes += arguments.bytes + table.bytes;
+    frame.most_bytes = align_frame(bytes, alignment);
+    if (promotable && words <= most_words && tracer.select_cost <= tracer.memory_cost) {
+        for (size_t i = 0; i < module->variables.count; i++)
+            promoted[i] |= tracer.trails[i].used;
+        return (Frame){.most_bytes = frame.most_bytes, .promoted_words = (uint32_t)words};
+    }
+    if (arguments.bytes)
+        VEC_PUSH(arena, &frame.variables, arguments);
+    if (table.bytes)
+        VEC_PUSH(arena, &frame.variables, table);
+    for (size_t i = 0; i < frame.variables.count; i++)
+        frame.variables.items[i].certain = certain;
+    frame.bytes = frame.most_bytes;
+    frame.least_bytes = certain ? (uint32_t)fmax(largest, fmax(arguments.bytes, table.bytes)) : 0;
+    return frame;
+}

@@ -1,0 +1,19 @@
+/* The variables that a function keeps on its stack. */
+#ifndef WARPLINT_ANALYSIS_RESOURCES_FRAME_H
+#define WARPLINT_ANALYSIS_RESOURCES_FRAME_H
+
+#include "hardware/gpu.h"
+#include "ir/flow.h"
+#include "result/resources.h"
+
+typedef struct {
+    VEC(LocalVariable) variables;
+    uint32_t bytes, least_bytes, most_bytes; /* without spills and callees */
+    uint32_t promoted_words;                 /* of arrays that ptxas moves to registers */
+} Frame;
+
+/* Sets `promoted`, by the module's variable, for those that ptxas moves to registers. */
+Frame frame_compute(Arena *arena, const IrModule *module, const IrFunction *function,
+                    const IrFlow *flow, const Arch *arch, bool *promoted);
+
+#endif
