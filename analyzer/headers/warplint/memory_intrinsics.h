@@ -165,6 +165,21 @@ extern "C" __WARPLINT_DEVICE unsigned __nvvm_get_smem_pointer(void *address)
     return (unsigned)__cvta_generic_to_shared(address);
 }
 
+// libcu++ builds cuda::annotated_ptr on this. A cache policy does not change the address.
+extern "C" __WARPLINT_DEVICE void *__nv_associate_access_property(const void *address,
+                                                                  unsigned long long)
+{
+    return const_cast<void *>(address);
+}
+
+static __WARPLINT_DEVICE size_t __cvta_generic_to_grid_constant(const void *address)
+{
+    return (size_t)address;
+}
+static __WARPLINT_DEVICE void *__cvta_grid_constant_to_generic(size_t offset)
+{
+    return (void *)offset;
+}
 static __WARPLINT_DEVICE unsigned __isCtaShared(const void *address) { return __isShared(address); }
 static __WARPLINT_DEVICE unsigned __isClusterShared(const void *address)
 {

@@ -209,3 +209,12 @@ __device__ cudaError_t cudaLaunchDevice(void *func, void *parameterBuffer, dim3 
                                         dim3 blockDim, unsigned sharedMem, cudaStream_t stream);
 
 } // extern "C"
+
+__WARPLINT_HOST_FUNCTIONS(cudaError_t, cudaSetValidDevices, cudaStreamCopyAttributes,
+                          cudaMemRangeGetAttributes, cudaMemcpyBatchAsync,
+                          cudaMemPrefetchBatchAsync, cudaMemGetDefaultMemPool, cudaMemGetMemPool,
+                          cudaMemSetMemPool, cudaDeviceFlushGPUDirectRDMAWrites,
+                          cudaDeviceGetNvSciSyncAttributes, cudaDeviceGetTexture1DLinearMaxWidth,
+                          cudaLibraryLoadData, cudaLibraryLoadFromFile, cudaLibraryGetKernel,
+                          cudaLibraryGetGlobal, cudaLibraryUnload, cudaKernelSetAttributeForDevice,
+                          cudaFuncGetParamInfo)

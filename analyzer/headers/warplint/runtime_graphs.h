@@ -131,15 +131,21 @@ __WARPLINT_HOST_FUNCTIONS(cudaError_t, cudaGraphCreate, cudaGraphClone, cudaGrap
                           cudaStreamBeginCaptureToGraph, cudaStreamGetCaptureInfo,
                           cudaStreamGetCaptureInfo_v2, cudaStreamUpdateCaptureDependencies)
 
-__WARPLINT_HOST_FUNCTIONS(cudaError_t, cudaGraphAddNode, cudaGraphAddKernelNode,
-                          cudaGraphAddMemcpyNode, cudaGraphAddMemcpyNode1D, cudaGraphAddMemsetNode,
-                          cudaGraphAddHostNode, cudaGraphAddChildGraphNode, cudaGraphAddEmptyNode,
-                          cudaGraphAddEventRecordNode, cudaGraphAddEventWaitNode,
-                          cudaGraphAddMemAllocNode, cudaGraphAddMemFreeNode, cudaGraphDestroyNode,
-                          cudaGraphNodeGetType, cudaGraphNodeGetDependencies,
-                          cudaGraphNodeGetDependentNodes, cudaGraphNodeSetEnabled,
-                          cudaGraphKernelNodeGetParams, cudaGraphKernelNodeSetParams,
-                          cudaGraphKernelNodeGetAttribute, cudaGraphKernelNodeSetAttribute,
-                          cudaGraphMemcpyNodeGetParams, cudaGraphMemcpyNodeSetParams,
-                          cudaGraphExecKernelNodeSetParams, cudaGraphExecMemcpyNodeSetParams,
-                          cudaGraphExecMemcpyNodeSetParams1D, cudaGraphExecMemsetNodeSetParams)
+__WARPLINT_HOST_FUNCTIONS(
+    cudaError_t, cudaGraphAddNode, cudaGraphAddKernelNode, cudaGraphAddMemcpyNode,
+    cudaGraphAddMemcpyNode1D, cudaGraphAddMemsetNode, cudaGraphAddHostNode,
+    cudaGraphAddChildGraphNode, cudaGraphAddEmptyNode, cudaGraphAddEventRecordNode,
+    cudaGraphAddEventWaitNode, cudaGraphAddMemAllocNode, cudaGraphAddMemFreeNode,
+    cudaGraphDestroyNode, cudaGraphNodeGetType, cudaGraphNodeGetDependencies,
+    cudaGraphNodeGetDependentNodes, cudaGraphNodeSetEnabled, cudaGraphKernelNodeGetParams,
+    cudaGraphKernelNodeSetParams, cudaGraphKernelNodeGetAttribute, cudaGraphKernelNodeSetAttribute,
+    cudaGraphMemcpyNodeGetParams, cudaGraphMemcpyNodeSetParams, cudaGraphExecKernelNodeSetParams,
+    cudaGraphExecMemcpyNodeSetParams, cudaGraphExecMemcpyNodeSetParams1D,
+    cudaGraphExecMemsetNodeSetParams, cudaGraphExecHostNodeSetParams, cudaGraphExecNodeSetParams,
+    cudaGraphNodeSetParams, cudaGraphNodeFindInClone, cudaGraphHostNodeGetParams,
+    cudaGraphHostNodeSetParams, cudaGraphMemsetNodeGetParams, cudaGraphMemsetNodeSetParams,
+    cudaGraphMemcpyNodeSetParams1D, cudaGraphAddMemcpyNodeToSymbol,
+    cudaGraphAddMemcpyNodeFromSymbol, cudaGraphChildGraphNodeGetGraph,
+    cudaGraphMemAllocNodeGetParams, cudaGraphMemFreeNodeGetParams, cudaUserObjectCreate,
+    cudaUserObjectRetain, cudaUserObjectRelease, cudaGraphRetainUserObject,
+    cudaGraphReleaseUserObject)

@@ -102,6 +102,10 @@ cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMem(int *minGridSize, int
                                                            _Kernel func,
                                                            _SizeFunction sharedForBlockSize,
                                                            int blockSizeLimit = 0);
+template <class _SizeFunction, class _Kernel>
+cudaError_t cudaOccupancyMaxPotentialBlockSizeVariableSMemWithFlags(
+    int *minGridSize, int *blockSize, _Kernel func, _SizeFunction sharedForBlockSize,
+    int blockSizeLimit = 0, unsigned flags = 0);
 template <class _Kernel>
 cudaError_t cudaOccupancyAvailableDynamicSMemPerBlock(size_t *dynamicSmemSize, _Kernel *func,
                                                       int numBlocks, int blockSize);

@@ -2,7 +2,7 @@
 // __syncthreads is missing here because clang has it built in.
 #pragma once
 
-#include "vectors.h"
+#include "memory_intrinsics.h"
 
 static __WARPLINT_DEVICE int __syncthreads_count(int vote) { return __nvvm_bar0_popc(vote); }
 static __WARPLINT_DEVICE int __syncthreads_and(int vote) { return __nvvm_bar0_and(vote); }
@@ -159,6 +159,10 @@ static __WARPLINT_DEVICE void __threadfence_cluster() { __nvvm_fence_sc_cluster(
 static __WARPLINT_DEVICE void *__cluster_map_shared_rank(const void *address, unsigned rank)
 {
     return __nvvm_mapa(const_cast<void *>(address), rank);
+}
+static __WARPLINT_DEVICE uint2 __cluster_map_shared_multicast(const void *address, unsigned blocks)
+{
+    return uint2{(unsigned)__cvta_generic_to_shared(address), blocks};
 }
 static __WARPLINT_DEVICE unsigned __cluster_query_shared_rank(const void *address)
 {
