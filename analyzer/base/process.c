@@ -8,6 +8,7 @@
 #include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -78,6 +79,16 @@ static int open_input(const Command *command)
     return descriptor;
 }
 
+/* A socket, since writing to the pipe of a dead process would raise SIGPIPE. */
+static int open_requests(Process *process)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+        return -1;
+    process->requests = ends[0];
+    return ends[1];
+}
+
 /* Returns 0 or an errno value. */
 static int spawn(Arena *arena, const char *program, const Command *command, const int streams[3],
                  pid_t *pid)
@@ -109,7 +120,7 @@ static void close_if_open(int *descriptor)
 
 bool process_start(Arena *arena, const Command *command, Process *process, Error *error)
 {
-    *process = (Process){.output = text_new(arena), .errors = text_new(arena), .exit_code = -1};
+    *process = (Process){.output = text_new(arena), .errors = text_new(arena), .exit_code = -1, .requests = -1};
     const char *name = command->arguments.items[0];
     const char *program = strchr(name, '/') ? name : path_find_program(arena, name);
     if (!program)
@@ -117,7 +128,7 @@ bool process_start(Arena *arena, const Command *command, Process *process, Error
 
     int output[2] = {-1, -1};
     int errors[2] = {-1, -1};
-    int input = open_input(command);
+    int input = command->serves ? open_requests(process) : open_input(command);
     bool ready = input >= 0 && pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0;
     const int streams[] = {input, output[1], errors[1]};
     int failure = ready ? spawn(arena, program, command, streams, &process->pid) : errno;
@@ -125,6 +136,7 @@ bool process_start(Arena *arena, const Command *command, Process *process, Error
     close_if_open(&output[1]);
     close_if_open(&errors[1]);
     if (failure) {
+        close_if_open(&process->requests);
         close_if_open(&output[0]);
         close_if_open(&errors[0]);
         return FAIL(error, "cannot run %s: %s", name, strerror(failure));
@@ -140,6 +152,7 @@ bool process_start(Arena *arena, const Command *command, Process *process, Error
 
 static void reap(Process *process)
 {
+    close_if_open(&process->requests);
     int status = 0;
     while (waitpid(process->pid, &status, 0) < 0 && errno == EINTR)
         continue;
@@ -166,6 +179,26 @@ static void drain(int *pipe, Text *into)
         text_append_bytes(into, buffer, (size_t)got);
     else if (got == 0 || errno != EINTR)
         close_if_open(pipe);
+}
+
+bool process_send(Process *process, const char *line)
+{
+    process->output.length = process->errors.length = 0;
+    process->output.chars[0] = process->errors.chars[0] = '\0';
+    for (size_t left = strlen(line); left > 0;) {
+        ssize_t sent = send(process->requests, line, left, MSG_NOSIGNAL);
+        if (sent < 0)
+            return false;
+        line += sent;
+        left -= (size_t)sent;
+    }
+    return send(process->requests, "\n", 1, MSG_NOSIGNAL) == 1;
+}
+
+static bool has_answered(const Process *process)
+{
+    const Text *output = &process->output;
+    return process->requests >= 0 && output->length > 0 && output->chars[output->length - 1] == '\n';
 }
 
 static bool has_ended(Process *process)
@@ -203,7 +236,7 @@ size_t process_wait_any(Process *processes, size_t count)
     for (bool waiting = true; waiting;) {
         waiting = false;
         for (size_t i = 0; i < count && ended == count; i++) {
-            if (processes[i].running && has_ended(&processes[i]))
+            if (processes[i].running && (has_answered(&processes[i]) || has_ended(&processes[i])))
                 ended = i;
             waiting |= processes[i].running;
         }

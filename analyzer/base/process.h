@@ -15,6 +15,7 @@ typedef struct {
     size_t input_length;    /* 0: up to the NUL */
     double timeout_seconds; /* 0: none */
     bool own_group;         /* stopping it also stops the processes that it starts */
+    bool serves;            /* it answers each line of process_send with a line; no `input` */
 } Command;
 
 typedef struct {
@@ -27,14 +28,17 @@ typedef struct {
     pid_t pid;
     bool own_group;
     int pipes[2]; /* output and errors; -1 once closed */
-    double deadline;
+    int requests; /* the standard input of one that serves, else -1 */
+    double deadline; /* on process_clock; 0: none */
 } Process;
 
 /* Fails only if the program cannot be started. */
 bool process_start(Arena *arena, const Command *command, Process *process, Error *error);
-/* Collects output until one of the running processes ends, and returns its index; `count` if none
+/* Collects output until one of the running processes ends or, if it serves, has answered, and returns its index; `count` if none
  * is running. A process past its time limit, or any after an interrupt, is killed. */
 size_t process_wait_any(Process *processes, size_t count);
+/* Hands a line to a process that serves, and empties its output for the answer. */
+bool process_send(Process *process, const char *line);
 /* Starts and waits. */
 bool process_run(Arena *arena, const Command *command, Process *process, Error *error);
 void process_kill(Process *process);

@@ -43,20 +43,25 @@ static bool convert_to_utf8(Arena *arena, const char *encoding, Text *text)
     return ok;
 }
 
-bool source_read(Arena *arena, const char *path, Text *text, Error *error)
+bool source_decode(Arena *arena, Text *text)
 {
     static const char mark[] = "\xEF\xBB\xBF";
-    if (!file_read(arena, path, text, error))
-        return false;
     const char *encoding = utf16_encoding(text);
     if (encoding && !convert_to_utf8(arena, encoding, text))
-        return FAIL(error, "%s: starts like %s text but is not valid as such", path, encoding);
+        return false;
     if (text_starts_with(text->chars, mark)) {
         text->chars += strlen(mark);
         text->length -= strlen(mark);
         text->capacity -= strlen(mark);
     }
     return true;
+}
+
+bool source_read(Arena *arena, const char *path, Text *text, Error *error)
+{
+    return file_read(arena, path, text, error) &&
+           (source_decode(arena, text) ||
+            FAIL(error, "%s: starts like UTF-16 text but is not valid as such", path));
 }
 
 Strings source_lines(Arena *arena, const Text *text)

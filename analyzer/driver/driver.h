@@ -2,6 +2,7 @@
 #ifndef WARPLINT_DRIVER_DRIVER_H
 #define WARPLINT_DRIVER_DRIVER_H
 
+#include "driver/installation.h"
 #include "lint/lint.h"
 
 typedef enum { MEASURE_TO_CONFIRM, MEASURE_ALWAYS, MEASURE_NEVER } MeasureMode;
@@ -20,6 +21,7 @@ typedef struct {
     unsigned jobs;                     /* 0: one for each core */
     unsigned shard_index, shard_count; /* from 1; a count of 0 takes everything */
     bool no_lint;
+    bool no_git; /* leave the commit unknown, for a run that is neither stored nor reported with it */
     LintOptions lint; /* the driver fills config, source_root and reanalyse */
 } CheckRequest;
 
@@ -27,11 +29,7 @@ typedef struct {
  * cannot be analysed is in the run with its reason, and does not fail this call. */
 bool driver_check(Arena *arena, const CheckRequest *request, Run *run, Error *error);
 
-/* The folders and programs in use, for `doctor`. NULL where one is missing. */
-typedef struct {
-    const char *worker, *headers, *cache;
-} Installation;
-
-Installation driver_installation(Arena *arena);
+/* RunInfo.scope for a request's paths. */
+const char *driver_scope(Arena *arena, const char *root, const Strings *paths);
 
 #endif

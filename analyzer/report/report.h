@@ -12,6 +12,7 @@ typedef struct {
     Store *store;    /* for the history of kernels, or NULL */
     bool colour;
     bool brief; /* findings and one line, without the tables */
+    bool errors_printed; /* the reader has already seen problems_print */
 } Report;
 
 void report_text(const Report *report);

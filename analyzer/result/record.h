@@ -49,6 +49,7 @@ typedef struct {
     Loc reason_at;
     bool incomplete; /* a kernel was lost or its meaning is in doubt, which makes the exit status 2
                       */
+    bool left_out; /* partial only because --staged had no time for it */
     VEC(SkippedKernel) skipped;
     uint32_t kernel_count;
     const char *flags; /* its compiler flags, in words */
@@ -96,6 +97,10 @@ Kernel kernel_rated(Arena *arena, const Kernel *kernel, const Gpu *gpu);
 
 /* Puts files and kernels in their order. */
 void run_sort(Run *run);
+/* A header's kernel comes once from each unit that includes it. This sorts the run and makes them
+ * one, with the launches of all; and forgets the uninstantiated templates that another unit
+ * instantiates. Repeating it changes nothing. */
+void run_merge_duplicates(Arena *arena, Run *run);
 /* The run's row of this name, else the table's, else NULL. */
 const Gpu *run_gpu(const Run *run, const char *name);
 /* Whether a file failed or lost a kernel. */

@@ -1,0 +1,119 @@
+/* warplint check: analyse, store, report. */
+#include <unistd.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/database.h"
+#include "cli/output.h"
+#include "cli/request.h"
+#include "report/problems.h"
+
+enum { MAX_SHARDS = 10000 };
+
+static const Option check_options[] = {
+    {"staged", 0, NULL, "check what git has staged, and the files that include it"},
+    {"shard", 0, "I/N", "check part I of N, for 'warplint db merge' to join"},
+    {"select", 0, "RULES", "run only these rules, given between commas"},
+    {"ignore", 0, "RULES", "do not run these rules"},
+    {"baseline", 0, "FILE", "accept the findings in this file, and report regressions against it"},
+    {"update-baseline", 0, NULL, "record this run's findings and figures in the baseline"},
+    {"fix", 0, NULL, "apply the fixes that are safe"},
+    {"diff", 0, NULL, "with --fix, print the changes instead of making them"},
+    {"no-db", 0, NULL, "do not store the run"},
+    {0},
+};
+
+static Strings rule_names(Arena *arena, const Arguments *arguments, const char *option)
+{
+    Strings lists = option_values(arena, arguments, option);
+    return lists.count > 0 ? text_split(arena, text_join(arena, &lists, ","), ',') : lists;
+}
+
+static bool read_shard(Arena *arena, const char *text, CheckRequest *request, Error *error)
+{
+    if (!text)
+        return true;
+    Strings parts = text_split(arena, text, '/');
+    int64_t index;
+    int64_t count;
+    if (parts.count != 2 || !text_to_integer(parts.items[0], &index) ||
+        !text_to_integer(parts.items[1], &count) || index < 1 || index > count ||
+        count > MAX_SHARDS)
+        return FAIL(error, "--shard takes I/N with I from 1 to N, such as 2/4, not '%s'", text);
+    request->shard_index = (unsigned)index;
+    request->shard_count = (unsigned)count;
+    return true;
+}
+
+static bool read_request(Arena *arena, const Arguments *arguments, CheckRequest *request,
+                         Error *error)
+{
+    if (!request_from_arguments(arena, arguments, request, error))
+        return false;
+    request->paths = arguments->operands;
+    request->staged = option_given(arguments, "staged");
+    request->lint = (LintOptions){
+        .select = rule_names(arena, arguments, "select"),
+        .ignore = rule_names(arena, arguments, "ignore"),
+        .baseline = option_value(arguments, "baseline"),
+        .update_baseline = option_given(arguments, "update-baseline"),
+        .fix = option_given(arguments, "fix"),
+        .diff = option_given(arguments, "diff"),
+    };
+    if (option_given(arguments, "no-db") && option_given(arguments, "db"))
+        return FAIL(error, "--db and --no-db contradict each other");
+    return read_shard(arena, option_value(arguments, "shard"), request, error);
+}
+
+static bool has_format(const Outputs *outputs, const char *format)
+{
+    for (size_t i = 0; i < outputs->count; i++)
+        if (text_equal(outputs->items[i].format, format))
+            return true;
+    return false;
+}
+
+static int run_check(Arena *arena, const Arguments *arguments)
+{
+    CheckRequest request;
+    Outputs outputs;
+    Error error;
+    if (!read_request(arena, arguments, &request, &error) ||
+        !outputs_from_arguments(arena, arguments, &outputs, &error))
+        return cli_fail("%s", error.message);
+    bool stores = !option_given(arguments, "no-db");
+    request.no_git = !stores && !has_format(&outputs, "html") &&
+                     !has_format(&outputs, "markdown");
+    Run run;
+    if (!driver_check(arena, &request, &run, &error))
+        return cli_fail("%s", error.message);
+
+    /* Whatever fails from here on, the rest is still done. */
+    int status = output_exit_status(arguments, &run);
+    Store *store = NULL;
+    if (stores && run.files.count > 0) {
+        store = database_open(arena, arguments, STORE_WRITE, &error);
+        if (!store || !store_add_run(store, &run, &error))
+            status = cli_fail("the run was not stored: %s", error.message);
+    }
+    Report report = {.arena = arena,
+                     .run = &run,
+                     .store = store,
+ .errors_printed = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO),
+                     .brief = request.staged || option_given(arguments, "quiet")};
+    problems_print(arena, stderr, &run);
+    if (!request.lint.diff && !outputs_write(&outputs, report, &error))
+        status = cli_fail("%s", error.message);
+    store_close(store);
+    return status;
+}
+
+const CliCommand command_check = {
+    .name = "check",
+    .operands = "[PATH...] [-- COMPILER_FLAGS]",
+    .summary = "Analyse CUDA files, print the findings and store the run",
+    .details = "A PATH is a file or a folder; the default is the working directory. Flags after -- "
+               "are nvcc's, such as -I, -D and -maxrregcount.",
+    .options = {analysis_options, check_options, output_options, database_options},
+    .run = run_check,
+};

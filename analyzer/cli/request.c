@@ -1,0 +1,87 @@
+#include "cli/request.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+enum { MAX_JOBS = 1024 };
+
+const Option analysis_options[] = {
+    {"gpu", 0, "NAME",
+     "a GPU to judge on; repeatable. Default: the config's, else the build's, else h100-sxm"},
+    {"arch", 0, "sm_NN", "an architecture, judged on a typical GPU of it; repeatable"},
+    {"compile-commands", 'p', "DIR",
+     "where compile_commands.json is. Default: the repository's top, or its build folder"},
+    {"set", 0, "NAME=VALUE",
+     "a kernel argument, or block, grid or shared; n=1024,4096 sweeps an argument; repeatable"},
+    {"measure", 0, NULL, "ask nvcc for the registers, stack and spills of every file"},
+    {"no-measure", 0, NULL, "never run nvcc. Default: only to confirm a finding"},
+    {"ptxas-log", 0, "FILE", "take those figures from the log of a build with -Xptxas -v"},
+    {"no-toolkit", 0, NULL, "behave as if no CUDA toolkit were installed"},
+    {"no-cache", 0, NULL, "neither read nor write the cache"},
+    {"jobs", 'j', "N", "files to analyse at a time. Default: one for each core"},
+    {"dropped-flags", 0, NULL, "list the compiler flags that were not used"},
+    {0},
+};
+
+/* Numbers, with commas or x between them. */
+static bool is_setting_value(const char *value)
+{
+    for (;;) {
+        char *end;
+        (void)strtod(value, &end);
+        if (end == value)
+            return text_equal(value, "true") || text_equal(value, "false");
+        if (*end != ',' && *end != 'x')
+            return *end == '\0';
+        value = end + 1;
+    }
+}
+
+static bool add_setting(Arena *arena, const char *text, Settings *settings, Error *error)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text || !is_setting_value(equals + 1))
+        return FAIL(error, "--set takes NAME=NUMBER, such as n=4096, n=1024,4096 or block=16x16, "
+                           "not '%s'", text);
+    VEC_PUSH(arena, settings,
+             (Setting){.name = arena_strndup(arena, text, (size_t)(equals - text)),
+                       .value = equals + 1});
+    return true;
+}
+
+bool request_from_arguments(Arena *arena, const Arguments *arguments, CheckRequest *request,
+                            Error *error)
+{
+    const char *database = option_value(arguments, "compile-commands");
+    *request = (CheckRequest){
+        .flags = arguments->passed_on,
+        .compile_commands = database ? path_resolve(arena, database) : NULL,
+        .ptxas_logs = option_values(arena, arguments, "ptxas-log"),
+        .no_toolkit = option_given(arguments, "no-toolkit"),
+        .no_cache = option_given(arguments, "no-cache"),
+        .list_dropped_flags = option_given(arguments, "dropped-flags"),
+    };
+    for (size_t i = 0; i < arguments->given.count; i++) {
+        const char *name = arguments->given.items[i].option->name;
+        const char *value = arguments->given.items[i].value;
+        if (text_equal(name, "gpu") || text_equal(name, "arch")) {
+            Strings names = text_split(arena, value, ',');
+            strings_append(arena, &request->targets, &names);
+        } else if (text_equal(name, "measure")) {
+            request->measure = MEASURE_ALWAYS;
+        } else if (text_equal(name, "no-measure")) {
+            request->measure = MEASURE_NEVER;
+        } else if (text_equal(name, "set") && !add_setting(arena, value, &request->settings, error)) {
+            return false;
+        }
+    }
+    if (request->measure == MEASURE_ALWAYS && request->no_toolkit)
+        return FAIL(error, "--measure needs nvcc, which --no-toolkit rules out");
+    int64_t jobs = 0;
+    bool ok = option_integer(arguments, "jobs", 1, MAX_JOBS, &jobs, error);
+    request->jobs = (unsigned)jobs;
+    return ok;
+}

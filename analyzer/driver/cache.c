@@ -1,0 +1,249 @@
+#include "driver/cache.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "driver/cache_entry.h"
+
+/* Some file systems keep times this coarsely, so a file may change twice under one stamp. */
+enum { STAMP_GRAIN_SECONDS = 2 };
+
+typedef struct {
+    const char *path;
+    bool has_status, has_contents;
+    bool exists;
+    Digest stamp, contents;
+    time_t changed;
+} KnownFile;
+
+struct Cache {
+    Arena *arena;
+    const char *folder;
+    Digest installation;
+    struct timespec opened;
+    Map files;
+};
+
+Cache *cache_open(Arena *arena, const Installation *installation)
+{
+    Cache *cache = ARENA_NEW(arena, Cache);
+    cache->arena = arena;
+    cache->folder = installation->cache;
+    if (cache->folder)
+        cache->installation = installation_digest(installation);
+    clock_gettime(CLOCK_REALTIME_COARSE, &cache->opened); /* the clock that stamps files */
+    return cache;
+}
+
+static KnownFile *known_file(Cache *cache, const char *path)
+{
+    KnownFile *file = map_get(&cache->files, path);
+    if (!file) {
+        file = ARENA_NEW(cache->arena, KnownFile);
+        file->path = arena_strdup(cache->arena, path);
+        map_put(cache->arena, &cache->files, file->path, file);
+    }
+    return file;
+}
+
+static const KnownFile *status_of(Cache *cache, const char *path)
+{
+    KnownFile *file = known_file(cache, path);
+    struct stat status;
+    if (!file->has_status && stat(path, &status) == 0) {
+        const int64_t stamp[] = {status.st_size,         (int64_t)status.st_ino,
+                                 status.st_mtim.tv_sec,  status.st_mtim.tv_nsec,
+                                 status.st_ctim.tv_sec,  status.st_ctim.tv_nsec};
+        digest_add_bytes(&file->stamp, stamp, sizeof stamp);
+        file->exists = true;
+        file->changed = status.st_ctim.tv_sec;
+    }
+    file->has_status = true;
+    return file;
+}
+
+static const char *overlay_of(const Job *job, const char *path)
+{
+    for (size_t i = 0; i < job->overlays.count; i++)
+        if (text_equal(job->overlays.items[i].path, path))
+            return job->overlays.items[i].contents;
+    return NULL;
+}
+
+/* Zero for a file that cannot be read. */
+static Digest contents_of(Cache *cache, const Job *job, const char *path)
+{
+    Digest digest = {0};
+    const char *overlay = overlay_of(job, path);
+    if (overlay) {
+        digest_add_bytes(&digest, overlay, strlen(overlay));
+        return digest;
+    }
+    KnownFile *file = known_file(cache, path);
+    if (!file->has_contents) {
+        Arena *scratch = arena_new();
+        Text text;
+        if (file_read(scratch, path, &text, NULL))
+            digest_add_bytes(&file->contents, text.chars, text.length);
+        file->has_contents = true;
+        arena_free(scratch);
+    }
+    return file->contents;
+}
+
+static Digest all_contents(Cache *cache, const Job *job, const Strings *paths)
+{
+    Digest all = {0};
+    for (size_t i = 0; i < paths->count; i++) {
+        Digest each = contents_of(cache, job, paths->items[i]);
+        digest_add_bytes(&all, &each, sizeof each);
+    }
+    return all;
+}
+
+/* Zero if stamps cannot speak for these files. */
+static Digest all_stamps(Cache *cache, const Job *job, const Strings *paths)
+{
+    Digest all = {1, 1};
+    for (size_t i = 0; i < paths->count; i++) {
+        const KnownFile *file = status_of(cache, paths->items[i]);
+        if (overlay_of(job, file->path) ||
+            file->changed + STAMP_GRAIN_SECONDS >= cache->opened.tv_sec)
+            return (Digest){0};
+        digest_add_bytes(&all, &file->stamp, sizeof file->stamp);
+    }
+    return all;
+}
+
+Digest cache_key(Cache *cache, const Job *job)
+{
+    if (!cache->folder)
+        return (Digest){0};
+    /* Overlays count only through the files that the job reads. */
+    Job keyed = *job;
+    keyed.overlays.count = 0;
+    keyed.cache = keyed.scratch = NULL;
+    keyed.timeout_seconds = keyed.memory_megabytes = 0;
+    Arena *scratch = arena_new();
+    Digest key = cache->installation;
+    digest_add_text(&key, codec_encode(scratch, &job_codec, &keyed));
+    Digest contents = contents_of(cache, job, job->path);
+    digest_add_bytes(&key, &contents, sizeof contents);
+    arena_free(scratch);
+    return key;
+}
+
+static const char *entry_path(Arena *arena, const Cache *cache, Digest key)
+{
+    const char *name = digest_hex(arena, key);
+    return arena_printf(arena, "%s/results/%.1s/%s", cache->folder, name, name + 1);
+}
+
+static void write_entry(Arena *scratch, const char *path, const CacheEntry *entry)
+{
+    Text bytes = cache_entry_encode(scratch, entry);
+    if (file_make_directory(path_directory(scratch, path), NULL))
+        file_write(path, bytes.chars, bytes.length, NULL);
+}
+
+static bool is_current(Arena *scratch, Cache *cache, const Job *job, const char *path,
+                       CacheEntry *entry)
+{
+    for (size_t i = 0; i < entry->absent.count; i++)
+        if (status_of(cache, entry->absent.items[i])->exists ||
+            overlay_of(job, entry->absent.items[i]))
+            return false;
+    Digest stamps = all_stamps(cache, job, &entry->includes);
+    bool trusted = !digest_equal(stamps, (Digest){0});
+    if (trusted && digest_equal(stamps, entry->stamps))
+        return true;
+    if (!digest_equal(all_contents(cache, job, &entry->includes), entry->contents))
+        return false;
+    entry->stamps = stamps;
+    if (trusted) /* so that the next run need not read them */
+        write_entry(scratch, path, entry);
+    return true;
+}
+
+static Strings shared_names(Cache *cache, const Strings *paths)
+{
+    Strings shared = {ARENA_ARRAY(cache->arena, const char *, paths->count), paths->count,
+                      paths->count};
+    for (size_t i = 0; i < paths->count; i++)
+        shared.items[i] = known_file(cache, paths->items[i])->path;
+    return shared;
+}
+
+static UnitResult without_files(const UnitResult *result)
+{
+    UnitResult bare = *result;
+    bare.includes = bare.absent = (Strings){0};
+    return bare;
+}
+
+UnitResult cache_adopt(Cache *cache, const UnitResult *result)
+{
+    UnitResult copy = without_files(result);
+    codec_copy(cache->arena, &unit_result_codec, &copy, &copy);
+    copy.includes = shared_names(cache, &result->includes);
+    copy.absent = shared_names(cache, &result->absent);
+    return copy;
+}
+
+bool cache_load(Cache *cache, Digest key, const Job *job, UnitResult *result)
+{
+    if (!cache->folder)
+        return false;
+    Arena *scratch = arena_new();
+    const char *path = entry_path(scratch, cache, key);
+    Text bytes;
+    CacheEntry entry;
+    bool hit = file_read(scratch, path, &bytes, NULL) &&
+               cache_entry_decode(scratch, bytes.chars, bytes.length, &entry) &&
+               is_current(scratch, cache, job, path, &entry) &&
+               codec_decode(cache->arena, &unit_result_codec, entry.result, strlen(entry.result),
+                            result, NULL);
+    if (hit) {
+        result->includes = shared_names(cache, &entry.includes);
+        result->absent = shared_names(cache, &entry.absent);
+        utimensat(AT_FDCWD, path, NULL, 0); /* trimming goes by this time */
+    }
+    arena_free(scratch);
+    return hit;
+}
+
+/* Such a file may have been read in one state by the worker and in another by us. */
+static bool changed_during_run(const Cache *cache, const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    if (status.st_ctim.tv_sec != cache->opened.tv_sec)
+        return status.st_ctim.tv_sec > cache->opened.tv_sec;
+    return status.st_ctim.tv_nsec >= cache->opened.tv_nsec;
+}
+
+void cache_store(Cache *cache, Digest key, const Job *job, const UnitResult *result)
+{
+    if (!cache->folder || result->transient)
+        return;
+    CacheEntry entry = {.stamps = all_stamps(cache, job, &result->includes),
+                        .contents = all_contents(cache, job, &result->includes),
+                        .includes = result->includes,
+                        .absent = result->absent};
+    if (changed_during_run(cache, job->path))
+        return;
+    for (size_t i = 0; i < result->includes.count; i++)
+        if (changed_during_run(cache, result->includes.items[i]))
+            return;
+    Arena *scratch = arena_new();
+    UnitResult bare = without_files(result);
+    entry.result = codec_encode(scratch, &unit_result_codec, &bare);
+    write_entry(scratch, entry_path(scratch, cache, key), &entry);
+    arena_free(scratch);
+}

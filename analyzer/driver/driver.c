@@ -1,0 +1,202 @@
+#include "driver/driver.h"
+
+#include <time.h>
+
+#include "base/build_info.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "driver/check.h"
+#include "git/git.h"
+
+const char *driver_scope(Arena *arena, const char *root, const Strings *paths)
+{
+    Strings relative = {0};
+    for (size_t i = 0; i < paths->count; i++)
+        VEC_PUSH(arena, &relative, path_shorten(root, path_resolve(arena, paths->items[i])));
+    strings_sort_unique(&relative);
+    return relative.count > 0 ? text_join(arena, &relative, " ") : ".";
+}
+
+static const char *common_folder(Arena *arena, const Strings *paths)
+{
+    const char *folder = paths->items[0];
+    if (!file_is_directory(folder))
+        folder = path_directory(arena, folder);
+    for (size_t i = 1; i < paths->count; i++)
+        while (!path_inside(folder, paths->items[i]) && !text_equal(folder, "/"))
+            folder = path_directory(arena, folder);
+    return folder;
+}
+
+/* Sets the root, the paths and the config. */
+static bool find_project(Check *check, Error *error)
+{
+    Arena *arena = check->arena;
+    const CheckRequest *request = check->request;
+    const char *here = request->root ? request->root : path_resolve(arena, ".");
+    if (here[0] != '/')
+        return FAIL(error, "the working directory no longer exists");
+    check->root = request->root ? request->root : git_root(arena, here);
+    if (!check->root)
+        check->root = here;
+    for (size_t i = 0; i < request->paths.count; i++)
+        VEC_PUSH(arena, &check->paths,
+                 path_resolve(arena, path_join(arena, here, request->paths.items[i])));
+    if (check->paths.count == 0)
+        VEC_PUSH(arena, &check->paths, request->staged ? check->root : here);
+
+    check->config = files_config(check, common_folder(arena, &check->paths), error);
+    if (check->config && !check->config->path)
+        check->config = files_config(check, here, error);
+    Targets targets; /* a wrong name is an error even where there are no files */
+    return check->config &&
+           targets_choose(arena, &request->targets, check->config, &(Strings){0}, &targets, error);
+}
+
+static bool start_tools(Check *check, Error *error)
+{
+    const CheckRequest *request = check->request;
+    Installation installation = driver_installation(check->arena);
+    if (!installation.worker || !installation.headers)
+        return FAIL(error, "this installation is incomplete: " WARPLINT_PRIVATE_DIR
+                           " should be beside the program or its bin folder");
+    if (request->no_cache)
+        installation.cache = NULL;
+    if (request->no_toolkit || !toolkit_find(check->arena, &check->toolkit))
+        check->toolkit = (Toolkit){0};
+    check->parallel = request->jobs > 0 ? request->jobs : process_core_count();
+    check->pool = pool_open(check->arena, &installation, check->parallel);
+    return true;
+}
+
+static const Kernel *reanalyse(void *context, const Kernel *kernel, const Overlay *overlays,
+                               size_t overlay_count)
+{
+    Check *check = context;
+    const Task *task = tasks_find(check, kernel);
+    if (!task)
+        return NULL;
+    Order order = {.job = task->order.job};
+    order.job.overlays.count = order.job.overlays.capacity = 0;
+    Map changed = {0};
+    for (size_t i = 0; i < overlay_count + check->overlay_count; i++) {
+        Overlay overlay = i < overlay_count ? overlays[i] : check->overlays[i - overlay_count];
+        if (map_add(check->arena, &changed, overlay.path))
+            VEC_PUSH(check->arena, &order.job.overlays, overlay);
+    }
+    if (!pool_run(check->pool, (Order *const[]){&order}, 1, NULL) || order.result.file.incomplete)
+        return NULL;
+    tasks_shorten_paths(check, &order.result);
+
+    const Gpu *gpu = task->targets.items[0].gpu;
+    for (size_t i = 0; i < task->targets.count; i++)
+        if (text_equal(task->targets.items[i].gpu->name, kernel->gpu))
+            gpu = task->targets.items[i].gpu;
+    for (size_t i = 0; i < order.result.kernels.count; i++) {
+        if (text_equal(order.result.kernels.items[i].symbol, kernel->symbol)) {
+            Kernel rated = kernel_rated(check->arena, &order.result.kernels.items[i], gpu);
+            return arena_copy(check->arena, &rated, 1, sizeof rated);
+        }
+    }
+    return NULL;
+}
+
+static bool takes_argument(const Run *run, const char *name)
+{
+    for (size_t k = 0; k < run->kernels.count; k++) {
+        const Kernel *kernel = &run->kernels.items[k];
+        for (size_t l = 0; l < kernel->launches.count; l++) {
+            const LaunchSetup *setup = &kernel->launches.items[l].setup;
+            for (size_t i = 0; i < setup->arguments.count; i++)
+                if (text_equal(setup->arguments.items[i].name, name))
+                    return true;
+        }
+    }
+    return false;
+}
+
+static void warn_of_idle_settings(const Check *check, const Run *run)
+{
+    for (size_t i = 0; i < check->request->settings.count && run->kernels.count > 0; i++) {
+        const char *name = check->request->settings.items[i].name;
+        if (!text_equal(name, "block") && !text_equal(name, "grid") &&
+            !text_equal(name, "shared") && !takes_argument(run, name))
+            fprintf(stderr, "warplint: --set: no kernel has an argument '%s'\n",
+                    text_printable(check->arena, name));
+    }
+}
+
+/* The files and folders on which the results rest. */
+static Strings paths_read(const Check *check)
+{
+    Strings paths = {0};
+    strings_append(check->arena, &paths, &check->paths);
+    if (check->config->path)
+        VEC_PUSH(check->arena, &paths, check->config->path);
+    Map listed = {0};
+    for (size_t t = 0; t < check->tasks.count; t++) {
+        const Strings *includes = &check->tasks.items[t]->order.result.includes;
+        for (size_t i = 0; i < includes->count; i++)
+            if (path_inside(check->root, includes->items[i]) &&
+                map_add(check->arena, &listed, includes->items[i]))
+                VEC_PUSH(check->arena, &paths, includes->items[i]);
+    }
+    return paths;
+}
+
+static void describe_run(const Check *check, RunInfo *info)
+{
+    const CheckRequest *request = check->request;
+    *info = (RunInfo){.time = time(NULL),
+                      .version = WARPLINT_VERSION,
+                      .llvm_version = WARPLINT_LLVM_VERSION,
+                      .nvcc_version = check->nvcc_version,
+                      .staged = request->staged,
+                      .scope = driver_scope(check->arena, check->root, &check->paths)};
+    if (request->shard_count > 0)
+        info->shard =
+            arena_printf(check->arena, "%u/%u", request->shard_index, request->shard_count);
+    if (!request->root && !request->no_git) {
+        Strings paths = paths_read(check);
+        git_describe(check->arena, check->root, &paths, info);
+    }
+}
+
+static bool judge(const Check *check, const LintOptions *lint, Run *run, Error *error)
+{
+    if (check->request->no_lint)
+        return true;
+    if (!lint_run(check->arena, run, lint, error))
+        return false;
+    return !(lint->fix || lint->diff) || lint_fix(check->arena, run, lint, stdout, error);
+}
+
+bool driver_check(Arena *arena, const CheckRequest *request, Run *run, Error *error)
+{
+    Check check = {.arena = arena, .request = request};
+    if (!find_project(&check, error))
+        return false;
+    *run = (Run){.root = check.root};
+    LintOptions lint = request->lint;
+    lint.config = check.config;
+    lint.source_root = check.root;
+    lint.reanalyse = reanalyse;
+    lint.context = &check;
+    if ((!request->no_lint && !lint_check_options(arena, &lint, error)) ||
+        !start_tools(&check, error))
+        return false;
+
+    bool ok = files_analyse(&check, error);
+    lint.overlays = check.overlays;
+    lint.overlay_count = check.overlay_count;
+    ok = ok && measuring_apply(&check, &lint, run, error);
+    if (ok) {
+        describe_run(&check, &run->info);
+        warn_of_idle_settings(&check, run);
+    }
+    ok = ok && judge(&check, &lint, run, error);
+    pool_close(check.pool);
+    return interrupt_requested() ? FAIL(error, "interrupted") : ok;
+}

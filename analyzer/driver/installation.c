@@ -1,0 +1,69 @@
+#include "driver/installation.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/build_info.h"
+#include "base/file.h"
+#include "base/path.h"
+
+static const char *folder_from_environment(Arena *arena, const char *variable, const char *below)
+{
+    const char *value = getenv(variable);
+    return value && value[0] ? path_join(arena, value, below) : NULL;
+}
+
+/* Everything goes into a folder of our own, since trimming deletes what it finds there. */
+static const char *find_cache(Arena *arena)
+{
+    const char *folder = folder_from_environment(arena, "WARPLINT_CACHE_DIR", "entries");
+    if (!folder)
+        folder = folder_from_environment(arena, "XDG_CACHE_HOME", "warplint/entries");
+    if (!folder)
+        folder = folder_from_environment(arena, "HOME", ".cache/warplint/entries");
+    if (!folder || !file_make_directory(folder, NULL) || access(folder, W_OK) != 0)
+        return NULL;
+    return path_resolve(arena, folder);
+}
+
+Installation driver_installation(Arena *arena)
+{
+    Installation found = {.cache = find_cache(arena)};
+    const char *folder = path_own_program(arena);
+    /* Beside the program in a build folder; beside its bin folder once installed. */
+    for (int up = 0; folder && up < 2 && !found.worker; up++) {
+        folder = path_directory(arena, folder);
+        const char *worker = path_join(arena, folder, WARPLINT_PRIVATE_DIR "/warplint-worker");
+        const char *headers = path_join(arena, folder, WARPLINT_PRIVATE_DIR "/headers");
+        found.worker = file_is_regular(worker) ? worker : NULL;
+        found.headers = file_is_directory(headers) ? path_resolve(arena, headers) : NULL;
+    }
+    return found;
+}
+
+static void add_tree(Arena *scratch, Digest *digest, const char *path)
+{
+    struct stat status = {0};
+    stat(path, &status);
+    const int64_t stamp[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+    digest_add_bytes(digest, stamp, sizeof stamp);
+    Strings names;
+    if (S_ISDIR(status.st_mode) && file_list_directory(scratch, path, &names, NULL))
+        for (size_t i = 0; i < names.count; i++)
+            add_tree(scratch, digest, path_join(scratch, path, names.items[i]));
+}
+
+Digest installation_digest(const Installation *installation)
+{
+    Arena *scratch = arena_new();
+    Digest digest = {0};
+    digest_add_text(&digest, WARPLINT_VERSION);
+    digest_add_text(&digest, getenv("CPATH"));
+    digest_add_text(&digest, getenv("CPLUS_INCLUDE_PATH"));
+    add_tree(scratch, &digest, WARPLINT_CLANG);
+    add_tree(scratch, &digest, installation->worker);
+    add_tree(scratch, &digest, installation->headers);
+    arena_free(scratch);
+    return digest;
+}

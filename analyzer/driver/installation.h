@@ -1,0 +1,17 @@
+/* Where the program's own files are. */
+#ifndef WARPLINT_DRIVER_INSTALLATION_H
+#define WARPLINT_DRIVER_INSTALLATION_H
+
+#include "base/digest.h"
+
+/* NULL where one is missing; for the cache, where it cannot be written. */
+typedef struct {
+    const char *worker, *headers, *cache;
+} Installation;
+
+Installation driver_installation(Arena *arena);
+
+/* Changes whenever the worker, our headers, clang or the include paths of the environment do. */
+Digest installation_digest(const Installation *installation);
+
+#endif

@@ -1,0 +1,123 @@
+/* From finished tasks to a run. */
+#include <string.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "driver/check.h"
+
+static const char *shorten(const char *path, void *root)
+{
+    return path_shorten(root, path);
+}
+
+void tasks_shorten_paths(const Check *check, UnitResult *result)
+{
+    void *root = (void *)check->root;
+    codec_change_paths(&file_report_codec, &result->file, shorten, root);
+    for (size_t i = 0; i < result->kernels.count; i++)
+        codec_change_paths(&kernel_codec, &result->kernels.items[i], shorten, root);
+}
+
+Task *tasks_find(const Check *check, const Kernel *kernel)
+{
+    for (size_t i = 0; i < check->tasks.count; i++) {
+        const Job *job = &check->tasks.items[i]->order.job;
+        if (text_equal(path_shorten(check->root, job->path), kernel->unit) &&
+            text_equal(job->arch, kernel->arch))
+            return check->tasks.items[i];
+    }
+    return NULL;
+}
+
+/* With paths relative to the root, so that two checkouts give the same text. */
+static const char *describe_flags(const Check *check, const BuildFlags *flags)
+{
+    Arena *arena = check->arena;
+    Strings words = {0};
+    for (size_t i = 0; i < flags->preprocessor.count; i++) {
+        const char *word = flags->preprocessor.items[i];
+        const char *path = word[1] == 'D' ? NULL : strchr(word, '/');
+        if (path)
+            word = arena_printf(arena, "%.*s %s", (int)(path - word), word,
+                                path_shorten(check->root, path));
+        VEC_PUSH(arena, &words, word);
+    }
+    if (flags->max_registers)
+        VEC_PUSH(arena, &words, arena_printf(arena, "-maxrregcount=%u", flags->max_registers));
+    if (flags->fast_math)
+        VEC_PUSH(arena, &words, "-use_fast_math");
+    if (flags->no_fused_multiply_add)
+        VEC_PUSH(arena, &words, "-fmad=false");
+    if (flags->relocatable)
+        VEC_PUSH(arena, &words, "-rdc=true");
+    if (flags->device_debug)
+        VEC_PUSH(arena, &words, "-G");
+    strings_append(arena, &words, &flags->nvcc_only);
+    return words.count > 0 ? text_join(arena, &words, " ") : NULL;
+}
+
+static FileReport report_of(const Check *check, const Task *task)
+{
+    const Order *order = &task->order;
+    FileReport file = order->result.file;
+    if (order->left_out)
+        file = (FileReport){.status = FILE_PARTIAL, .left_out = true,
+                            .reason = "left out: the time for files that only include a staged "
+                                      "header was used up"};
+    file.path = path_shorten(check->root, order->job.path);
+    file.flags = describe_flags(check, &order->job.flags);
+    if (task->measure_failure)
+        file.reason = arena_printf(check->arena, "%s%snot measured, so these are estimates: %s",
+                                   file.reason ? file.reason : "", file.reason ? "; " : "",
+                                   task->measure_failure);
+    return file;
+}
+
+/* A file has one report for all its architectures: the worst, and partial if some went better. */
+static void add_report(Arena *arena, Run *run, FileReport file, const char *arch)
+{
+    FileReport *known = run->files.count > 0 ? VEC_LAST(&run->files) : NULL;
+    if (!known || !text_equal(known->path, file.path)) {
+        VEC_PUSH(arena, &run->files, file);
+        return;
+    }
+    bool failed = known->status == FILE_FAILED;
+    bool differ = failed != (file.status == FILE_FAILED);
+    uint32_t kernel_count =
+        file.kernel_count > known->kernel_count ? file.kernel_count : known->kernel_count;
+    if (file.status + file.incomplete > known->status + known->incomplete) {
+        *known = file;
+        known->reason = arena_printf(arena, "for %s: %s", arch, file.reason ? file.reason : "");
+    }
+    known->kernel_count = kernel_count;
+    if (differ) {
+        known->status = FILE_PARTIAL;
+        known->incomplete = true;
+    }
+}
+
+static void add_gpu(Arena *arena, Run *run, const Gpu *gpu)
+{
+    for (size_t i = 0; i < run->gpus.count; i++)
+        if (text_equal(run->gpus.items[i].name, gpu->name))
+            return;
+    VEC_PUSH(arena, &run->gpus, *gpu);
+}
+
+void tasks_assemble(const Check *check, Run *run)
+{
+    Arena *arena = check->arena;
+    run->files.count = run->kernels.count = run->gpus.count = 0;
+    for (size_t i = 0; i < check->tasks.count; i++) {
+        const Task *task = check->tasks.items[i];
+        const Kernels *kernels = &task->order.result.kernels;
+        add_report(arena, run, report_of(check, task), task->order.job.arch);
+        for (size_t t = 0; t < task->targets.count; t++) {
+            const Gpu *gpu = task->targets.items[t].gpu;
+            add_gpu(arena, run, gpu);
+            for (size_t k = 0; k < kernels->count; k++)
+                VEC_PUSH(arena, &run->kernels, kernel_rated(arena, &kernels->items[k], gpu));
+        }
+    }
+    run_merge_duplicates(arena, run);
+}

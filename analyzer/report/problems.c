@@ -1,0 +1,98 @@
+#include "report/problems.h"
+
+#include "base/digest.h"
+#include "base/text.h"
+#include "report/words.h"
+
+/* `subject` tells a file's problems apart. */
+static Finding problem(Arena *arena, const FileReport *file, Loc at, const char *subject,
+                       bool is_error, const char *message)
+{
+    Digest digest = {0};
+    digest_add_text(&digest, PROBLEM_RULE);
+    digest_add_text(&digest, file->path);
+    digest_add_text(&digest, subject);
+    return (Finding){.rule = PROBLEM_RULE,
+                     .severity = is_error ? SEVERITY_ERROR : SEVERITY_NOTE,
+                     .at = at.file ? at : (Loc){file->path, 0, 0},
+                     .message = message,
+                     .fingerprint = digest_hex(arena, digest)};
+}
+
+static Finding file_problem(Arena *arena, const FileReport *file)
+{
+    static const char *const verdicts[] = {"analysed", "partly analysed", "not analysed"};
+    const char *message = file->reason ? file->reason : "no reason was recorded";
+    bool elsewhere = file->reason_at.file && !text_equal(file->reason_at.file, file->path);
+    if (file->status != FILE_ANALYSED && !file->left_out)
+        message = arena_printf(arena, "%s%s%s: %s", elsewhere ? file->path : "",
+                               elsewhere ? " " : "", verdicts[file->status], message);
+    return problem(arena, file, file->reason_at, NULL,
+                   file->status == FILE_FAILED || file->incomplete, message);
+}
+
+Findings problems_of(Arena *arena, const Run *run)
+{
+    Findings problems = {0};
+    for (size_t f = 0; f < run->files.count; f++) {
+        const FileReport *file = &run->files.items[f];
+        if (file->status != FILE_ANALYSED)
+            VEC_PUSH(arena, &problems, file_problem(arena, file));
+        for (size_t i = 0; i < file->skipped.count; i++) {
+            const SkippedKernel *kernel = &file->skipped.items[i];
+            size_t namesakes = 0; /* overloads need distinct fingerprints */
+            for (size_t before = 0; before < i; before++)
+                namesakes += text_equal(file->skipped.items[before].name, kernel->name);
+            Finding finding =
+                problem(arena, file, kernel->at, arena_printf(arena, "%s %zu", kernel->name, namesakes), kernel->lost,
+                        arena_printf(arena, "%s not analysed: %s", kernel->name, kernel->reason));
+            finding.kernel = kernel->name;
+            VEC_PUSH(arena, &problems, finding);
+        }
+    }
+    return problems;
+}
+
+Findings problems_and_findings(Arena *arena, const Run *run)
+{
+    Findings problems = problems_of(arena, run);
+    Findings all = {0};
+    for (size_t i = 0; i < problems.count; i++)
+        if (problems.items[i].severity == SEVERITY_ERROR)
+            VEC_PUSH(arena, &all, problems.items[i]);
+    for (size_t i = 0; i < run->findings.count; i++)
+        VEC_PUSH(arena, &all, run->findings.items[i]);
+    for (size_t i = 0; i < problems.count; i++)
+        if (problems.items[i].severity != SEVERITY_ERROR)
+            VEC_PUSH(arena, &all, problems.items[i]);
+    for (size_t i = 0; i < all.count; i++) {
+        Loc *at = &all.items[i].at;
+        *at = (Loc){at->file ? at->file : ".", at->line > 0 ? at->line : 1, at->column};
+    }
+    return all;
+}
+
+void problems_print(Arena *arena, FILE *out, const Run *run)
+{
+    Findings problems = problems_of(arena, run);
+    Places places = words_places(arena, run);
+    for (size_t i = 0; i < problems.count; i++) {
+        const Finding *found = &problems.items[i];
+        if (found->severity == SEVERITY_ERROR)
+            fprintf(out, "%s: error: %s\n", text_printable(arena, words_place(&places, found->at)),
+                    text_printable(arena, found->message));
+    }
+}
+
+const char *finding_full_message(Arena *arena, const Finding *finding)
+{
+    Text text = text_new(arena);
+    text_append(&text, finding->message);
+    if (finding->cost)
+        text_printf(&text, ". Cost: %s", finding->cost);
+    if (finding->remedy)
+        text_printf(&text, ". Fix: %s", finding->remedy);
+    if (finding->outcome)
+        text_printf(&text, ". With the fix: %s", finding->outcome);
+    return text.chars;
+}

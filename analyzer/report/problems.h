@@ -1,0 +1,21 @@
+/* What could not be analysed, in the shape of findings, so that every format shows it. */
+#ifndef WARPLINT_REPORT_PROBLEMS_H
+#define WARPLINT_REPORT_PROBLEMS_H
+
+#include <stdio.h>
+
+#include "result/record.h"
+
+#define PROBLEM_RULE "not-analysed"
+
+/* Errors where a kernel was lost or is in doubt; otherwise notes. */
+Findings problems_of(Arena *arena, const Run *run);
+/* The errors first, then the run's findings, then the notes. Each has a file and a line. */
+Findings problems_and_findings(Arena *arena, const Run *run);
+/* The errors, a line each. */
+void problems_print(Arena *arena, FILE *out, const Run *run);
+
+/* The message with its cost, remedy and outcome, as sentences. */
+const char *finding_full_message(Arena *arena, const Finding *finding);
+
+#endif

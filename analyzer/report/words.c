@@ -1,0 +1,93 @@
+#include "report/words.h"
+
+#include <math.h>
+
+#include "base/path.h"
+#include "base/text.h"
+
+enum { GOOD_SCORE = 80, POOR_SCORE = 50 };
+
+const char *words_figure(Arena *arena, Figure figure, Unit unit)
+{
+    if (!figure_known(figure))
+        return "unknown";
+    return arena_printf(arena, "%s%s%s", figure.basis == BASIS_ESTIMATED ? "~" : "",
+                        unit(arena, figure.value), figure.basis == BASIS_ASSUMED ? "?" : "");
+}
+
+const char *words_figure_in_full(Arena *arena, Figure figure, Unit unit)
+{
+    if (!figure_known(figure))
+        return figure.low > 0 ? arena_printf(arena, "at least %s", unit(arena, figure.low))
+                              : "unknown";
+    Text text = text_new(arena);
+    text_printf(&text, "%s (%s", unit(arena, figure.value), basis_names[figure.basis]);
+    if (isinf(figure.high))
+        text_printf(&text, ", at least %s", unit(arena, figure.low));
+    else if (!text_equal(unit(arena, figure.low), unit(arena, figure.high)))
+        text_printf(&text, ", %s to %s", unit(arena, figure.low), unit(arena, figure.high));
+    text_append_char(&text, ')');
+    return text.chars;
+}
+
+const char *words_percent(Arena *arena, double value)
+{
+    return arena_printf(arena, "%.0f%%", value);
+}
+
+const char *words_shape(Arena *arena, const uint32_t shape[3], Basis basis)
+{
+    Text text = text_new(arena);
+    text_printf(&text, "%u", shape[0]);
+    if (shape[1] != 1 || shape[2] != 1)
+        text_printf(&text, "x%u", shape[1]);
+    if (shape[2] != 1)
+        text_printf(&text, "x%u", shape[2]);
+    if (basis != BASIS_EXACT)
+        text_append_char(&text, '?');
+    return text.chars;
+}
+
+Style words_score_style(Figure score)
+{
+    if (!figure_known(score))
+        return STYLE_DIM;
+    if (score.value >= GOOD_SCORE)
+        return STYLE_GREEN;
+    return score.value >= POOR_SCORE ? STYLE_YELLOW : STYLE_RED;
+}
+
+Figure words_sum(Figure a, Figure b)
+{
+    return (Figure){a.value + b.value, a.low + b.low, a.high + b.high,
+                    basis_weaker(a.basis, b.basis)};
+}
+
+Places words_places(Arena *arena, const Run *run)
+{
+    return (Places){arena, run->root, path_resolve(arena, ".")};
+}
+
+const char *words_path(const Places *places, const char *path)
+{
+    if (path[0] == '/' || !places->root || !path_inside(places->root, places->here))
+        return path;
+    const char *absolute = path_join(places->arena, places->root, path);
+    Text text = text_new(places->arena);
+    const char *folder = places->here;
+    for (; !path_inside(folder, absolute); folder = path_directory(places->arena, folder))
+        text_append(&text, "../");
+    text_append(&text, path_inside(folder, absolute));
+    return text.chars;
+}
+
+const char *words_place(const Places *places, Loc at)
+{
+    Text text = text_new(places->arena);
+    text_append(&text, at.file ? words_path(places, at.file) : "warplint");
+    if (at.line > 0)
+        text_printf(&text, ":%u", at.line);
+    if (at.line > 0 && at.column > 0)
+        text_printf(&text, ":%u", at.column);
+    return text.chars;
+}

@@ -1,0 +1,32 @@
+/* Figures, shapes and places as the terminal's reports spell them. */
+#ifndef WARPLINT_REPORT_WORDS_H
+#define WARPLINT_REPORT_WORDS_H
+
+#include "base/table.h"
+#include "result/record.h"
+
+typedef const char *(*Unit)(Arena *arena, double value);
+
+/* "~" before an estimate, "?" after what rests on an assumed size, and "unknown". */
+const char *words_figure(Arena *arena, Figure figure, Unit unit);
+/* "32 (estimated, 28 to 40)" */
+const char *words_figure_in_full(Arena *arena, Figure figure, Unit unit);
+const char *words_percent(Arena *arena, double value);
+/* "16x16", with "?" if assumed. */
+const char *words_shape(Arena *arena, const uint32_t shape[3], Basis basis);
+Style words_score_style(Figure score);
+/* The sum, on the weaker basis. */
+Figure words_sum(Figure a, Figure b);
+
+/* A run's paths are relative to its root; a terminal wants them from the working directory. */
+typedef struct {
+    Arena *arena;
+    const char *root, *here;
+} Places;
+
+Places words_places(Arena *arena, const Run *run);
+const char *words_path(const Places *places, const char *path);
+/* "file:line:column", as far as they are known. */
+const char *words_place(const Places *places, Loc at);
+
+#endif
