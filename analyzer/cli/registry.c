@@ -1,7 +1,8 @@
 #include "cli/commands.h"
 
 /* Analysing source. */
-extern const CliCommand command_help;
+extern const CliCommand command_check, command_help;
+extern const CliCommand command_report;
 
 /* Stored runs. */
 
@@ -15,7 +16,8 @@ extern const CliCommand command_init;
 
 const CliCommand *const cli_commands[] = {
     /* Analysing source. */
-    &command_help,
+    &command_check,
+    &command_report,
 
     /* Stored runs. */
 
@@ -28,5 +30,6 @@ const CliCommand *const cli_commands[] = {
     &command_explain,
     &command_init,
 
+    &command_help,
     NULL,
 };

@@ -31,9 +31,7 @@ typedef struct {
     const char *nvcc_version;
 } Check;
 
-/* files.c: the config nearest to a folder; NULL on error. */
-const Config *files_config(Check *check, const char *folder, Error *error);
-/* Finds the files, and analyses them into tasks. */
+/* files.c: finds the files, and analyses them into tasks. */
 bool files_analyse(Check *check, Error *error);
 
 /* tasks.c */

@@ -47,12 +47,12 @@ static bool find_project(Check *check, Error *error)
     if (check->paths.count == 0)
         VEC_PUSH(arena, &check->paths, request->staged ? check->root : here);
 
-    check->config = files_config(check, common_folder(arena, &check->paths), error);
-    if (check->config && !check->config->path)
-        check->config = files_config(check, here, error);
+    Config *config = ARENA_NEW(arena, Config);
+    check->config = config;
     Targets targets; /* a wrong name is an error even where there are no files */
-    return check->config &&
-           targets_choose(arena, &request->targets, check->config, &(Strings){0}, &targets, error);
+    return config_load(arena, common_folder(arena, &check->paths), config, error) &&
+           (config->path || config_load(arena, here, config, error)) &&
+           targets_choose(arena, &request->targets, config, &(Strings){0}, &targets, error);
 }
 
 static bool start_tools(Check *check, Error *error)

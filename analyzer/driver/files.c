@@ -9,6 +9,7 @@
 #include "driver/check.h"
 #include "git/git.h"
 #include "project/project.h"
+#include "project/walk.h"
 
 typedef struct {
     Check *check;
@@ -17,23 +18,10 @@ typedef struct {
     double deadline; /* for the files that --staged reaches only through headers; else 0 */
 } Selection;
 
-const Config *files_config(Check *check, const char *folder, Error *error)
-{
-    Config *config = map_get(&check->configs, folder);
-    if (config)
-        return config;
-    config = ARENA_NEW(check->arena, Config);
-    if (!config_load(check->arena, folder, config, error))
-        return NULL;
-    map_put(check->arena, &check->configs, folder, config);
-    return config;
-}
-
 /* A file with no config above it, such as one outside the project, takes the run's. */
 static const Config *config_of(Check *check, const char *path, Error *error)
 {
-    const Config *config = files_config(check, path_directory(check->arena, path), error);
-    return config && !config->path ? check->config : config;
+    return config_for_file(check->arena, &check->configs, path, check->config, error);
 }
 
 static bool query_units(Check *check, const Config *config, Strings paths, ProjectUnits *units,
@@ -276,12 +264,8 @@ static bool analyse_all(Selection *selection, const ProjectUnits *units, Error *
 
 static bool is_source_name(const char *path)
 {
-    static const char *const extensions[] = {".cu",  ".cuh", ".h",   ".hh",  ".hpp",
-                                             ".hxx", ".inl", ".inc", ".tpp", ".ipp"};
-    for (size_t i = 0; i < COUNT_OF(extensions); i++)
-        if (text_equal(path_extension(path), extensions[i]))
-            return true;
-    return false;
+    SourceKind kind = walk_source_kind(path);
+    return kind != SOURCE_NONE && kind != SOURCE_HOST;
 }
 
 /* The staged sources within the check's paths. */
