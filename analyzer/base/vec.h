@@ -38,6 +38,9 @@ void sort_stable(void *items, size_t count, size_t item_bytes,
                  int (*compare)(const void *, const void *));
 
 void strings_append(Arena *arena, Strings *to, const Strings *from);
+/* Appends every item of an array. */
+#define STRINGS_PUSH_ALL(arena, to, array)                                                         \
+    strings_append(arena, to, &(Strings){(const char **)(array), COUNT_OF(array), 0})
 bool strings_contain(const Strings *strings, const char *text);
 void strings_sort_unique(Strings *strings);
 

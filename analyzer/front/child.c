@@ -21,14 +21,18 @@ static void release(Child *child)
     *child = (Child){0, -1, -1};
 }
 
+static bool read_input_from(const char *path)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    return descriptor >= 0 && dup2(descriptor, STDIN_FILENO) >= 0 && close(descriptor) == 0;
+}
+
 static void become_child(const Child *child, pid_t parent)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    if (getppid() != parent || nothing < 0 || dup2(nothing, STDIN_FILENO) < 0 ||
+    if (getppid() != parent || !read_input_from("/dev/null") ||
         dup2(child->output, STDOUT_FILENO) < 0 || dup2(child->errors, STDERR_FILENO) < 0)
         _exit(EXIT_CANNOT_RUN);
-    close(nothing);
 }
 
 bool child_fork(Child *child, Error *error)
@@ -47,7 +51,8 @@ bool child_fork(Child *child, Error *error)
     return true;
 }
 
-bool child_execute(Arena *arena, const Strings *arguments, Child *child, Error *error)
+bool child_execute(Arena *arena, const Strings *arguments, const char *input, Child *child,
+                   Error *error)
 {
     char **words = ARENA_ARRAY(arena, char *, arguments->count + 1);
     for (size_t i = 0; i < arguments->count; i++)
@@ -55,7 +60,8 @@ bool child_execute(Arena *arena, const Strings *arguments, Child *child, Error *
     if (!child_fork(child, error))
         return false;
     if (child->pid == 0) {
-        execv(words[0], words);
+        if (!input || read_input_from(input))
+            execv(words[0], words);
         fprintf(stderr, "cannot run %s: %s\n", words[0], strerror(errno));
         _exit(EXIT_CANNOT_RUN);
     }
@@ -95,11 +101,9 @@ ChildOutcome child_wait(Arena *arena, Child *child)
     return outcome;
 }
 
-void child_kill(Child *child)
+bool child_ran_out_of_memory(const ChildOutcome *outcome)
 {
-    if (child->pid == 0)
-        return;
-    kill(child->pid, SIGKILL);
-    wait_for(child->pid);
-    release(child);
+    const char *errors = outcome->errors.chars;
+    return outcome->exit_code != 0 &&
+           (strstr(errors, "out of memory") || strstr(errors, "bad_alloc"));
 }

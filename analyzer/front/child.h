@@ -21,10 +21,11 @@ typedef struct {
 
 /* Returns in both processes. The child's standard input is empty. */
 bool child_fork(Child *child, Error *error);
-/* Runs a program, given by its path. One that cannot be run exits with 127 and says why. */
-bool child_execute(Arena *arena, const Strings *arguments, Child *child, Error *error);
+/* Runs a program, given by its path, on the file `input` unless that is NULL. A program that cannot
+ * be run exits with 127 and says why. */
+bool child_execute(Arena *arena, const Strings *arguments, const char *input, Child *child,
+                   Error *error);
 ChildOutcome child_wait(Arena *arena, Child *child);
-/* Does nothing if the child has been waited for. */
-void child_kill(Child *child);
+bool child_ran_out_of_memory(const ChildOutcome *outcome);
 
 #endif

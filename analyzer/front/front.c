@@ -1,60 +1,217 @@
 #include "front/front.h"
 
-#include <llvm-c/BitReader.h>
-#include <llvm-c/Core.h>
+#include "base/path.h"
+#include "front/dependencies.h"
+#include "front/names.h"
+#include "front/templates.h"
+#include "front/verdict.h"
 
-#include "base/build_info.h"
-#include "base/process.h"
-#include "front/dialect.h"
+typedef struct {
+    Front *front;
+    Compiler compiler;
+    Precompiled precompiled;
+    Compilation compilation; /* the latest; its tree has moved to the Front */
+    FileReport *report;
+    bool transient;
+} Reading;
 
-static Strings arguments_for(Arena *arena, const Job *job)
+static bool fail(Reading *reading, const char *reason, Loc at)
 {
-    Strings arguments = {0};
-    VEC_PUSH(arena, &arguments, WARPLINT_CLANG);
-    Strings dialect = dialect_arguments(arena, job);
-    strings_append(arena, &arguments, &dialect);
-    VEC_PUSH(arena, &arguments, arena_printf(arena, "-include%s/warplint_prelude.h", job->headers));
-    Strings preprocessor = dialect_preprocessor(arena, job);
-    strings_append(arena, &arguments, &preprocessor);
-    const char *more[] = {"-w", "-O3", "-Xclang", "-disable-llvm-passes", "-gline-tables-only",
-                          "-gcolumn-info", "-fno-discard-value-names", job->path};
-    for (size_t i = 0; i < COUNT_OF(more); i++)
-        VEC_PUSH(arena, &arguments, more[i]);
-    return arguments;
+    reading->report->reason = reason;
+    reading->report->reason_at = at;
+    return false;
 }
 
-Front front_read(Arena *arena, const Job *job, UnitResult *result)
+static void compile(Reading *reading)
 {
-    Front front = {0};
-    VEC_PUSH(arena, &front.system_folders, job->headers);
-    VEC_PUSH(arena, &front.system_folders, "/usr");
-    if (job->toolkit)
-        VEC_PUSH(arena, &front.system_folders, job->toolkit);
-    Strings arguments = arguments_for(arena, job);
-    Command command = {0};
-    strings_append(arena, &command.arguments, &arguments);
-    const char *output[] = {"-emit-llvm", "-c", "-o", "-"};
-    for (size_t i = 0; i < COUNT_OF(output); i++)
-        VEC_PUSH(arena, &command.arguments, output[i]);
-    Process clang;
+    Front *front = reading->front;
+    bool with_tree = recovery_is_faithful(&front->recovery);
+    compilation_dispose(&reading->compilation);
+    if (with_tree)
+        compilation_dispose(&(Compilation){.tree = front->tree});
+    reading->compilation =
+        compiler_run(&reading->compiler, &front->survey, reading->precompiled.path, with_tree);
+    if (with_tree)
+        front->tree = reading->compilation.tree;
+    reading->compilation.tree = NULL;
+}
+
+/* clang has now shown which headers the macros in #include lines stand for. */
+static bool found_more_sources(Reading *reading)
+{
+    Front *front = reading->front;
+    const Strings *headers = &reading->compilation.headers;
+    bool found = false;
+    for (size_t i = 0; front->survey.computed_includers.count > 0 && i < headers->count; i++)
+        if (search_is_users_file(&front->search, headers->items[i]))
+            found |= survey_add_file(&front->survey, headers->items[i]);
+    return found;
+}
+
+static bool check_refusals(Reading *reading)
+{
+    Front *front = reading->front;
+    const Strings *headers = &reading->compilation.headers;
+    for (size_t i = 0; i <= headers->count; i++) {
+        const char *path = i == 0 ? front->job->path : headers->items[i - 1];
+        const Source *source = map_get(&front->sources.by_path, path);
+        if (!source || !source->refusal)
+            continue;
+        Loc at = {source->refusal_line ? source->path : NULL, source->refusal_line, 1};
+        return fail(
+            reading,
+            i == 0 ? source->refusal
+                   : arena_printf(front->arena, "%s: %s", path_basename(path), source->refusal),
+            at.file ? at : (Loc){0});
+    }
+    return true;
+}
+
+static bool lacks_a_header(const Reading *reading)
+{
+    const Problems *problems = &reading->compilation.problems;
+    return problems->count > 0 && problem_missing_header(reading->front->arena, VEC_LAST(problems));
+}
+
+/* The tier to start again from, or the current one if the precompiled header is not to blame. */
+static Tier tier_needed(const Reading *reading)
+{
+    const Compilation *compilation = &reading->compilation;
+    Tier tier = reading->precompiled.tier;
+    if (compilation->out_of_memory || tier == TIER_NONE)
+        return tier;
+    if (compilation->crash ||
+        (compilation->problems.count > 0 && !compilation->problems.items[0].items[0].at.file))
+        return TIER_NONE;
+    /* What clang lists as included stops short at a missing header. */
+    bool clashed = !lacks_a_header(reading) &&
+                   precompiled_clashed(reading->front->arena, &reading->precompiled,
+                                       &reading->front->survey, compilation);
+    return clashed ? tier + 1 : tier;
+}
+
+static bool report_crash(Reading *reading)
+{
+    const Compilation *compilation = &reading->compilation;
+    reading->transient = true;
+    return fail(reading,
+                compilation->out_of_memory
+                    ? arena_printf(reading->front->arena,
+                                   "needs more than the memory limit of %u MB for one file",
+                                   reading->front->job->memory_megabytes)
+                    : compilation->crash,
+                (Loc){0});
+}
+
+static bool compile_until_clean(Reading *reading)
+{
+    Front *front = reading->front;
+    Tier tier = TIER_POPULAR;
+    for (bool choose = true; check_refusals(reading);) {
+        if (choose)
+            reading->precompiled = precompiled_choose(&reading->compiler, &front->survey, tier);
+        compile(reading);
+        tier = tier_needed(reading);
+        choose = found_more_sources(reading) || tier != reading->precompiled.tier;
+        if (choose)
+            continue;
+        if (reading->compilation.crash)
+            return report_crash(reading);
+        if (reading->compilation.llvm)
+            return check_refusals(reading);
+        const Problems *problems = &reading->compilation.problems;
+        if (!recovery_step(&front->recovery, problems, front->tree)) {
+            const Diagnostic *error = recovery_give_up(&front->recovery, problems);
+            return check_refusals(reading) && fail(reading, error->message, error->at);
+        }
+    }
+    return false;
+}
+
+static bool read_file(Reading *reading, UnitResult *result)
+{
+    Front *front = reading->front;
+    Arena *arena = front->arena;
+    const Compiler *compiler = &reading->compiler;
     Error error;
+    reading->transient =
+        !search_path_find(arena, front->job, &compiler->dialect, &compiler->preprocessor,
+                          compiler->home, &front->search, &error);
+    if (reading->transient)
+        return fail(reading, arena_strdup(arena, error.message), (Loc){0});
+    front->sources = sources_new(arena, front->job);
+    front->survey = survey_run(&front->sources, &front->search, &compiler->preprocessor);
+    front->recovery = (Recovery){.arena = arena, .survey = &front->survey};
+
+    bool compiled = compile_until_clean(reading);
+    dependencies_list(arena, &front->survey, &reading->precompiled, &reading->compilation, result);
+    if (!compiled)
+        return false;
+    front->definitions = definitions_find(arena, front->tree);
+    templates_instantiate(compiler, &front->survey, reading->precompiled.path, &front->definitions,
+                          &reading->compilation);
+    front->llvm = reading->compilation.llvm;
+    front->damaged = recovery_find_damaged(&front->recovery, front->llvm);
+    return true;
+}
+
+Front *front_read(Arena *arena, const Job *job, UnitResult *result)
+{
+    Front *front = ARENA_NEW(arena, Front);
+    *front = (Front){.arena = arena, .job = job};
+    Reading reading = {.front = front, .report = &result->file, .transient = true};
+    Error error;
+    bool read = false;
+    if (compiler_open(arena, job, &reading.compiler, &error)) {
+        read = read_file(&reading, result);
+        compiler_close(&reading.compiler);
+    } else {
+        fail(&reading, arena_strdup(arena, error.message), (Loc){0});
+    }
+    result->transient = reading.transient;
+    if (read)
+        return front;
     result->file.status = FILE_FAILED;
-    if (!process_start(arena, &command, &clang, &error)) {
-        result->file.reason = arena_strdup(arena, error.message);
-        return front;
+    result->file.incomplete = true;
+    return NULL;
+}
+
+bool front_name_kernel(Front *front, const char *symbol, Loc at, Kernel *kernel, FileReport *report)
+{
+    Arena *arena = front->arena;
+    Names names = names_of_symbol(arena, symbol);
+    Definition unknown = {.at = at, .first_line = at.line, .last_line = at.line};
+    Definition *definition = definitions_match(&front->definitions, at, names.family);
+    if (!definition)
+        definition = &unknown;
+    if (!definition->at.file)
+        unknown.at = (Loc){front->job->path, 1, 1};
+
+    const Diagnostic *damage = map_get(&front->damaged, symbol);
+    if (damage) {
+        definition->damaged++;
+        VEC_PUSH(arena, &report->skipped,
+                 (SkippedKernel){names.name, definition->at, verdict_cause(arena, damage), true});
+        return false;
     }
-    front.index = clang_createIndex(0, 0);
-    clang_parseTranslationUnit2FullArgv(front.index, NULL, arguments.items, (int)arguments.count,
-                                        NULL, 0, CXTranslationUnit_KeepGoing, &front.tree);
-    process_wait_any(&clang, 1);
-    if (clang.exit_code != 0 || !front.tree) {
-        result->file.reason = clang.errors.chars;
-        return front;
-    }
-    LLVMMemoryBufferRef buffer =
-        LLVMCreateMemoryBufferWithMemoryRange(clang.output.chars, clang.output.length, "", false);
-    if (!LLVMParseBitcodeInContext2(LLVMContextCreate(), buffer, &front.llvm))
-        result->file.status = FILE_ANALYSED;
-    LLVMDisposeMemoryBuffer(buffer);
-    return front;
+    definition->analysed++;
+    *kernel =
+        (Kernel){.name = names.name,
+                 .family = names.family,
+                 .template_arguments = names.template_arguments,
+                 .symbol = names_nvcc_symbol(arena, symbol),
+                 .at = definition->at,
+                 .first_line = definition->first_line,
+                 .last_line = definition->last_line,
+                 .in_system_header = search_is_system_file(&front->search, definition->at.file),
+                 .instantiation_assumed = definition->tried_with_float,
+                 .unit = front->job->path,
+                 .arch = front->job->arch};
+    return true;
+}
+
+void front_conclude(const Front *front, UnitResult *result)
+{
+    result->file.kernel_count = (uint32_t)result->kernels.count;
+    verdict_give(front->arena, &front->recovery, &front->definitions, &result->file);
 }

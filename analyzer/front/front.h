@@ -1,21 +1,37 @@
-/* From a source file to its syntax tree and its unoptimised device IR. */
+/* From a source file to its syntax tree and its unoptimised device IR.
+ *
+ * Call front_read, then front_name_kernel for each kernel of the IR, then front_conclude. */
 #ifndef WARPLINT_FRONT_FRONT_H
 #define WARPLINT_FRONT_FRONT_H
 
-#include <clang-c/Index.h>
-#include <llvm-c/Types.h>
-
-#include "result/job.h"
+#include "front/definitions.h"
+#include "front/recovery/recovery.h"
 #include "result/record.h"
 
 typedef struct {
-    CXIndex index;
-    CXTranslationUnit tree;
-    LLVMModuleRef llvm; /* NULL if the file failed */
-    Strings system_folders;
+    Arena *arena;
+    const Job *job;
+    LLVMModuleRef llvm;
+    CXTranslationUnit tree; /* of the source before anything was cut from it, so with its errors */
+    SearchPath search;
+    Definitions definitions;
+
+    Sources sources;
+    Survey survey;
+    Recovery recovery;
+    Map damaged;
 } Front;
 
-/* Fills in the result's file report and the files that it depends on. */
-Front front_read(Arena *arena, const Job *job, UnitResult *result);
+/* Fills in what the result depends on. Returns NULL, with the reason in the result, if the file
+ * cannot be compiled even in part. */
+Front *front_read(Arena *arena, const Job *job, UnitResult *result);
+
+/* Fills in the kernel's names and place. Returns false, and lists it as skipped, if it reaches code
+ * that has an error. */
+bool front_name_kernel(Front *front, const char *symbol, Loc at, Kernel *kernel,
+                       FileReport *report);
+
+/* Gives the file its status, and lists the kernels that have no figures. */
+void front_conclude(const Front *front, UnitResult *result);
 
 #endif

@@ -12,5 +12,8 @@ typedef struct {
 
 /* A symbol that is not mangled is its own name. */
 Names names_of_symbol(Arena *arena, const char *symbol);
+/* The symbol that nvcc gives a kernel which clang calls `symbol`. One in an anonymous namespace
+ * keeps clang's spelling of that, since nvcc's holds a hash that only nvcc can work out. */
+const char *names_nvcc_symbol(Arena *arena, const char *symbol);
 
 #endif

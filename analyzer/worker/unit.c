@@ -6,22 +6,11 @@
 #include "front/front.h"
 #include "front/host/host.h"
 #include "front/import/import.h"
-#include "front/names.h"
 #include "front/passes/passes.h"
 
 static Kernel analyse_kernel(Arena *arena, const Job *job, const HostSites *sites,
-                             const IrModule *module, const IrFunction *function)
+                             const IrModule *module, const IrFunction *function, Kernel kernel)
 {
-    Names names = names_of_symbol(arena, function->symbol);
-    Kernel kernel = {.name = names.name,
-                     .family = names.family,
-                     .template_arguments = names.template_arguments,
-                     .symbol = function->symbol,
-                     .at = function->loc,
-                     .first_line = function->loc.line,
-                     .last_line = function->loc.line,
-                     .unit = job->path,
-                     .arch = job->arch};
     Placement placement = {0};
     kernel.resources = resources_compute(arena, module, function, job, &placement);
     LaunchSetups setups = {0};
@@ -47,9 +36,10 @@ static void print_llvm(LLVMModuleRef llvm)
 UnitResult unit_analyse(Arena *arena, const Job *job, Stage last)
 {
     UnitResult result = {.file.path = job->path};
-    Front front = front_read(arena, job, &result);
-    if (!front.llvm)
+    Front *read = front_read(arena, job, &result);
+    if (!read)
         return result;
+    Front front = *read;
     Error error = {0};
     bool ok = true;
     if (last > STAGE_SOURCE_LLVM) {
@@ -66,7 +56,7 @@ UnitResult unit_analyse(Arena *arena, const Job *job, Stage last)
         return result;
     }
     IrModule *module = ARENA_NEW(arena, IrModule);
-    module = import_module(arena, front.llvm, &front.system_folders);
+    module = import_module(arena, front.llvm, &front.search.system_roots);
     if (last == STAGE_IR) {
         for (size_t i = 0; i < module->functions.count; i++)
             ir_dump(stdout, module, &module->functions.items[i]);
@@ -76,10 +66,16 @@ UnitResult unit_analyse(Arena *arena, const Job *job, Stage last)
     }
     const HostSites *sites = NULL;
     // PENDING sites = host_find_sites(arena, front.tree, job);
-    for (size_t i = 0; i < module->functions.count; i++)
-        if (module->functions.items[i].is_kernel)
+
+    definitions_place_variables(&read->definitions, module);
+    for (size_t i = 0; i < module->functions.count; i++) {
+        const IrFunction *function = &module->functions.items[i];
+        Kernel kernel;
+        if (function->is_kernel &&
+            front_name_kernel(read, function->symbol, function->loc, &kernel, &result.file))
             VEC_PUSH(arena, &result.kernels,
-                     analyse_kernel(arena, job, sites, module, &module->functions.items[i]));
-    result.file.kernel_count = (uint32_t)result.kernels.count;
+                     analyse_kernel(arena, job, sites, module, function, kernel));
+    }
+    front_conclude(read, &result);
     return result;
 }

@@ -1,0 +1,128 @@
+/* An entry is KEY.pch and KEY.manifest, each put in place in one step. The manifest holds a digest
+ * of the header, so a damaged, half-evicted or mismatched pair is simply built again. */
+#include "front/precompiled/store.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "front/child.h"
+#include "front/precompiled/slim.h"
+#include "front/stamp.h"
+
+enum { FORMAT_VERSION = 1 };
+
+typedef struct {
+    Strings arguments;
+    Text source;
+    const char *header_path, *manifest_path, *lock_path;
+} Entry;
+
+static Entry entry_for(const Compiler *compiler, const Strings *headers, const Strings *flags)
+{
+    /* Templates that are parsed late would all be loaded by the first that is instantiated. */
+    static const char *const precompile[] = {"-fno-delayed-template-parsing",
+                                             "-fpch-instantiate-templates",
+                                             "-H",
+                                             "-S",
+                                             "-Xclang",
+                                             "-emit-pch",
+                                             "-o",
+                                             "-",
+                                             "-"};
+    Arena *arena = compiler->arena;
+    Entry entry = {compiler_arguments(compiler), text_new(arena)};
+    strings_append(arena, &entry.arguments, flags);
+    STRINGS_PUSH_ALL(arena, &entry.arguments, precompile);
+    text_append(&entry.source, "#include <warplint_prelude.h>\n");
+    for (size_t i = 0; i < headers->count; i++)
+        text_printf(&entry.source, "#include <%s>\n", headers->items[i]);
+
+    Digest key = {0};
+    digest_add_integer(&key, FORMAT_VERSION);
+    stamp_add_compiler(&key);
+    digest_add_strings(&key, &entry.arguments);
+    digest_add_text(&key, entry.source.chars);
+    const char *stem = path_join(arena, compiler->home, digest_hex(arena, key));
+    entry.header_path = arena_printf(arena, "%s.pch", stem);
+    entry.manifest_path = arena_printf(arena, "%s.manifest", stem);
+    entry.lock_path = arena_printf(arena, "%s.lock", stem);
+    return entry;
+}
+
+/* Mapped rather than read, since a copy would cost more than the digest. */
+static bool has_contents(const char *path, Digest expected)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    off_t size = lseek(descriptor, 0, SEEK_END);
+    void *bytes = mmap(NULL, (size_t)size, PROT_READ, MAP_SHARED | MAP_POPULATE, descriptor, 0);
+    close(descriptor);
+    if (bytes == MAP_FAILED)
+        return false;
+    Digest digest = {0};
+    digest_add_bytes(&digest, bytes, (size_t)size);
+    munmap(bytes, (size_t)size);
+    return digest_equal(digest, expected);
+}
+
+/* The cache evicts what has gone longest without being touched. */
+static bool load(Arena *arena, const Entry *entry, Manifest *manifest)
+{
+    if (!manifest_read(arena, entry->manifest_path, manifest))
+        return false;
+    utimensat(AT_FDCWD, entry->manifest_path, NULL, 0);
+    utimensat(AT_FDCWD, entry->header_path, NULL, 0);
+    return !manifest->usable || has_contents(entry->header_path, manifest->contents);
+}
+
+static bool build(Arena *scratch, const Compiler *compiler, const Entry *entry)
+{
+    const char *input = path_join(scratch, compiler->folder, "precompile.h");
+    Child clang;
+    if (!file_write(input, entry->source.chars, entry->source.length, NULL) ||
+        !child_execute(scratch, &entry->arguments, input, &clang, NULL))
+        return false;
+    ChildOutcome outcome = child_wait(scratch, &clang);
+    if (outcome.exit_code != 0 && !strstr(outcome.errors.chars, " error: "))
+        return false; /* a crash or a limit says nothing of the next attempt */
+    Manifest manifest = manifest_from_trace(scratch, outcome.errors.chars);
+    manifest.usable = outcome.exit_code == 0;
+    if (manifest.usable) {
+        slim_precompiled_header(scratch, &outcome.output);
+        digest_add_bytes(&manifest.contents, outcome.output.chars, outcome.output.length);
+        if (!file_write(entry->header_path, outcome.output.chars, outcome.output.length, NULL))
+            return false;
+    }
+    return manifest_write(scratch, &manifest, entry->manifest_path, NULL);
+}
+
+/* The lock only spares other workers the same work. It is released if its holder dies. */
+static bool build_once(const Compiler *compiler, const Entry *entry, Manifest *manifest)
+{
+    int lock = open(entry->lock_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    if (lock >= 0)
+        flock(lock, LOCK_EX);
+    Arena *scratch = arena_new();
+    bool ready = load(compiler->arena, entry, manifest) ||
+                 (build(scratch, compiler, entry) && load(compiler->arena, entry, manifest));
+    arena_free(scratch);
+    if (lock >= 0) {
+        unlink(entry->lock_path);
+        close(lock);
+    }
+    return ready;
+}
+
+const char *store_obtain(const Compiler *compiler, const Strings *headers, const Strings *flags,
+                         Manifest *manifest)
+{
+    Entry entry = entry_for(compiler, headers, flags);
+    bool ready = load(compiler->arena, &entry, manifest) || build_once(compiler, &entry, manifest);
+    return ready && manifest->usable ? entry.header_path : NULL;
+}

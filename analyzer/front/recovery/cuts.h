@@ -1,0 +1,21 @@
+/* Cutting an error out of the source, with as little around it as will do. */
+#ifndef WARPLINT_FRONT_RECOVERY_CUTS_H
+#define WARPLINT_FRONT_RECOVERY_CUTS_H
+
+#include "front/recovery/rewrite.h"
+
+/* Inline assembly that starts with this, and goes on with a number, stands where code was cut from
+ * a function. A kernel that reaches one is lost. */
+#define CUT_MARKER "warplint.cut "
+
+/* Each cut can uncover new errors, so those that keep coming are cut more deeply. */
+typedef enum { CUT_STATEMENT, CUT_BODY, CUT_DECLARATION } CutDepth;
+
+/* Cuts the error at the token, marking the place with `number`. Returns what was removed. */
+Span cuts_remove_error(Rewrite *rewrite, size_t token, CutDepth depth, size_t number);
+
+/* Closes the function that a missing brace has left open, before the next kernel or else at the end
+ * of the file. `brace` is the one that clang found no match for. */
+void cuts_close_function(Rewrite *rewrite, size_t brace, size_t number);
+
+#endif
