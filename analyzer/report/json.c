@@ -82,8 +82,8 @@ static json_t *add_item(json_t *list)
 static void set_place(json_t *object, Loc at)
 {
     set_text(object, "file", at.file);
-    set_number(object, "line", at.line > 0 ? at.line : NAN);
-    set_number(object, "column", at.column > 0 ? at.column : NAN);
+    set_number(object, "line", at.line > 0 ? (double)at.line : NAN);
+    set_number(object, "column", at.column > 0 ? (double)at.column : NAN);
 }
 
 static void set_optional_place(json_t *object, const char *key, Loc at)
