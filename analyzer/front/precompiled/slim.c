@@ -9,8 +9,8 @@
  * The container is LLVM's bitstream: https://llvm.org/docs/BitCodeFormat.html */
 #include "front/precompiled/slim.h"
 
-/* From clang/Serialization/ASTBitCodes.h, where the numbers are never reused. */
-enum { AST_BLOCK = 8, DECLS_TO_CHECK_FOR_DEFERRED_DIAGS = 61 };
+/* From clang/Serialization/ASTBitCodes.h; the same in LLVM 19 to 22. */
+enum { AST_BLOCK = 8, DECLS_TO_CHECK_FOR_DEFERRED_DIAGS = 64 };
 
 enum { END_BLOCK, ENTER_SUBBLOCK, DEFINE_ABBREVIATION, PLAIN_RECORD, FIRST_ABBREVIATION };
 enum { MAGIC_BITS = 32, TOP_LEVEL_ID_BITS = 2, RECORD_CHUNK_BITS = 6 };

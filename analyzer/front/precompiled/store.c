@@ -14,7 +14,7 @@
 #include "front/precompiled/slim.h"
 #include "front/stamp.h"
 
-enum { FORMAT_VERSION = 1 };
+enum { FORMAT_VERSION = 2 };
 
 typedef struct {
     Strings arguments;

@@ -87,6 +87,7 @@ inline void instantiate_common_templates()
     instantiate_vector<int>();
     instantiate_vector<unsigned>();
     instantiate_vector<unsigned char>();
+    instantiate_vector<__half>();
     instantiate_vector<std::string>();
     instantiate_engine<std::mt19937>();
     instantiate_engine<std::default_random_engine>();
