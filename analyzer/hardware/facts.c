@@ -7,6 +7,7 @@
 enum {
     LINE_BYTES = 128,
     TAGS_PER_CYCLE = 4,
+    SLICE_BYTES = 512, /* neighbouring addresses that one slice of L2 serves */
 };
 
 const char *const loss_cause_names[] = {"uncoalesced", "bank-conflicts", "local-memory",
@@ -120,8 +121,8 @@ static void gather_l1(const Work *work, double *facts)
                     cached_cycles(&work->global_atomic) + cached_cycles(&work->texture) +
                     cached_cycles(&work->local_load) + cached_cycles(&work->local_store);
     double shared = work->shared_load.wavefronts + work->shared_store.wavefronts +
-                    2 * fmax(work->shared_atomic.wavefronts, work->shared_atomic.serial_lanes);
-    facts[FACT_L1_CYCLES] = cached + shared + work->pipes.shuffle;
+                    fmax(work->shared_atomic.wavefronts, work->shared_atomic.serial_lanes);
+    facts[FACT_L1_CYCLES] = cached + shared + work->pipes.shuffle + work->pipes.barrier;
     facts[FACT_CONSTANT_CYCLES] = work->constant.wavefronts - work->constant.requests;
 }
 
@@ -156,14 +157,23 @@ static void gather_requests(const Work *work, BlockNeeds needs, double blocks, d
     facts[FACT_LOAD_LINES] = work->global_load.lines + work->texture.lines;
     facts[FACT_REUSE_DISTANCE_BYTES] = work->reuse_distance_bytes;
     facts[FACT_STORE_BYTES] = work->global_store.sectors * SECTOR_BYTES;
-    facts[FACT_STORE_LINES] = work->global_store.lines;
+    facts[FACT_STORE_LINES] = work->global_store.lines + work->local_store.lines;
     facts[FACT_LOCAL_LOAD_BYTES] = work->local_load.sectors * SECTOR_BYTES;
     facts[FACT_LOCAL_STORE_BYTES] = work->local_store.sectors * SECTOR_BYTES;
     facts[FACT_BLOCK_LOCAL_BYTES] = work->local_bytes_per_thread * needs.threads;
-    facts[FACT_ATOMIC_SECTORS] = work->global_atomic.sectors;
-    facts[FACT_ATOMIC_SERIAL] =
-        work->hottest_atomic_requests *
-        fmax(1, ratio(work->global_atomic.serial_lanes, work->global_atomic.requests));
+}
+
+static void gather_atomics(const Work *work, double *facts)
+{
+    const MemoryWork *atomics = &work->global_atomic;
+    double serial =
+        work->hottest_atomic_requests * fmax(1, ratio(atomics->serial_lanes, atomics->requests));
+    /* As if every address were as busy as the busiest, and they lay side by side. */
+    double target_bytes = sizeof(float) * ratio(atomics->lanes, serial);
+    facts[FACT_ATOMIC_SECTORS] = atomics->sectors;
+    facts[FACT_ATOMIC_SLICE_SECTORS] =
+        serial > 0 ? atomics->sectors / fmax(1, target_bytes / SLICE_BYTES) : 0;
+    facts[FACT_ATOMIC_SERIAL] = serial;
 }
 
 static void gather_footprints(const Work *work, double *facts)
@@ -214,6 +224,7 @@ Facts facts_gather(const Work *work, BlockNeeds needs, double blocks, Cures cure
     gather_instructions(&cured, facts);
     gather_l1(&cured, facts);
     gather_requests(&cured, needs, blocks, facts);
+    gather_atomics(&cured, facts);
     gather_footprints(&cured, facts);
     gather_chain(&cured.chain, facts);
 

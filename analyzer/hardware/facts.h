@@ -40,7 +40,8 @@ typedef enum {
     FACT_LOCAL_STORE_BYTES,
     FACT_BLOCK_LOCAL_BYTES,
     FACT_ATOMIC_SECTORS,
-    FACT_ATOMIC_SERIAL, /* operations on the busiest address */
+    FACT_ATOMIC_SLICE_SECTORS, /* that the busiest slice of L2 serves */
+    FACT_ATOMIC_SERIAL,        /* operations on the busiest address */
 
     /* What DRAM must give and take however large L2 is. */
     FACT_DISTINCT_READ_BYTES,

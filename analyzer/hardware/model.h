@@ -25,18 +25,22 @@ REAL_FUNCTION void limit_memory(const Machine *machine, const Real *facts, Outco
     Real *limit_ns = outcome->limit_ns;
     limit_ns[LIMIT_DRAM] =
         flow->dram_read_bytes * (machine->dram_byte_ns / tuning->dram_read_share) +
-        flow->dram_write_bytes * (machine->dram_byte_ns / tuning->dram_write_share);
+        flow->dram_write_bytes * (machine->dram_byte_ns / tuning->dram_write_share) +
+        least(flow->dram_read_bytes, flow->dram_write_bytes) *
+            (machine->dram_byte_ns * tuning->dram_turn_share);
 
     /* L2 takes one request for each line, however few of its sectors are wanted. */
     Real missed_lines = facts[FACT_LOAD_LINES] * share(flow->l2_read_bytes, facts[FACT_LOAD_BYTES]);
     Real read_ns = most(flow->l2_read_bytes * machine->l2_byte_ns,
                         missed_lines * (tuning->l2_load_line_cycles * machine->gpu_cycle_ns));
-    Real write_cycles = most(flow->l2_write_bytes * (tuning->l2_store_sector_cycles / SECTOR_BYTES),
-                             facts[FACT_STORE_LINES] * tuning->l2_store_line_cycles);
+    Real write_cycles = flow->l2_write_bytes * (tuning->l2_store_sector_cycles / SECTOR_BYTES) +
+                        facts[FACT_STORE_LINES] * tuning->l2_store_line_cycles;
     limit_ns[LIMIT_L2] = most(read_ns, write_cycles * machine->gpu_cycle_ns);
     limit_ns[LIMIT_ATOMICS] =
         most(facts[FACT_ATOMIC_SECTORS] * (tuning->atomic_sector_cycles * machine->gpu_cycle_ns),
-             facts[FACT_ATOMIC_SERIAL] * (tuning->atomic_serial_cycles * machine->cycle_ns));
+             most(facts[FACT_ATOMIC_SLICE_SECTORS] * tuning->atomic_slice_cycles,
+                  facts[FACT_ATOMIC_SERIAL] * tuning->atomic_serial_cycles) *
+                 machine->cycle_ns);
 }
 
 REAL_FUNCTION void limit_sm(const Machine *machine, const Real *facts, Outcome *outcome)
@@ -53,7 +57,8 @@ REAL_FUNCTION void limit_sm(const Machine *machine, const Real *facts, Outcome *
     /* A half-precision instruction works on pairs. */
     limit_ns[LIMIT_HALF] = facts[FACT_HALF] * cycle_ns * (2 * WARP_SIZE / (float)arch->half_lanes);
     limit_ns[LIMIT_INTEGER] =
-        facts[FACT_INTEGER] * cycle_ns * (WARP_SIZE / (float)arch->integer_lanes);
+        facts[FACT_INTEGER] * cycle_ns *
+        (machine->tuning.integer_unit_share * WARP_SIZE / (float)arch->integer_lanes);
     limit_ns[LIMIT_SPECIAL] =
         facts[FACT_SPECIAL] * cycle_ns * (WARP_SIZE / (float)arch->special_lanes);
     limit_ns[LIMIT_TENSOR] =
@@ -61,22 +66,24 @@ REAL_FUNCTION void limit_sm(const Machine *machine, const Real *facts, Outcome *
 }
 
 /* A round of loads lasts as long as the one that goes farthest. */
-REAL_FUNCTION Real round_cycles(const Latencies *latencies, const Real *facts, const Flow *flow)
+REAL_FUNCTION Real round_cycles(const Machine *machine, const Real *facts, const Flow *flow)
 {
+    const Latencies *latencies = machine->arch->latencies;
     Real per_byte =
         share(facts[FACT_LOADS_PER_ROUND], facts[FACT_LOAD_BYTES] + facts[FACT_LOCAL_LOAD_BYTES]);
     Real past_l1 = least(flow->l2_read_bytes * per_byte, real(1));
     Real past_l2 = least(flow->dram_read_bytes * per_byte, past_l1);
     return (float)latencies->l1_cycles +
            past_l1 * (float)(latencies->l2_cycles - latencies->l1_cycles) +
-           past_l2 * (float)(latencies->dram_cycles - latencies->l2_cycles);
+           past_l2 * ((float)(latencies->dram_cycles - latencies->l2_cycles) +
+                      machine->tuning.miss_cycles);
 }
 
 REAL_FUNCTION void limit_latency(const Machine *machine, const Real *facts, Outcome *outcome)
 {
     const Tuning *tuning = &machine->tuning;
     const Latencies *latencies = machine->arch->latencies;
-    Real load_cycles = round_cycles(latencies, facts, &outcome->flow);
+    Real load_cycles = round_cycles(machine, facts, &outcome->flow);
     Real warps = facts[FACT_BLOCK_WARPS], lockstep_rounds = facts[FACT_LOCKSTEP_ROUNDS];
     Real lockstep_cycles =
         tuning->turnover_cycles + warps * tuning->turnover_warp_cycles +
@@ -115,7 +122,8 @@ REAL_FUNCTION Real combine_limits(const Machine *machine, const Real *facts, con
     Real units = real(tuning->unit_queueing);
     Real sm_ns = overlap(arithmetic_ns, most(limit_ns[LIMIT_L1], limit_ns[LIMIT_CONSTANT]), units);
     Real memory_ns =
-        overlap(limit_ns[LIMIT_DRAM], most(limit_ns[LIMIT_L2], limit_ns[LIMIT_ATOMICS]), units);
+        overlap(limit_ns[LIMIT_DRAM], most(limit_ns[LIMIT_L2], limit_ns[LIMIT_ATOMICS]),
+                real(tuning->level_queueing));
 
     /* The fewer there are to take turns, the more often all of them wait at once. */
     Real per_block = 1 / outcome->placement.resident_blocks;
@@ -123,7 +131,10 @@ REAL_FUNCTION Real combine_limits(const Machine *machine, const Real *facts, con
     Real queueing = between(per_warp * tuning->warp_queueing, per_block * tuning->block_queueing,
                             outcome->lockstep_share);
     Real running_ns = overlap(limit_ns[LIMIT_LATENCY], sm_ns, queueing);
-    running_ns = overlap(running_ns, memory_ns, tuning->memory_queueing * facts[FACT_HAS_LATENCY]);
+    /* A busy SM keeps its requests coming; one that waits for them does not. */
+    Real waiting_share = 1 - sm_ns / most(running_ns, real(1e-9F));
+    queueing = between(real(tuning->busy_queueing), real(tuning->memory_queueing), waiting_share);
+    running_ns = overlap(running_ns, memory_ns, queueing * facts[FACT_HAS_LATENCY]);
     return limit_ns[LIMIT_LAUNCH] + most(running_ns, limit_ns[LIMIT_DISPATCH]);
 }
 

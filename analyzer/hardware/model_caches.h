@@ -12,9 +12,21 @@ typedef struct {
 } Flow;
 
 /* Replacement is not strictly by age, so misses set in gradually. */
-REAL_FUNCTION Real miss_share(Real live_bytes, Real capacity_bytes)
+REAL_FUNCTION Real miss_share(Real fullness, float first_miss, float all_miss)
 {
-    return clamp(live_bytes / capacity_bytes - 0.75F, 0, 1);
+    return clamp((fullness - first_miss) * (1 / (all_miss - first_miss)), 0, 1);
+}
+
+REAL_FUNCTION Real l1_misses(const Machine *machine, const Placement *placement, Real live_bytes)
+{
+    return miss_share(live_bytes / placement->l1_bytes, machine->tuning.l1_first_miss_share,
+                      machine->tuning.l1_all_miss_share);
+}
+
+REAL_FUNCTION Real l2_misses(const Machine *machine, Real live_bytes)
+{
+    return miss_share(live_bytes * (1 / machine->l2_bytes), machine->tuning.l2_first_miss_share,
+                      machine->tuning.l2_all_miss_share);
 }
 
 /* A run of consecutive blocks: its length, what it reads and writes, and what one more adds. */
@@ -49,20 +61,20 @@ REAL_FUNCTION void find_cached_run(const Real *facts, Real capacity_bytes, Real 
 
 /* Each block finds in L2 what the run before it left. Where even a wave overflows L2, less and less
  * is left, until each wave fetches its whole footprint. */
-REAL_FUNCTION void flow_between_blocks(const Real *facts, Real capacity_bytes, Real wave_blocks,
+REAL_FUNCTION void flow_between_blocks(const Machine *machine, const Real *facts, Real wave_blocks,
                                        Flow *flow)
 {
     BlockRun run;
-    find_cached_run(facts, capacity_bytes, wave_blocks, &run);
+    find_cached_run(facts, real(machine->l2_bytes * machine->tuning.l2_kept_share), wave_blocks,
+                    &run);
     Real later_blocks = facts[FACT_BLOCKS] - run.blocks;
-    Real lost = clamp(most(run.read_bytes, run.write_bytes) / capacity_bytes - 1, 0, 1);
+    Real lost = l2_misses(machine, run.read_bytes + run.write_bytes);
     Real read = between(run.next_read_bytes, run.read_bytes / run.blocks, lost);
     Real written = between(run.next_write_bytes, run.write_bytes / run.blocks, lost);
     /* A launch that fits as a whole needs each byte once. */
     Real distinct_read = facts[FACT_DISTINCT_READ_BYTES];
     Real distinct_written = facts[FACT_DISTINCT_WRITE_BYTES];
-    Real overflow = miss_share(distinct_read + distinct_written, capacity_bytes);
-    overflow = least(4 * overflow, real(1));
+    Real overflow = l2_misses(machine, distinct_read + distinct_written);
     flow->dram_read_bytes =
         between(distinct_read, most(run.read_bytes + later_blocks * read, distinct_read), overflow);
     flow->dram_write_bytes =
@@ -74,31 +86,30 @@ REAL_FUNCTION void follow_bytes(const Machine *machine, const Real *facts,
                                 const Placement *placement, Flow *flow)
 {
     const Tuning *tuning = &machine->tuning;
-    Real l1_bytes = placement->l1_bytes * tuning->l1_usable_share;
-    Real l2_bytes = real(machine->l2_bytes * tuning->l2_usable_share);
+
     Real resident = placement->resident_blocks;
     Real wave_blocks = least(resident * machine->sms, facts[FACT_BLOCKS]);
 
     Real first_bytes = facts[FACT_FIRST_LOAD_BYTES];
     Real again_bytes = facts[FACT_LOAD_BYTES] - first_bytes;
     Real distance = facts[FACT_REUSE_DISTANCE_BYTES];
-    Real missed_again_bytes = again_bytes * miss_share(distance * resident, l1_bytes);
+    Real missed_again_bytes = again_bytes * l1_misses(machine, placement, distance * resident);
     /* The blocks that share an SM move through common data together, even if it does not fit. */
     Real sharers = between(most(facts[FACT_BLOCKS] / machine->sms, real(1)), resident,
-                           miss_share(facts[FACT_COMMON_DATA_BYTES], l1_bytes));
+                           l1_misses(machine, placement, facts[FACT_COMMON_DATA_BYTES]));
     Real spared_bytes = least(facts[FACT_COMMON_LOAD_BYTES], first_bytes) * (1 - 1 / sharers);
     Real local_bytes = facts[FACT_BLOCK_LOCAL_BYTES];
     Real local_missed_bytes =
-        facts[FACT_LOCAL_LOAD_BYTES] * miss_share(local_bytes * resident, l1_bytes);
+        facts[FACT_LOCAL_LOAD_BYTES] * l1_misses(machine, placement, local_bytes * resident);
     flow->l2_read_bytes = first_bytes - spared_bytes + missed_again_bytes + local_missed_bytes;
     flow->l2_write_bytes = facts[FACT_STORE_BYTES] + facts[FACT_LOCAL_STORE_BYTES];
 
-    flow_between_blocks(facts, l2_bytes, wave_blocks, flow);
+    flow_between_blocks(machine, facts, wave_blocks, flow);
     /* Data that blocks share is in L2 once, however many of them wait to read it again. */
     Real own_share = least(share(facts[FACT_DISTINCT_READ_BYTES], first_bytes), real(1));
-    Real local_overflow = miss_share(local_bytes * wave_blocks, l2_bytes);
+    Real local_overflow = l2_misses(machine, local_bytes * wave_blocks);
     flow->dram_read_bytes +=
-        missed_again_bytes * own_share * miss_share(distance * wave_blocks * own_share, l2_bytes) +
+        missed_again_bytes * own_share * l2_misses(machine, distance * wave_blocks * own_share) +
         local_missed_bytes * local_overflow;
     flow->dram_write_bytes += most(facts[FACT_LOCAL_STORE_BYTES] * local_overflow,
                                    least(local_bytes * wave_blocks, facts[FACT_LOCAL_STORE_BYTES]));
@@ -106,8 +117,7 @@ REAL_FUNCTION void follow_bytes(const Machine *machine, const Real *facts,
     Real unwritten_bytes =
         least(flow->dram_write_bytes, real(machine->l2_bytes * tuning->l2_dirty_share));
     Real evicted_share = 1 - share(unwritten_bytes, flow->dram_write_bytes);
-    flow->dram_read_bytes +=
-        facts[FACT_PARTIAL_WRITE_BYTES] * evicted_share * tuning->partial_fill_share;
+    flow->dram_read_bytes += facts[FACT_PARTIAL_WRITE_BYTES] * evicted_share;
     flow->dram_write_bytes -= unwritten_bytes;
 }
 

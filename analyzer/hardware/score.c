@@ -6,8 +6,11 @@ const char *const limit_names[] = {
     "dram", "l2",     "atomics", "l1",      "constant", "issue",    "fp32",   "fp64",
     "half", "tensor", "integer", "special", "latency",  "dispatch", "launch", NULL};
 
-#define TUNING_VALUE(name, value) .name = (float)(value),
-const Tuning tuning_fitted = {TUNING_CONSTANTS(TUNING_VALUE)};
+const Tuning tuning_fitted = {
+#define CONSTANT(name, value, least, most) .name = (float)(value),
+#include "hardware/tuning.def"
+#undef CONSTANT
+};
 
 void score_place(ScoreInput *inputs, size_t index, const Work *work, BlockNeeds needs,
                  double blocks)

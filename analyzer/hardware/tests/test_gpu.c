@@ -1,13 +1,7 @@
 #include <math.h>
 
 #include "hardware/gpu.h"
-#include "tools/testing/unit.h"
-
-static void assert_near(double found, double expected, double share)
-{
-    if (!(fabs(found - expected) <= share * expected))
-        fail_msg("found %g, expected %g", found, expected);
-}
+#include "hardware/tests/near.h"
 
 static void reads_the_spellings_of_an_architecture(void **state)
 {

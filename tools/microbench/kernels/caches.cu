@@ -25,11 +25,11 @@ __device__ inline float total(float4 v)
 }
 
 template <typename T, int STRIDE, int OFFSET>
-__global__ void l1_loads(const T *in, float *out, int rounds)
+__global__ void l1_loads(const T *in, float *out, int rounds, int mask)
 {
     float sum = 0;
     for (int r = 0; r < rounds; ++r) {
-        const T *from = in + r % 4 * 256 + threadIdx.x % 32 * STRIDE + OFFSET;
+        const T *from = in + (r & mask) * 256 + threadIdx.x % 32 * STRIDE + OFFSET;
 #pragma unroll
         for (int k = 0; k < 8; ++k)
             sum += total(from[32 * k]);
@@ -137,23 +137,23 @@ int main()
     store_stride<32><<<8192, 256>>>(out);
     load_stride<64><<<4096, 256>>>(in, out);
     store_stride<64><<<4096, 256>>>(out);
-    l1_loads<float, 0, 0><<<8 * SMS, 256>>>(in, out, 256);
-    l1_loads<float, 1, 0><<<8 * SMS, 256>>>(in, out, 256);
-    l1_loads<float, 2, 0><<<8 * SMS, 256>>>(in, out, 256);
-    l1_loads<float, 4, 0><<<8 * SMS, 256>>>(in, out, 256);
-    l1_loads<float, 8, 0><<<8 * SMS, 256>>>(in, out, 256);
-    l1_loads<float, 9, 0><<<8 * SMS, 256>>>(in, out, 256);
-    l1_loads<float, 16, 0><<<8 * SMS, 256>>>(in, out, 256);
-    l1_loads<float, 32, 0><<<8 * SMS, 256>>>(in, out, 256);
-    l1_loads<float, 33, 0><<<8 * SMS, 256>>>(in, out, 256);
-    l1_loads<float, 36, 0><<<8 * SMS, 256>>>(in, out, 256);
-    l1_loads<float, 1, 1><<<8 * SMS, 256>>>(in, out, 256);
-    l1_loads<float2, 0, 0><<<8 * SMS, 256>>>((float2 *)in, out, 256);
-    l1_loads<float2, 1, 0><<<8 * SMS, 256>>>((float2 *)in, out, 256);
-    l1_loads<float2, 2, 0><<<8 * SMS, 256>>>((float2 *)in, out, 256);
-    l1_loads<float4, 0, 0><<<8 * SMS, 256>>>((float4 *)in, out, 256);
-    l1_loads<float4, 1, 0><<<8 * SMS, 256>>>((float4 *)in, out, 256);
-    l1_loads<float4, 2, 0><<<8 * SMS, 256>>>((float4 *)in, out, 256);
+    l1_loads<float, 0, 0><<<8 * SMS, 256>>>(in, out, 256, 3);
+    l1_loads<float, 1, 0><<<8 * SMS, 256>>>(in, out, 256, 3);
+    l1_loads<float, 2, 0><<<8 * SMS, 256>>>(in, out, 256, 3);
+    l1_loads<float, 4, 0><<<8 * SMS, 256>>>(in, out, 256, 3);
+    l1_loads<float, 8, 0><<<8 * SMS, 256>>>(in, out, 256, 3);
+    l1_loads<float, 9, 0><<<8 * SMS, 256>>>(in, out, 256, 3);
+    l1_loads<float, 16, 0><<<8 * SMS, 256>>>(in, out, 256, 3);
+    l1_loads<float, 32, 0><<<8 * SMS, 256>>>(in, out, 256, 3);
+    l1_loads<float, 33, 0><<<8 * SMS, 256>>>(in, out, 256, 3);
+    l1_loads<float, 36, 0><<<8 * SMS, 256>>>(in, out, 256, 3);
+    l1_loads<float, 1, 1><<<8 * SMS, 256>>>(in, out, 256, 3);
+    l1_loads<float2, 0, 0><<<8 * SMS, 256>>>((float2 *)in, out, 256, 3);
+    l1_loads<float2, 1, 0><<<8 * SMS, 256>>>((float2 *)in, out, 256, 3);
+    l1_loads<float2, 2, 0><<<8 * SMS, 256>>>((float2 *)in, out, 256, 3);
+    l1_loads<float4, 0, 0><<<8 * SMS, 256>>>((float4 *)in, out, 256, 3);
+    l1_loads<float4, 1, 0><<<8 * SMS, 256>>>((float4 *)in, out, 256, 3);
+    l1_loads<float4, 2, 0><<<8 * SMS, 256>>>((float4 *)in, out, 256, 3);
     l2_stores<1, 0><<<8 * SMS, 256>>>(out, 64);
     l2_stores<1, 1><<<8 * SMS, 256>>>(out, 64);
     l2_stores<2, 0><<<8 * SMS, 256>>>(out, 64);

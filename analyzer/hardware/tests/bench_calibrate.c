@@ -1,0 +1,180 @@
+/* Holds the time model against measured times, and fits the constants of tuning.def to them.
+ *
+ *     bench_calibrate report|fit TABLE RESULT...
+ *
+ * TABLE is what tools/microbench/record.py wrote on an H100 SXM; each RESULT is the output of
+ * `warplint-worker dump-result` for one of its programs. The fit is a coordinate descent on the
+ * mean of |log(predicted / measured)|, which a few badly counted kernels cannot drag far. */
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "hardware/score.h"
+#include "result/record.h"
+
+typedef struct {
+    const char *name;
+    Facts facts;
+    double duration_ns, dram_read_bytes, l2_bytes, instructions;
+} Measured;
+
+typedef VEC(Measured) Measurements;
+
+static const struct {
+    const char *name;
+    size_t offset;
+    float least, most;
+} constants[] = {
+#define CONSTANT(name, value, least, most)                                                         \
+    {#name, offsetof(Tuning, name), (float)(least), (float)(most)},
+#include "hardware/tuning.def"
+#undef CONSTANT
+};
+
+static const char *cell(const Strings *titles, const Strings *row, const char *title)
+{
+    for (size_t i = 0; i < titles->count && i < row->count; i++) {
+        if (text_equal(titles->items[i], title))
+            return row->items[i];
+    }
+    return "";
+}
+
+static double number(const Strings *titles, const Strings *row, const char *title)
+{
+    return strtod(cell(titles, row, title), NULL);
+}
+
+static void pair_up(Arena *arena, const Strings *table, const Kernel *kernel, Measurements *all)
+{
+    Strings titles = text_split(arena, table->items[0], '\t');
+    const Launch *launch = &kernel->launches.items[0];
+    for (size_t i = 1; i < table->count; i++) {
+        Strings row = text_split(arena, table->items[i], '\t');
+        if (!text_equal(cell(&titles, &row, "symbol"), kernel->symbol))
+            continue;
+        BlockNeeds needs = rating_block_needs(&kernel->resources, &launch->setup);
+        double l2_sectors =
+            number(&titles, &row, "l2_read_sectors") + number(&titles, &row, "l2_write_sectors");
+        VEC_PUSH(
+            arena, all,
+            (Measured){
+                kernel->name,
+                facts_gather(&launch->traffic.work, needs, setup_grid_blocks(&launch->setup), 0),
+                number(&titles, &row, "duration_ns"),
+                number(&titles, &row, "dram_read_bytes"),
+                l2_sectors * SECTOR_BYTES,
+                number(&titles, &row, "warp_instructions"),
+            });
+    }
+}
+
+static bool load(Arena *arena, char **paths, int count, Measurements *all, Error *error)
+{
+    Text text;
+    if (!file_read(arena, paths[0], &text, error))
+        return false;
+    Strings table = text_split(arena, text.chars, '\n');
+    for (int i = 1; i < count; i++) {
+        UnitResult result;
+        if (!file_read(arena, paths[i], &text, error) ||
+            !codec_decode(arena, &unit_result_codec, text.chars, text.length, &result, error))
+            return false;
+        for (size_t k = 0; k < result.kernels.count; k++)
+            pair_up(arena, &table, &result.kernels.items[k], all);
+    }
+    return all->count > 0 || FAIL(error, "no kernel of the results is in %s", paths[0]);
+}
+
+static double mean_error(const Gpu *gpu, const Tuning *tuning, const Measurements *all)
+{
+    double sum = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        const Measured *each = &all->items[i];
+        sum += fabs(log(score_predict(gpu, tuning, &each->facts).duration_ns / each->duration_ns));
+    }
+    return sum / (double)all->count;
+}
+
+static float *constant(Tuning *tuning, size_t index)
+{
+    return (float *)((char *)tuning + constants[index].offset);
+}
+
+static void fit(const Gpu *gpu, const Measurements *all)
+{
+    Tuning best = tuning_fitted;
+    double best_error = mean_error(gpu, &best, all);
+    for (int round = 0; round < 60; round++) {
+        for (size_t i = 0; i < 2 * COUNT_OF(constants); i++) {
+            float least = constants[i / 2].least, most = constants[i / 2].most;
+            float step = (most - least) * 0.2F * powf(0.94F, (float)round) * (i % 2 ? 1.0F : -1.0F);
+            Tuning trial = best;
+            *constant(&trial, i / 2) = fminf(fmaxf(*constant(&trial, i / 2) + step, least), most);
+            double error = mean_error(gpu, &trial, all);
+            if (error < best_error) {
+                best = trial;
+                best_error = error;
+            }
+        }
+    }
+    for (size_t i = 0; i < COUNT_OF(constants); i++)
+        printf("%s %.3g\n", constants[i].name, *constant(&best, i));
+    fprintf(stderr, "mean log error %.4f, from %.4f\n", best_error,
+            mean_error(gpu, &tuning_fitted, all));
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return COMPARE(*(const double *)a, *(const double *)b);
+}
+
+static void report_kernel(const Measured *each, const Prediction *found)
+{
+    printf("%-36s %8.1f us x%.2f  reads x%.2f  l2 x%.2f  instructions x%.2f ", each->name,
+           each->duration_ns / 1000, found->duration_ns / each->duration_ns,
+           found->dram_read_bytes / fmax(each->dram_read_bytes, 1),
+           found->l2_bytes / fmax(each->l2_bytes, 1),
+           each->facts.of[FACT_INSTRUCTIONS] / fmax(each->instructions, 1));
+    for (Limit limit = LIMIT_DRAM; limit < LIMIT_LAUNCH; limit++) {
+        if (found->limit_ns[limit] > 0.3 * found->duration_ns)
+            printf(" %s %.0f", limit_names[limit], found->limit_ns[limit] / 1000);
+    }
+    putchar('\n');
+}
+
+static void report(Arena *arena, const Gpu *gpu, const Measurements *all)
+{
+    double *errors = ARENA_ARRAY(arena, double, all->count), sum = 0;
+    for (size_t i = 0; i < all->count; i++) {
+        Prediction found = score_predict(gpu, &tuning_fitted, &all->items[i].facts);
+        report_kernel(&all->items[i], &found);
+        errors[i] = fabs(found.duration_ns / all->items[i].duration_ns - 1);
+        sum += errors[i];
+    }
+    sort_stable(errors, all->count, sizeof *errors, by_value);
+    printf("%zu kernels: time errs by %.1f%% at the median and %.1f%% on average\n", all->count,
+           100 * errors[all->count / 2], 100 * sum / (double)all->count);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 4 || (!text_equal(argv[1], "report") && !text_equal(argv[1], "fit"))) {
+        fputs("usage: bench_calibrate report|fit TABLE RESULT...\n", stderr);
+        return 2;
+    }
+    Arena *arena = arena_new();
+    Measurements all = {0};
+    Error error;
+    bool loaded = load(arena, argv + 2, argc - 2, &all, &error);
+    if (!loaded)
+        fprintf(stderr, "bench_calibrate: %s\n", error.message);
+    else if (text_equal(argv[1], "fit"))
+        fit(gpu_find("h100-sxm"), &all);
+    else
+        report(arena, gpu_find("h100-sxm"), &all);
+    arena_free(arena);
+    return loaded ? 0 : 2;
+}
