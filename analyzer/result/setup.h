@@ -18,6 +18,7 @@ typedef struct {
     uint32_t allocation;      /* pointers into one allocation share it; 0: one of its own */
     int64_t allocation_bytes; /* 0 unless exactly known */
     bool is_null;
+    bool given; /* by a setting */
 } Argument;
 
 typedef enum {
@@ -31,6 +32,7 @@ typedef struct {
     uint32_t grid[3], block[3];
     Basis grid_basis, block_basis; /* exact or assumed */
     bool block_is_bound;           /* only an upper bound was found, and stands here */
+    bool block_is_default;         /* the source gives it, but the program may pick another */
     bool conditional;              /* under a run-time condition that might rule these values out */
     Figure dynamic_shared_bytes;
     OptIn opt_in;

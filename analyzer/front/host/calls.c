@@ -1,0 +1,216 @@
+/* Calls: to a function that is modelled, to one that is entered, or to one that may do anything. */
+#include <string.h>
+
+#include "base/text.h"
+#include "front/host/machine.h"
+#include "front/host/pointers.h"
+
+const Term *call_value(Machine *machine, const Call *call, size_t index)
+{
+    if (index >= call->arguments.count)
+        return term_input(machine->terms, SCALAR_LONG, FROM_CALL);
+    return machine_load(machine, call->arguments.items[index]);
+}
+
+void machine_run_callback(Machine *machine, const Node *lambda)
+{
+    Memory *memory = &machine->memory;
+    Frame *outer = machine->frame;
+    if (!lambda->body || memory->dead || outer->depth >= MAX_CALL_DEPTH ||
+        machine->steps > machine->step_limit)
+        return;
+    uint32_t outer_loop = machine->loop;
+    machine->loop = ++machine->loop_count;
+    for (bool widened = true; widened;) {
+        Join round = join_begin(memory);
+        Frame frame = {outer->function, outer->self, round, .depth = outer->depth + 1};
+        machine->frame = &frame;
+        machine_run(machine, lambda->body);
+        join_finish(memory, &frame.returns, NULL);
+        widened = join_widen(memory, &round);
+    }
+    machine->frame = outer;
+    machine->loop = outer_loop;
+}
+
+void machine_expose(Machine *machine, Operand operand, bool kept)
+{
+    const Node *lambda = pointers_get(&machine->closures, operand.type->id);
+    if (lambda)
+        machine_run_callback(machine, lambda);
+    const Term *value = machine_load(machine, operand);
+    launch_expose_kernel(machine, value);
+    if (value->kind == TERM_FUNCTION && !value->function->is_kernel && !value->function->is_system)
+        machine_doubt_globals(machine, true);
+
+    const Type *type = operand.type;
+    bool writes_place = operand.is_place && !type->is_const;
+    if (!writes_place && (type->shape != SHAPE_POINTER || type->element->is_const))
+        return;
+    if (kept)
+        memory_escape(&machine->memory, writes_place ? operand.term : value);
+    else
+        memory_doubt(&machine->memory, writes_place ? operand.term : value);
+}
+
+static Operand result_of(Machine *machine, const Call *call, const Term *result)
+{
+    Type *type = call->node->type;
+    if (!result)
+        return machine_unknown(machine, type, FROM_CALL);
+    if (call->function->result->shape == SHAPE_REFERENCE || type->shape == SHAPE_RECORD ||
+        call->function->is_constructor)
+        return (Operand){result, true, type};
+    return machine_value(machine, type, result);
+}
+
+static Operand call_unseen(Machine *machine, const Call *call)
+{
+    Function *function = call->function;
+    Type *type = call->node->type;
+    bool is_system = function && function->is_system;
+    const Term *folded =
+        function && !call->self ? tree_fold(machine->tree, call->node->cursor, type) : NULL;
+    if (folded)
+        return (Operand){folded, false, type};
+
+    bool only_prints = is_system && strstr(function->name, "printf");
+    /* An object of the library, such as an option parser or a thread, may keep what it is given. */
+    bool kept = !is_system || (function->owner && !text_starts_with(function->name, "operator"));
+    for (size_t i = 0; !only_prints && i < call->arguments.count; i++)
+        machine_expose(machine, call->arguments.items[i], kept);
+    if (call->self && !(function && function->is_const))
+        memory_doubt(&machine->memory, call->self);
+    if (!is_system)
+        machine_doubt_globals(machine, !function || call->node->is_virtual ||
+                                           clang_isCursorDefinition(function->cursor));
+    if (function && function->is_constructor)
+        return (Operand){call->self, true, type};
+    return machine_unknown(machine, type, is_system ? FROM_USER : FROM_CALL);
+}
+
+static void run_initialisers(Machine *machine, Function *constructor, const Term *self)
+{
+    Type *record = constructor->owner;
+    if (record->model != CLASS_DIM3)
+        machine_construct(machine, self, record);
+    tree_members(machine->tree, record);
+    for (size_t i = 0; i < constructor->initialisers.count; i++) {
+        const Initialiser *initialiser = &constructor->initialisers.items[i];
+        Member member = {.type = initialiser->value->type};
+        bool is_member = initialiser->member && initialiser->member[0];
+        if (is_member ? tree_find_member(machine->tree, record, initialiser->member, &member)
+                      : !record->has_many_bases)
+            machine_initialise(machine, memory_offset(&machine->memory, self, member.offset),
+                               member.type, initialiser->value);
+    }
+}
+
+Operand machine_enter(Machine *machine, const Call *call)
+{
+    Function *function = call->function;
+    Frame *outer = machine->frame;
+    Frame frame = {function, call->self, join_begin(&machine->memory),
+                   .depth = call->node ? outer->depth + 1 : 0};
+    /* Within a lambda, `this` is that of the function around it. */
+    if (function->owner && pointers_get(&machine->closures, function->owner->id))
+        frame.self = pointers_get(&machine->copies, pointers_key(function->owner->id, UINT32_MAX));
+    machine->frame = &frame;
+    for (size_t i = 0; i < function->params.count; i++)
+        machine_bind(machine, function->params.items[i],
+                     i < call->arguments.count ? &call->arguments.items[i] : NULL);
+    for (size_t i = function->params.count; i < call->arguments.count; i++)
+        machine_expose(machine, call->arguments.items[i], false);
+
+    function->running = function->entered = true;
+    if (function->is_constructor && call->self)
+        run_initialisers(machine, function, call->self);
+    machine_run(machine, function->body);
+    const Term *result = join_finish(&machine->memory, &frame.returns, NULL);
+    function->running = false;
+    machine->frame = outer;
+    if (!call->node)
+        return (Operand){0};
+    return result_of(machine, call, function->is_constructor ? call->self : result);
+}
+
+/* A lambda that may change its own copies is not entered: we would change the originals. */
+static bool is_mutable_lambda(const Machine *machine, const Function *function)
+{
+    return function->owner && !function->is_const &&
+           pointers_get(&machine->closures, function->owner->id);
+}
+
+static bool may_enter(Machine *machine, const Call *call)
+{
+    Function *function = call->function;
+    if (function->is_library || function->running || call->node->is_virtual ||
+        machine->frame->depth >= MAX_CALL_DEPTH || is_mutable_lambda(machine, function))
+        return false;
+    if (machine->steps > (function->leads_to_launch ? 2 : 1) * machine->step_limit &&
+        !function->is_system)
+        return false;
+    return tree_body(machine->tree, function) != NULL;
+}
+
+static Operand call_compiler_written(Machine *machine, const Call *call)
+{
+    Type *record = call->function->owner;
+    if (call->function->copies)
+        machine_assign(machine, call->self, record, call->arguments.items[0]);
+    else
+        machine_construct(machine, call->self, record);
+    return (Operand){call->self, true, call->node->type};
+}
+
+static Operand dispatch(Machine *machine, const Call *call)
+{
+    Function *function = call->function;
+    if (!function)
+        return call_unseen(machine, call);
+    Operand result;
+    if (launch_by_call(machine, call))
+        return machine_unknown(machine, call->node->type, FROM_STATUS);
+    if (runtime_call(machine, call, &result) || library_call(machine, call, &result))
+        return result;
+    if (call->self && call->node->type->shape != SHAPE_ARRAY &&
+        (function->copies
+             ? call->arguments.count == 1
+             : function->is_constructor && clang_CXXMethod_isDefaulted(function->cursor)))
+        return call_compiler_written(machine, call);
+    return may_enter(machine, call) ? machine_enter(machine, call) : call_unseen(machine, call);
+}
+
+/* An argument is read now unless a reference is bound to it. */
+static Operand pass(Machine *machine, const Function *function, size_t index, const Node *argument)
+{
+    Operand operand = machine_evaluate(machine, argument);
+    bool declared = function && index < function->params.count;
+    bool by_reference =
+        declared ? function->params.items[index]->type->shape == SHAPE_REFERENCE : !function;
+    if (by_reference || !type_is_scalar(operand.type))
+        return operand;
+    return (Operand){machine_load(machine, operand), false, operand.type};
+}
+
+Operand machine_call(Machine *machine, const Node *node)
+{
+    Call call = {node, node->function};
+    if (node->callee) {
+        const Term *callee =
+            term_core(machine_load(machine, machine_evaluate(machine, node->callee)));
+        call.function = callee->kind == TERM_FUNCTION ? callee->function : NULL;
+    }
+    size_t first = 0;
+    if (node->function && node->function->is_constructor)
+        call.self = machine_temporary(machine, node->type).term;
+    else if (node->function && node->function->owner && node->parts.count > 0)
+        call.self = machine_load(machine, machine_evaluate(machine, node->parts.items[first++]));
+    for (size_t i = first; i < node->parts.count; i++) {
+        Operand argument = pass(machine, call.function, i - first, node->parts.items[i]);
+        VEC_PUSH(machine->arena, &call.arguments, argument);
+    }
+    if (machine->memory.dead)
+        return machine_unknown(machine, node->type, FROM_CALL);
+    return dispatch(machine, &call);
+}

@@ -1,0 +1,299 @@
+/* Values, variables and their initialisation. */
+#include "front/host/machine.h"
+
+const Term *machine_load(Machine *machine, Operand operand)
+{
+    if (!operand.is_place || !type_is_scalar(operand.type))
+        return operand.term;
+    return memory_load(&machine->memory, operand.term, operand.type->scalar);
+}
+
+Operand machine_temporary(Machine *machine, Type *type)
+{
+    Memory *memory = &machine->memory;
+    return (Operand){memory_start_of(memory, memory_new_object(memory)), true, type};
+}
+
+const Term *machine_place(Machine *machine, Operand operand)
+{
+    if (operand.is_place || operand.type->shape == SHAPE_FUNCTION)
+        return operand.term;
+    const Term *address = machine_temporary(machine, operand.type).term;
+    memory_store(&machine->memory, address, operand.term);
+    return address;
+}
+
+Operand machine_unknown(Machine *machine, Type *type, unsigned sources)
+{
+    if (type->shape == SHAPE_RECORD || type->shape == SHAPE_ARRAY)
+        return machine_temporary(machine, type);
+    return (Operand){term_input(machine->terms, type->scalar, sources), false, type};
+}
+
+Operand machine_value(Machine *machine, Type *type, const Term *value)
+{
+    return (Operand){term_cast(machine->terms, type->scalar, value), false, type};
+}
+
+static void store_scalar(Machine *machine, const Term *address, const Type *type, const Term *value)
+{
+    value = term_cast(machine->terms, type->scalar, value);
+    /* The statement that changes it may be one that the parser dropped. */
+    if (machine->frame->function && machine->frame->function->has_errors && !type->is_const)
+        value = term_likely(machine->terms, value, FROM_CHANGE);
+    else if (type->shape == SHAPE_NUMBER && !machine->in_loop_head)
+        value = term_variable(machine->terms, value);
+    memory_store(&machine->memory, address, value);
+}
+
+static void set_dim3(Machine *machine, const Term *address, const Term *x)
+{
+    const Scalar type = {32, false, false};
+    for (int64_t i = 0; i < 3; i++)
+        memory_store(&machine->memory, memory_offset(&machine->memory, address, 4 * i),
+                     i == 0 && x ? term_cast(machine->terms, type, x)
+                                 : term_integer(machine->terms, type, 1));
+}
+
+void machine_assign(Machine *machine, const Term *address, Type *type, Operand value)
+{
+    Memory *memory = &machine->memory;
+    if (type->shape == SHAPE_REFERENCE) {
+        memory_store(memory, address, machine_place(machine, value));
+    } else if (type_is_scalar(type)) {
+        store_scalar(machine, address, type, machine_load(machine, value));
+    } else if (type->model == CLASS_DIM3 && value.type->shape == SHAPE_NUMBER) {
+        set_dim3(machine, address, machine_load(machine, value));
+    } else if (!value.is_place || value.type->shape != type->shape) {
+        memory_doubt(memory, address);
+    } else {
+        const Leaves *leaves = tree_leaves(machine->tree, type);
+        if (type->lacks_leaves)
+            memory_doubt(memory, address);
+        machine->steps += leaves->count;
+        for (size_t i = 0; i < leaves->count; i++) {
+            const Leaf *leaf = &leaves->items[i];
+            const Term *from = memory_offset(memory, value.term, leaf->offset);
+            memory_store(memory, memory_offset(memory, address, leaf->offset),
+                         memory_load(memory, from, leaf->type->scalar));
+        }
+    }
+}
+
+static bool apply_default(Machine *machine, const Term *record, const Member *member)
+{
+    if (member->cursor.kind != CXCursor_FieldDecl)
+        return false;
+    const Node *value = tree_initial_value(machine->tree, member->cursor);
+    if (!value)
+        return false;
+    const Term *self = machine->frame->self;
+    machine->frame->self = record;
+    machine_initialise(machine, memory_offset(&machine->memory, record, member->offset),
+                       member->type, value);
+    machine->frame->self = self;
+    return true;
+}
+
+void machine_construct(Machine *machine, const Term *address, Type *record)
+{
+    if (record->model == CLASS_DIM3) {
+        set_dim3(machine, address, NULL);
+        return;
+    }
+    tree_members(machine->tree, record);
+    for (size_t i = 0; record->model == CLASS_PLAIN && i < record->members.count; i++) {
+        const Member *member = &record->members.items[i];
+        tree_members(machine->tree, member->type);
+        if (!apply_default(machine, address, member) && member->type->shape == SHAPE_RECORD &&
+            (!member->type->has_constructor || member->type->model == CLASS_DIM3))
+            machine_construct(machine, memory_offset(&machine->memory, address, member->offset),
+                              member->type);
+    }
+}
+
+/* What an empty pair of braces gives. */
+static void initialise_empty(Machine *machine, const Term *address, Type *type)
+{
+    tree_members(machine->tree, type);
+    if (type->has_constructor && type->model != CLASS_DIM3)
+        return;
+    const Leaves *leaves = tree_leaves(machine->tree, type);
+    machine->steps += leaves->count;
+    for (size_t i = 0; !type->holds_constructed && i < leaves->count; i++)
+        memory_store(&machine->memory,
+                     memory_offset(&machine->memory, address, leaves->items[i].offset),
+                     term_integer(machine->terms, leaves->items[i].type->scalar, 0));
+    if (type->shape == SHAPE_RECORD)
+        machine_construct(machine, address, type);
+}
+
+static void initialise_items(Machine *machine, const Term *address, Type *type, const Node *list,
+                             size_t *next);
+
+/* The braces around a member that is itself an aggregate may be left out. */
+static void initialise_item(Machine *machine, const Term *address, Type *type, const Node *list,
+                            size_t *next)
+{
+    const Node *item = list->parts.items[*next];
+    bool is_aggregate =
+        type->shape == SHAPE_ARRAY || (type->shape == SHAPE_RECORD && type->model != CLASS_DIM3);
+    size_t first = *next;
+    if (is_aggregate && type_is_scalar(item->type) && item->kind != NODE_LIST)
+        initialise_items(machine, address, type, list, next);
+    else
+        machine_initialise(machine, address, type, item);
+    if (*next == first)
+        ++*next;
+}
+
+static void initialise_items(Machine *machine, const Term *address, Type *type, const Node *list,
+                             size_t *next)
+{
+    Memory *memory = &machine->memory;
+    if (type->shape == SHAPE_ARRAY) {
+        int64_t step = type->element->bytes;
+        for (int64_t at = 0; step > 0 && at < type->bytes && *next < list->parts.count; at += step)
+            initialise_item(machine, memory_offset(memory, address, at), type->element, list, next);
+        return;
+    }
+    tree_members(machine->tree, type);
+    if (type->has_constructor && type->model != CLASS_DIM3)
+        return;
+    for (size_t i = 0; i < type->members.count && *next < list->parts.count; i++) {
+        const Node *item = list->parts.items[*next];
+        Member member = type->members.items[i];
+        if (item->kind != NODE_NAMED) {
+            initialise_item(machine, memory_offset(memory, address, member.offset), member.type,
+                            list, next);
+            continue;
+        }
+        if (item->parts.count == 1 && tree_find_member(machine->tree, type, item->name, &member))
+            machine_initialise(machine, memory_offset(memory, address, member.offset), member.type,
+                               item->parts.items[0]);
+        ++*next;
+    }
+}
+
+void machine_initialise(Machine *machine, const Term *address, Type *type, const Node *value)
+{
+    if (value->kind != NODE_LIST) {
+        machine_assign(machine, address, type, machine_evaluate(machine, value));
+        return;
+    }
+    const Node *only = value->parts.count == 1 ? value->parts.items[0] : NULL;
+    if (only && (type_is_scalar(type) || type->shape == SHAPE_REFERENCE ||
+                 (only->type->shape == SHAPE_RECORD && only->type->bytes == type->bytes &&
+                  type->shape == SHAPE_RECORD))) {
+        machine_initialise(machine, address, type, only);
+        return;
+    }
+    initialise_empty(machine, address, type);
+    size_t next = 0;
+    initialise_items(machine, address, type, value, &next);
+    if (next < value->parts.count || value->is_cut_short)
+        memory_doubt(&machine->memory, address);
+}
+
+static Object *give_storage(Machine *machine, Variable *variable)
+{
+    Object *object = memory_new_object(&machine->memory);
+    object->is_global = variable->is_global;
+    object->is_const = variable->type->is_const && variable->type->shape != SHAPE_POINTER;
+    variable->address = memory_start_of(&machine->memory, object);
+    return object;
+}
+
+void machine_bind(Machine *machine, Variable *variable, const Operand *value)
+{
+    if (value && variable->type->shape == SHAPE_REFERENCE) {
+        variable->address = machine_place(machine, *value);
+        return;
+    }
+    give_storage(machine, variable);
+    if (value)
+        machine_assign(machine, variable->address, variable->type, *value);
+}
+
+void machine_declare(Machine *machine, Variable *variable, const Node *value)
+{
+    Type *type = variable->type;
+    if (value && (type->shape == SHAPE_REFERENCE || type->shape == SHAPE_OPAQUE)) {
+        Operand operand = machine_evaluate(machine, value);
+        machine_bind(machine, variable, &operand);
+        return;
+    }
+    give_storage(machine, variable);
+    const Term *address = variable->address;
+    if (!value)
+        return;
+    machine_initialise(machine, address, type, value);
+    if (type->is_const && type->shape == SHAPE_NUMBER &&
+        !term_is_exact(memory_load(&machine->memory, address, type->scalar))) {
+        const Term *folded = tree_fold(machine->tree, variable->cursor, type);
+        if (folded)
+            store_scalar(machine, address, type, folded);
+    }
+}
+
+/* A global is initialised when it is first used, as if that had happened before main. */
+static void initialise_global(Machine *machine, Variable *variable)
+{
+    Memory *memory = &machine->memory;
+    Frame frame = {.depth = machine->frame->depth + 1}, *outer = machine->frame;
+    size_t journal_count = memory->journal.count, guard_count = memory->guards.count;
+    uint32_t read_initial_below = memory->read_initial_below;
+    if (clang_getCursorLinkage(variable->cursor) != CXLinkage_NoLinkage)
+        memory->read_initial_below = memory->object_count + 1;
+    machine->frame = &frame;
+
+    const Node *value =
+        frame.depth < MAX_CALL_DEPTH ? tree_initial_value(machine->tree, variable->cursor) : NULL;
+    give_storage(machine, variable); /* for a value that refers to the variable itself */
+    machine_declare(machine, variable, value);
+    if (!value && variable->type->shape == SHAPE_NUMBER &&
+        clang_isCursorDefinition(variable->cursor) && !variable->type->is_const)
+        initialise_empty(machine, variable->address, variable->type);
+    if ((machine->globals_in_doubt || (machine->shared_globals_in_doubt && variable->is_shared)) &&
+        variable->address->object)
+        memory_doubt_object(memory, variable->address->object);
+    memory_commit(memory, journal_count);
+
+    machine->frame = outer;
+    memory->guards.count = guard_count;
+    memory->dead = false;
+    memory->read_initial_below = read_initial_below;
+    VEC_PUSH(machine->arena, &machine->globals, variable);
+}
+
+const Term *machine_address_of(Machine *machine, Variable *variable)
+{
+    if (variable->address)
+        return variable->address;
+    if (variable->is_global) {
+        initialise_global(machine, variable);
+        return variable->address;
+    }
+    /* Its declaration has not run: it is outside the lambda that we started in, or libclang hides
+     * it, as in [x = y] and switch (int x = y; x). */
+    give_storage(machine, variable)->is_global = true;
+    const Term *folded = tree_fold(machine->tree, variable->cursor, variable->type);
+    if (folded)
+        memory_store(&machine->memory, variable->address,
+                     variable->type->is_const && variable->cursor.kind == CXCursor_VarDecl
+                         ? folded
+                         : term_likely(machine->terms, folded, FROM_CALLER));
+    return variable->address;
+}
+
+void machine_doubt_globals(Machine *machine, bool private_ones_too)
+{
+    machine->globals_in_doubt |= private_ones_too;
+    machine->shared_globals_in_doubt = true;
+    memory_doubt_escaped(&machine->memory);
+    for (size_t i = 0; i < machine->globals.count; i++) {
+        const Variable *variable = machine->globals.items[i];
+        if (private_ones_too || variable->is_shared)
+            memory_doubt(&machine->memory, variable->address);
+    }
+}

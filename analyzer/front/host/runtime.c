@@ -1,0 +1,183 @@
+/* Stand-ins for the CUDA runtime's allocations, copies and queries. */
+#include <string.h>
+
+#include "base/text.h"
+#include "front/host/machine.h"
+#include "hardware/gpu.h"
+
+enum { COPY_TO_DEVICE = 1, COPY_TO_HOST = 2, COPY_WITHIN_DEVICE = 3 };
+
+/* What a query is likely to say: by the member of cudaDeviceProp, and by the cudaDeviceAttr. */
+typedef struct {
+    const char *member;
+    int64_t attribute, value;
+} Property;
+
+enum { PROPERTY_COUNT = 14, USUAL_BLOCKS_PER_SM = 4 };
+
+static void list_properties(const Job *job, Property properties[PROPERTY_COUNT])
+{
+    const Arch *arch = arch_find(job->arch);
+    if (!arch)
+        arch = arch_find("sm_90");
+    const Gpu *gpu = gpu_for_arch(arch);
+    const Property list[PROPERTY_COUNT] = {
+        {"maxThreadsPerBlock", 1, MAX_BLOCK_THREADS},
+        {"maxThreadsDim", 2, MAX_BLOCK_THREADS},
+        {"maxGridSize", 5, INT32_MAX},
+        {"sharedMemPerBlock", 8, DEFAULT_SHARED_LIMIT_BYTES},
+        {"warpSize", 10, WARP_SIZE},
+        {"regsPerBlock", 12, arch->registers_per_sm},
+        {"multiProcessorCount", 16, gpu->sm_count},
+        {"l2CacheSize", 38, (int64_t)gpu->l2_bytes},
+        {"maxThreadsPerMultiProcessor", 39, (int64_t)arch->warps_per_sm * WARP_SIZE},
+        {"major", 75, arch->number / 10},
+        {"minor", 76, arch->number % 10},
+        {"sharedMemPerMultiprocessor", 81, arch->shared_per_sm_bytes},
+        {"sharedMemPerBlockOptin", 97, arch->shared_per_block_bytes},
+        {"maxBlocksPerMultiProcessor", 106, arch->blocks_per_sm},
+    };
+    memcpy(properties, list, sizeof list);
+}
+
+static void store_likely(Machine *machine, const Term *address, Scalar type, int64_t value)
+{
+    memory_store(
+        &machine->memory, address,
+        term_likely(machine->terms, term_integer(machine->terms, type, value), FROM_DEVICE));
+}
+
+static void query_properties(Machine *machine, const Call *call)
+{
+    const Term *address = call_value(machine, call, 0);
+    Type *record = call->arguments.items[0].type->element;
+    memory_doubt(&machine->memory, address);
+    Property properties[PROPERTY_COUNT];
+    list_properties(machine->job, properties);
+    for (size_t i = 0; record && i < PROPERTY_COUNT; i++) {
+        Member member;
+        if (!tree_find_member(machine->tree, record, properties[i].member, &member))
+            continue;
+        const Type *type = member.type->shape == SHAPE_ARRAY ? member.type->element : member.type;
+        store_likely(machine, memory_offset(&machine->memory, address, member.offset), type->scalar,
+                     properties[i].value);
+    }
+}
+
+static void query_attribute(Machine *machine, const Call *call)
+{
+    const Term *address = call_value(machine, call, 0), *attribute = call_value(machine, call, 1);
+    memory_store(&machine->memory, address, term_input(machine->terms, SCALAR_INT, FROM_DEVICE));
+    Property properties[PROPERTY_COUNT];
+    list_properties(machine->job, properties);
+    for (size_t i = 0; term_is_exact(attribute) && i < PROPERTY_COUNT; i++)
+        if (properties[i].attribute == attribute->value.integer)
+            store_likely(machine, address, SCALAR_INT, properties[i].value);
+}
+
+/* The runtime picks the largest block that gives the best occupancy, up to the caller's limit. */
+static void query_block_size(Machine *machine, const Call *call)
+{
+    Terms *terms = machine->terms;
+    const Term *limit = call_value(machine, call, 4);
+    int64_t most =
+        term_is_exact(limit) && limit->value.integer > 0 ? limit->value.integer : MAX_BLOCK_THREADS;
+    const Term *picked = term_input(terms, SCALAR_INT, FROM_DEVICE);
+    store_likely(machine, call_value(machine, call, 0), SCALAR_INT, 256);
+    memory_store(
+        &machine->memory, call_value(machine, call, 1),
+        term_apply(terms, TERM_MIN, SCALAR_INT, picked, term_integer(terms, SCALAR_INT, most)));
+}
+
+static Object *allocate(Machine *machine, const Call *call, const Term *bytes)
+{
+    Object *object = memory_new_object(&machine->memory);
+    object->is_allocation = true;
+    object->bytes = bytes;
+    memory_store(&machine->memory, call_value(machine, call, 0),
+                 memory_start_of(&machine->memory, object));
+    return object;
+}
+
+/* Rows are padded to a multiple of 512 bytes on every GPU so far. */
+static void allocate_rows(Machine *machine, const Call *call)
+{
+    Terms *terms = machine->terms;
+    const Scalar size = SCALAR_POINTER;
+    const Term *padded =
+        term_apply(terms, TERM_ADD, size, term_cast(terms, size, call_value(machine, call, 2)),
+                   term_integer(terms, size, 511));
+    const Term *pitch = term_apply(terms, TERM_AND, size, padded, term_integer(terms, size, -512));
+    memory_store(&machine->memory, call_value(machine, call, 1),
+                 term_likely(terms, pitch, FROM_DEVICE));
+    allocate(machine, call, NULL);
+}
+
+static const Term *sum(Machine *machine, const Term *total, const Term *bytes)
+{
+    bytes = term_cast(machine->terms, SCALAR_LONG, bytes);
+    return total ? term_apply(machine->terms, TERM_ADD, SCALAR_LONG, total, bytes) : bytes;
+}
+
+static Object *object_at(Machine *machine, const Term *pointer)
+{
+    const Term *address = memory_as_address(&machine->memory, pointer);
+    return address ? address->object : NULL;
+}
+
+/* A copy belongs to a launch only if they are in the same loop, and so happen equally often. */
+static void copy_memory(Machine *machine, const Call *call)
+{
+    const Term *target = call_value(machine, call, 0), *bytes = call_value(machine, call, 2);
+    const Term *kind = call_value(machine, call, 3);
+    Object *to = object_at(machine, target),
+           *from = object_at(machine, call_value(machine, call, 1));
+    int64_t direction = term_is_exact(kind) ? kind->value.integer : 0;
+    if (direction > COPY_WITHIN_DEVICE && to && from && to->is_allocation != from->is_allocation)
+        direction = to->is_allocation ? COPY_TO_DEVICE : COPY_TO_HOST;
+    memory_doubt(&machine->memory, target);
+    if (direction == COPY_TO_DEVICE && to) {
+        to->bytes_copied_in = sum(machine, NULL, bytes);
+        to->copied_in_loop = machine->loop;
+    } else if (direction == COPY_TO_HOST && from && from->last_user) {
+        Site *site = from->last_user;
+        if (site->loop == machine->loop)
+            site->bytes_copied_out = sum(machine, site->bytes_copied_out, bytes);
+        from->last_user = NULL;
+    }
+}
+
+static bool apply_effects(Machine *machine, const Call *call, const char *name)
+{
+    if (name_is_one_of(name, "Malloc MallocManaged MallocAsync MallocHost HostAlloc"))
+        allocate(machine, call, call_value(machine, call, 1));
+    else if (text_equal(name, "MallocPitch"))
+        allocate_rows(machine, call);
+    else if (name_is_one_of(name, "Memcpy MemcpyAsync"))
+        copy_memory(machine, call);
+    else if (text_starts_with(name, "GetDeviceProperties") && call->arguments.count > 0)
+        query_properties(machine, call);
+    else if (text_equal(name, "DeviceGetAttribute"))
+        query_attribute(machine, call);
+    else if (text_starts_with(name, "OccupancyMaxActiveBlocks"))
+        store_likely(machine, call_value(machine, call, 0), SCALAR_INT, USUAL_BLOCKS_PER_SM);
+    else if (text_starts_with(name, "OccupancyMaxPotentialBlockSize"))
+        query_block_size(machine, call);
+    else
+        return name_is_one_of(
+            name, "Free FreeAsync FreeHost MemcpyToSymbol MemcpyToSymbolAsync FuncSetCacheConfig");
+    return true;
+}
+
+bool runtime_call(Machine *machine, const Call *call, Operand *result)
+{
+    const char *name = text_after(call->function->name, "cuda");
+    if (!name || !call->function->is_system || call->function->owner)
+        return false;
+    if (!apply_effects(machine, call, name))
+        for (size_t i = 0; i < call->arguments.count; i++)
+            if (term_core(call_value(machine, call, i))->kind != TERM_FUNCTION)
+                machine_expose(machine, call->arguments.items[i], false);
+    *result = machine_unknown(machine, call->node->type, FROM_STATUS);
+    return true;
+}

@@ -1,0 +1,153 @@
+/* Where, and with what, does the host code launch kernels?
+ *
+ * Needs a translation unit from an index that excludes precompiled declarations: only then does
+ * libclang list instantiated templates. The interpreter runs main; then, on unknown arguments, the
+ * functions that lead to a launch and that no earlier run entered, callers first; and last, taking
+ * every branch, those with a launch that is still unreached.
+ *
+ * It errs towards calling a value likely when it is exact. It assumes that no other thread, and no
+ * constructor that runs before main, changes a variable. */
+#include "front/host/sites.h"
+
+#include "base/text.h"
+
+/* For one run, and for all of them. A step takes some tens of nanoseconds. */
+enum { RUN_STEPS = 150000, FILE_STEPS = 4000000 };
+
+typedef VEC(Function *) Functions;
+
+typedef struct {
+    Machine *machine;
+    HostSites *sites;
+    Functions functions; /* those of the host, each after the ones that it calls */
+    IntMap listed;
+} Survey;
+
+static KernelSites *kernel_entry(Survey *survey, Function *kernel)
+{
+    Arena *arena = survey->machine->arena;
+    if (!kernel->symbol)
+        kernel->symbol = clang_isInvalidDeclaration(kernel->cursor)
+                             ? ""
+                             : tree_text(arena, clang_Cursor_getMangling(kernel->cursor));
+    KernelSites *entry = map_get(&survey->sites->kernels, kernel->symbol);
+    if (!entry) {
+        entry = ARENA_NEW(arena, KernelSites);
+        entry->function = kernel;
+        map_put(arena, &survey->sites->kernels, kernel->symbol, entry);
+    }
+    return entry;
+}
+
+/* Lists the function after those that it calls, and finds out whether it leads to a launch. */
+static void list_function(Survey *survey, Function *function, unsigned depth)
+{
+    Machine *machine = survey->machine;
+    if (function->is_kernel || function->is_device || depth > 4 * MAX_CALL_DEPTH ||
+        (*intmap_slot(machine->arena, &survey->listed, (uintptr_t)function))++ > 0 ||
+        !tree_body(machine->tree, function))
+        return;
+    for (size_t i = 0; i < function->calls.count; i++)
+        function->leads_to_launch |= launch_is_noted(machine, function->calls.items[i]);
+    for (size_t i = 0; i < function->callees.count; i++) {
+        list_function(survey, function->callees.items[i], depth + 1);
+        function->leads_to_launch |= function->callees.items[i]->leads_to_launch;
+    }
+    VEC_PUSH(machine->arena, &survey->functions, function);
+}
+
+static enum CXChildVisitResult visit_declaration(CXCursor cursor, CXCursor parent,
+                                                 CXClientData data)
+{
+    (void)parent;
+    Survey *survey = data;
+    bool is_scope = cursor.kind == CXCursor_Namespace || cursor.kind == CXCursor_LinkageSpec ||
+                    cursor.kind == CXCursor_StructDecl || cursor.kind == CXCursor_ClassDecl;
+    bool is_function = cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_CXXMethod ||
+                       cursor.kind == CXCursor_Constructor;
+    if ((!is_scope && !is_function) ||
+        clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
+        return CXChildVisit_Continue;
+    if (is_scope)
+        return CXChildVisit_Recurse;
+    enum CXCursorKind owner = clang_getCursorSemanticParent(cursor).kind;
+    if (!clang_isCursorDefinition(cursor) || owner == CXCursor_ClassTemplate ||
+        owner == CXCursor_ClassTemplatePartialSpecialization)
+        return CXChildVisit_Continue;
+    Function *function = tree_function(survey->machine->tree, cursor);
+    if (function->is_kernel)
+        kernel_entry(survey, function);
+    else
+        list_function(survey, function, 0);
+    return CXChildVisit_Continue;
+}
+
+static bool is_main(const Function *function)
+{
+    return !function->owner && text_equal(function->name, "main");
+}
+
+static void run_from(Machine *machine, Function *function)
+{
+    if (machine->steps > FILE_STEPS)
+        return;
+    machine->step_limit = machine->steps + RUN_STEPS;
+    machine->globals_in_doubt = machine->shared_globals_in_doubt = !is_main(function);
+    machine->device_checked = false;
+    Frame outside = {0};
+    machine->frame = &outside;
+    Call call = {.function = function};
+    if (is_main(function) && function->params.count > 0) {
+        /* Without arguments, a program falls back on its defaults. */
+        const Term *count =
+            term_likely(machine->terms, term_integer(machine->terms, SCALAR_INT, 1), FROM_USER);
+        VEC_PUSH(machine->arena, &call.arguments,
+                 (Operand){count, false, function->params.items[0]->type});
+    }
+    Join start = join_begin(&machine->memory);
+    machine_enter(machine, &call);
+    join_rewind(&machine->memory, &start);
+    machine->frame = NULL;
+    machine->memory.escaped.count = 0;
+    for (size_t i = 0; i < machine->globals.count; i++)
+        machine->globals.items[i]->address = NULL;
+    machine->globals.count = 0;
+}
+
+static bool has_unreached_launch(const Machine *machine, const Function *function)
+{
+    for (size_t i = 0; i < function->calls.count; i++)
+        if (launch_is_noted(machine, function->calls.items[i]) &&
+            !intmap_find(&machine->reached, clang_hashCursor(function->calls.items[i]->cursor)))
+            return true;
+    return false;
+}
+
+const HostSites *host_find_sites(Arena *arena, CXTranslationUnit unit, const Job *job)
+{
+    Terms *terms = ARENA_NEW(arena, Terms);
+    terms->arena = arena;
+    Machine *machine = ARENA_NEW(arena, Machine);
+    *machine = (Machine){arena, job, terms, tree_new(arena, terms, unit), {arena, terms}};
+    Survey survey = {machine, ARENA_NEW(arena, HostSites)};
+    survey.sites->machine = machine;
+    clang_visitChildren(clang_getTranslationUnitCursor(unit), visit_declaration, &survey);
+
+    Function **functions = survey.functions.items;
+    for (size_t i = 0; i < survey.functions.count; i++)
+        if (is_main(functions[i]) && functions[i]->leads_to_launch)
+            run_from(machine, functions[i]);
+    for (size_t i = survey.functions.count; i-- > 0;)
+        if (functions[i]->leads_to_launch && !functions[i]->entered)
+            run_from(machine, functions[i]);
+    machine->exploring = true;
+    for (size_t i = survey.functions.count; i-- > 0;)
+        if (has_unreached_launch(machine, functions[i]))
+            run_from(machine, functions[i]);
+
+    for (size_t i = 0; i < machine->sites.count; i++) {
+        KernelSites *entry = kernel_entry(&survey, machine->sites.items[i]->kernel);
+        VEC_PUSH(arena, &entry->sites, machine->sites.items[i]);
+    }
+    return survey.sites;
+}

@@ -1,0 +1,315 @@
+/* Control flow. A loop is run for real while its condition is known and that is cheap, and then
+ * summarised: whatever an iteration changes becomes merely likely, until nothing more does. */
+#include "front/host/machine.h"
+
+enum {
+    FREE_LOOP_STEPS = 400,    /* enough to round up to a power of two */
+    MAX_LAUNCHING_ROUNDS = 12 /* of a loop whose every round launches something new */
+};
+
+bool machine_decides(const Machine *machine, const Term *condition)
+{
+    if (!term_is_exact(condition))
+        return false;
+    /* The other way may be the one that a setting leads to. */
+    return !condition->has_variable || (machine->job->settings.count == 0 && !machine->exploring);
+}
+
+static void note_device_check(Machine *machine)
+{
+    const Guards *guards = &machine->memory.guards;
+    for (size_t i = 0; i < guards->count; i++)
+        if (guards->items[i].kind == GUARD_BRANCH &&
+            (guards->items[i].condition->sources & FROM_DEVICE))
+            machine->device_checked = true;
+}
+
+void machine_stop(Machine *machine)
+{
+    note_device_check(machine);
+    machine->memory.dead = true;
+}
+
+static void run_block(Machine *machine, const Nodes *statements, size_t first)
+{
+    for (size_t i = first; i < statements->count; i++)
+        if (!machine->memory.dead || machine->frame->has_jumped)
+            machine_run(machine, statements->items[i]);
+}
+
+static void run_if(Machine *machine, const Node *node)
+{
+    Memory *memory = &machine->memory;
+    machine_run(machine, node->start);
+    const Term *condition = machine_condition(machine, node->condition);
+    if (memory->dead || (machine_decides(machine, condition) && !machine->exploring)) {
+        machine_run(machine, condition->value.integer ? node->body : node->otherwise);
+        return;
+    }
+    Join join = join_begin(memory);
+    memory_assume(memory, condition, GUARD_BRANCH);
+    machine_run(machine, node->body);
+    join_arrive(memory, &join, NULL);
+    join_rewind(memory, &join);
+    memory_assume(memory, term_not(machine->terms, condition), GUARD_BRANCH);
+    machine_run(machine, node->otherwise);
+    join_finish(memory, &join, NULL);
+}
+
+static void run_body(Machine *machine, const Node *loop)
+{
+    Join continues = join_begin(&machine->memory), *outer = machine->frame->continues;
+    machine->frame->continues = &continues;
+    machine_run(machine, loop->body);
+    machine->frame->continues = outer;
+    join_finish(&machine->memory, &continues, NULL);
+    machine_run(machine, loop->step);
+}
+
+/* What a range-based loop goes through. */
+typedef struct {
+    const Term *elements, *count; /* NULL if unknown */
+    Type *type;
+} Range;
+
+/* Whether there is a round of this number. Past the rounds that are run for real, it is -1. */
+static const Term *begin_round(Machine *machine, const Node *loop, const Range *range,
+                               int64_t round)
+{
+    Terms *terms = machine->terms;
+    if (loop->kind != NODE_RANGE) {
+        machine_run(machine, loop->renew);
+        return loop->condition ? machine_condition(machine, loop->condition)
+                               : term_integer(terms, SCALAR_BOOL, 1);
+    }
+    const Term *index = round < 0 ? term_input(terms, SCALAR_LONG, FROM_CHANGE)
+                                  : term_integer(terms, SCALAR_LONG, round);
+    if (!range->elements) {
+        machine_bind(machine, loop->variable, NULL);
+        return term_input(terms, SCALAR_BOOL, FROM_CHANGE);
+    }
+    const Term *bytes = term_apply(terms, TERM_MULTIPLY, SCALAR_LONG, index,
+                                   term_integer(terms, SCALAR_LONG, range->type->bytes));
+    Operand element = {memory_advance(&machine->memory, range->elements, bytes), true, range->type};
+    machine_bind(machine, loop->variable, &element);
+    return term_apply(terms, TERM_LESS, SCALAR_BOOL, index,
+                      term_cast(terms, SCALAR_LONG, range->count));
+}
+
+static void summarise_loop(Machine *machine, const Node *loop, const Range *range)
+{
+    Memory *memory = &machine->memory;
+    Join whole = join_begin(memory);
+    const Term *condition = NULL;
+    for (bool widened = true; widened;) {
+        Join round = join_begin(memory);
+        condition = begin_round(machine, loop, range, -1);
+        memory_assume(memory, condition, GUARD_LOOP);
+        if (machine->steps < 2 * machine->step_limit)
+            run_body(machine, loop);
+        else
+            machine->frame->function->has_errors = true;
+        widened = join_widen(memory, &round);
+    }
+    join_doubt_changes(memory, &whole);
+    if (term_is_exact(condition) && condition->value.integer && !machine->exploring)
+        memory->dead = true;
+}
+
+static void run_rounds(Machine *machine, const Node *loop, const Range *range)
+{
+    uint64_t first_step = machine->steps;
+    for (int64_t round = 0; !machine->memory.dead; round++) {
+        size_t site_count = machine->sites.count;
+        const Term *condition = begin_round(machine, loop, range, round);
+        if (term_is_exact(condition) && !condition->value.integer &&
+            (round > 0 || !machine->exploring || loop->kind == NODE_DO))
+            return;
+        if (!term_is_exact(condition) || !condition->value.integer)
+            break;
+        run_body(machine, loop);
+        bool fruitful = machine->sites.count > site_count && round < MAX_LAUNCHING_ROUNDS &&
+                        machine->steps < machine->step_limit;
+        if (!fruitful && machine->steps - first_step > FREE_LOOP_STEPS) {
+            condition = machine->memory.dead ? NULL : begin_round(machine, loop, range, round + 1);
+            if (!condition || (term_is_exact(condition) && !condition->value.integer))
+                return;
+            break;
+        }
+    }
+    if (!machine->memory.dead)
+        summarise_loop(machine, loop, range);
+}
+
+static Range find_range(Machine *machine, const Node *loop)
+{
+    Operand operand = machine_evaluate(machine, loop->start);
+    Range range = {.type = operand.type->element};
+    range.elements = library_elements(machine, operand, &range.count);
+    if (!range.elements)
+        machine_expose(machine, operand, false);
+    return range;
+}
+
+static void run_loop(Machine *machine, const Node *loop)
+{
+    Range range = {0};
+    if (loop->kind == NODE_RANGE) {
+        range = find_range(machine, loop);
+    } else {
+        machine->in_loop_head = true;
+        machine_run(machine, loop->start);
+        machine->in_loop_head = false;
+    }
+    Join breaks = join_begin(&machine->memory), *outer_breaks = machine->frame->breaks;
+    uint32_t outer_loop = machine->loop;
+    machine->frame->breaks = &breaks;
+    /* Macros wrap their statements in do { } while (0). */
+    const Node *test = loop->condition && loop->condition->kind == NODE_CAST
+                           ? loop->condition->parts.items[0]
+                           : loop->condition;
+    if (loop->kind != NODE_DO || test->kind != NODE_CONSTANT)
+        machine->loop = ++machine->loop_count;
+    if (loop->kind == NODE_DO)
+        run_body(machine, loop);
+    run_rounds(machine, loop, &range);
+    machine->loop = outer_loop;
+    machine->frame->breaks = outer_breaks;
+    join_finish(&machine->memory, &breaks, NULL);
+}
+
+static const Term *matches_case(Machine *machine, const Term *value, const Node *label)
+{
+    return term_apply(machine->terms, TERM_EQUAL, SCALAR_BOOL, value,
+                      term_cast(machine->terms, value->type, label->constant));
+}
+
+/* Runs the switch from one statement on, if the condition for going there can hold. */
+static void run_case(Machine *machine, const Node *node, size_t first, const Term *condition)
+{
+    Memory *memory = &machine->memory;
+    bool decided = machine_decides(machine, condition) && !machine->exploring;
+    if (decided && !condition->value.integer)
+        return;
+    join_rewind(memory, machine->frame->breaks);
+    if (!decided)
+        memory_assume(memory, condition, GUARD_BRANCH);
+    run_block(machine, &node->parts, first);
+    join_arrive(memory, machine->frame->breaks, NULL);
+}
+
+static void run_switch(Machine *machine, const Node *node)
+{
+    Terms *terms = machine->terms;
+    machine_run(machine, node->start);
+    const Term *value = machine_load(machine, machine_evaluate(machine, node->condition));
+    if (machine->memory.dead)
+        return;
+    Join breaks = join_begin(&machine->memory), *outer = machine->frame->breaks;
+    machine->frame->breaks = &breaks;
+    const Term *no_match = term_integer(terms, SCALAR_BOOL, 1);
+    size_t fallback = node->parts.count;
+    for (size_t i = 0; i < node->parts.count; i++) {
+        const Node *label = node->parts.items[i];
+        if (label->kind == NODE_CASE && !label->constant) {
+            fallback = i;
+        } else if (label->kind == NODE_CASE) {
+            const Term *match = matches_case(machine, value, label);
+            no_match = term_apply(terms, TERM_AND, SCALAR_BOOL, no_match, term_not(terms, match));
+            run_case(machine, node, i, match);
+        }
+    }
+    run_case(machine, node, fallback, no_match);
+    machine->frame->breaks = outer;
+    join_finish(&machine->memory, &breaks, NULL);
+}
+
+static void run_return(Machine *machine, const Node *node)
+{
+    Frame *frame = machine->frame;
+    const Term *result = NULL;
+    if (node->parts.count == 1 && frame->function) {
+        Type *type = frame->function->result;
+        const Node *value = node->parts.items[0];
+        if (value->kind == NODE_LIST && type->shape == SHAPE_RECORD) {
+            result = machine_temporary(machine, type).term;
+            machine_initialise(machine, result, type, value);
+        } else {
+            Operand operand = machine_evaluate(machine, value);
+            result = type->shape == SHAPE_REFERENCE ? machine_place(machine, operand)
+                                                    : machine_load(machine, operand);
+        }
+    }
+    if (frame->depth > 0 && !machine->memory.dead) {
+        note_device_check(machine);
+        join_arrive(&machine->memory, &frame->returns, result);
+    } else if (!machine->memory.dead) {
+        machine_stop(machine);
+    }
+}
+
+/* We do not follow a goto. Control may reach a label with any of the function's writes undone, or
+ * done again. */
+static void run_label(Machine *machine, const Node *node)
+{
+    machine->memory.dead = false;
+    join_doubt_changes(&machine->memory, &machine->frame->returns);
+    run_block(machine, &node->parts, 0);
+}
+
+static void leave_for(Machine *machine, Join *join)
+{
+    if (join)
+        join_arrive(&machine->memory, join, NULL);
+}
+
+void machine_run(Machine *machine, const Node *statement)
+{
+    const Node *node = statement;
+    if (!node || (machine->memory.dead && node->kind != NODE_LABEL))
+        return;
+    machine->steps++;
+    switch (node->kind) {
+    case NODE_BLOCK:
+        run_block(machine, &node->parts, 0);
+        break;
+    case NODE_DECLARE:
+        if (node->variable->is_global)
+            machine_address_of(machine, node->variable);
+        else
+            machine_declare(machine, node->variable,
+                            node->parts.count ? node->parts.items[0] : NULL);
+        break;
+    case NODE_IF:
+        run_if(machine, node);
+        break;
+    case NODE_LOOP:
+    case NODE_DO:
+    case NODE_RANGE:
+        run_loop(machine, node);
+        break;
+    case NODE_SWITCH:
+        run_switch(machine, node);
+        break;
+    case NODE_CASE:
+        break;
+    case NODE_BREAK:
+        leave_for(machine, machine->frame->breaks);
+        break;
+    case NODE_CONTINUE:
+        leave_for(machine, machine->frame->continues);
+        break;
+    case NODE_RETURN:
+        run_return(machine, node);
+        break;
+    case NODE_GOTO:
+        machine->frame->has_jumped = true;
+        machine_stop(machine);
+        break;
+    case NODE_LABEL:
+        run_label(machine, node);
+        break;
+    default:
+        machine_evaluate(machine, node);
+    }
+}

@@ -1,0 +1,87 @@
+#include "front/host/valuation.h"
+
+#include "front/host/pointers.h"
+
+typedef struct {
+    Outcome outcome;
+    bool is_bound;
+    uint32_t version; /* of the bindings from which it was computed */
+} Entry;
+
+static Entry *entry_of(Valuation *valuation, const Term *term)
+{
+    Entry *entry = pointers_get(&valuation->entries, term->id);
+    if (!entry) {
+        entry = ARENA_NEW(valuation->arena, Entry);
+        entry->version = valuation->version - 1;
+        pointers_put(valuation->arena, &valuation->entries, term->id, entry);
+    }
+    return entry;
+}
+
+void valuation_bind(Valuation *valuation, const Term *term, Number value, bool is_exact)
+{
+    if (!term->type.is_real)
+        value = number_of_integer(term->type, value.integer);
+    *entry_of(valuation, term) = (Entry){{value, true, is_exact}, true};
+    valuation->version++;
+}
+
+void valuation_bind_variable(Valuation *valuation, const Term *term, Number value, bool is_exact)
+{
+    for (; term->kind == TERM_CAST || term->kind == TERM_VARIABLE || term->kind == TERM_LIKELY;
+         term = term->a)
+        if (term->kind != TERM_CAST)
+            valuation_bind(valuation, term, value, is_exact);
+    /* Equal literals are one term, so a formula is bound only if a variable or an input is in it.
+     */
+    if (term->has_variable || term->sources)
+        valuation_bind(valuation, term, value, is_exact);
+}
+
+bool valuation_binds(const Valuation *valuation, const Term *term)
+{
+    const Entry *entry = pointers_get(&valuation->entries, term->id);
+    return entry && entry->is_bound;
+}
+
+bool valuation_reaches(const Valuation *valuation, const Term *term)
+{
+    TermList parts = term_parts(valuation->arena, term);
+    for (size_t i = 0; i < parts.count; i++) {
+        const Entry *entry = pointers_get(&valuation->entries, parts.items[i]->id);
+        if (entry && entry->is_bound && entry->outcome.is_exact)
+            return true;
+    }
+    return false;
+}
+
+static Outcome compute(Valuation *valuation, const Term *term)
+{
+    if (!term->a || term->kind == TERM_ADDRESS)
+        return (Outcome){term->value, term->has_value, term->has_value};
+    Outcome a = valuation_evaluate(valuation, term->a);
+    if (term->kind == TERM_VARIABLE || term->kind == TERM_LIKELY)
+        return (Outcome){a.number, a.is_defined, a.is_exact && term->kind == TERM_VARIABLE};
+    if (term->kind == TERM_SELECT) {
+        Outcome chosen =
+            valuation_evaluate(valuation, !a.is_defined || a.number.integer ? term->b : term->c);
+        chosen.is_exact = chosen.is_exact && a.is_exact;
+        return chosen;
+    }
+    Outcome b = term->b ? valuation_evaluate(valuation, term->b) : a, result = {0};
+    result.is_defined =
+        a.is_defined && b.is_defined && term_compute(term, a.number, b.number, &result.number);
+    result.is_exact = result.is_defined && a.is_exact && b.is_exact;
+    return result;
+}
+
+Outcome valuation_evaluate(Valuation *valuation, const Term *term)
+{
+    Entry *entry = entry_of(valuation, term);
+    if (!entry->is_bound && entry->version != valuation->version) {
+        entry->outcome = compute(valuation, term);
+        entry->version = valuation->version;
+    }
+    return entry->outcome;
+}
