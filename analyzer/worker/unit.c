@@ -13,9 +13,8 @@ static Kernel analyse_kernel(Arena *arena, const Job *job, const HostSites *site
 {
     Placement placement = {0};
     kernel.resources = resources_compute(arena, module, function, job, &placement);
-    LaunchSetups setups = {0};
-    // PENDING setups = host_plan_launches(arena, sites, module, function, kernel.name,
-    // kernel.family);
+    LaunchSetups setups =
+        host_plan_launches(arena, sites, module, function, kernel.name, kernel.family);
     for (size_t i = 0; i < setups.count; i++) {
         Launch launch = {.setup = setups.items[i]};
         // PENDING launch.traffic = warps_run(arena, module, function, &placement, &launch.setup,
@@ -64,8 +63,7 @@ UnitResult unit_analyse(Arena *arena, const Job *job, Stage last)
             fprintf(stderr, "invalid IR: %s\n", error.message);
         return result;
     }
-    const HostSites *sites = NULL;
-    // PENDING sites = host_find_sites(arena, front.tree, job);
+    const HostSites *sites = host_find_sites(arena, front.tree, job);
 
     definitions_place_variables(&read->definitions, module);
     for (size_t i = 0; i < module->functions.count; i++) {

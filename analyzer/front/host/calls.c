@@ -14,20 +14,20 @@ const Term *call_value(Machine *machine, const Call *call, size_t index)
 
 void machine_run_callback(Machine *machine, const Node *lambda)
 {
-    Memory *memory = &machine->memory;
+    State *state = &machine->state;
     Frame *outer = machine->frame;
-    if (!lambda->body || memory->dead || outer->depth >= MAX_CALL_DEPTH ||
+    if (!lambda->body || state->dead || outer->depth >= MAX_CALL_DEPTH ||
         machine->steps > machine->step_limit)
         return;
     uint32_t outer_loop = machine->loop;
     machine->loop = ++machine->loop_count;
     for (bool widened = true; widened;) {
-        Join round = join_begin(memory);
+        Join round = join_begin(state);
         Frame frame = {outer->function, outer->self, round, .depth = outer->depth + 1};
         machine->frame = &frame;
         machine_run(machine, lambda->body);
-        join_finish(memory, &frame.returns, NULL);
-        widened = join_widen(memory, &round);
+        join_finish(state, &frame.returns, NULL);
+        widened = join_widen(state, &round);
     }
     machine->frame = outer;
     machine->loop = outer_loop;
@@ -48,9 +48,9 @@ void machine_expose(Machine *machine, Operand operand, bool kept)
     if (!writes_place && (type->shape != SHAPE_POINTER || type->element->is_const))
         return;
     if (kept)
-        memory_escape(&machine->memory, writes_place ? operand.term : value);
+        state_escape(&machine->state, writes_place ? operand.term : value);
     else
-        memory_doubt(&machine->memory, writes_place ? operand.term : value);
+        state_doubt(&machine->state, writes_place ? operand.term : value);
 }
 
 static Operand result_of(Machine *machine, const Call *call, const Term *result)
@@ -80,7 +80,7 @@ static Operand call_unseen(Machine *machine, const Call *call)
     for (size_t i = 0; !only_prints && i < call->arguments.count; i++)
         machine_expose(machine, call->arguments.items[i], kept);
     if (call->self && !(function && function->is_const))
-        memory_doubt(&machine->memory, call->self);
+        state_doubt(&machine->state, call->self);
     if (!is_system)
         machine_doubt_globals(machine, !function || call->node->is_virtual ||
                                            clang_isCursorDefinition(function->cursor));
@@ -101,7 +101,7 @@ static void run_initialisers(Machine *machine, Function *constructor, const Term
         bool is_member = initialiser->member && initialiser->member[0];
         if (is_member ? tree_find_member(machine->tree, record, initialiser->member, &member)
                       : !record->has_many_bases)
-            machine_initialise(machine, memory_offset(&machine->memory, self, member.offset),
+            machine_initialise(machine, state_offset(&machine->state, self, member.offset),
                                member.type, initialiser->value);
     }
 }
@@ -110,7 +110,7 @@ Operand machine_enter(Machine *machine, const Call *call)
 {
     Function *function = call->function;
     Frame *outer = machine->frame;
-    Frame frame = {function, call->self, join_begin(&machine->memory),
+    Frame frame = {function, call->self, join_begin(&machine->state),
                    .depth = call->node ? outer->depth + 1 : 0};
     /* Within a lambda, `this` is that of the function around it. */
     if (function->owner && pointers_get(&machine->closures, function->owner->id))
@@ -126,7 +126,7 @@ Operand machine_enter(Machine *machine, const Call *call)
     if (function->is_constructor && call->self)
         run_initialisers(machine, function, call->self);
     machine_run(machine, function->body);
-    const Term *result = join_finish(&machine->memory, &frame.returns, NULL);
+    const Term *result = join_finish(&machine->state, &frame.returns, NULL);
     function->running = false;
     machine->frame = outer;
     if (!call->node)
@@ -210,7 +210,7 @@ Operand machine_call(Machine *machine, const Node *node)
         Operand argument = pass(machine, call.function, i - first, node->parts.items[i]);
         VEC_PUSH(machine->arena, &call.arguments, argument);
     }
-    if (machine->memory.dead)
+    if (machine->state.dead)
         return machine_unknown(machine, node->type, FROM_CALL);
     return dispatch(machine, &call);
 }

@@ -19,8 +19,8 @@ static const Term *advance(Machine *machine, const Term *pointer, const Type *el
     const Term *size = element && element->bytes > 0
                            ? term_integer(terms, SCALAR_LONG, element->bytes)
                            : term_input(terms, SCALAR_LONG, FROM_CALL);
-    return memory_advance(
-        &machine->memory, pointer,
+    return state_advance(
+        &machine->state, pointer,
         term_apply(terms, TERM_MULTIPLY, SCALAR_LONG, term_cast(terms, SCALAR_LONG, count), size));
 }
 
@@ -45,9 +45,9 @@ static Operand evaluate_member(Machine *machine, const Node *node)
 {
     Operand object = machine_evaluate(machine, node->parts.items[0]);
     const Term *address =
-        memory_offset(&machine->memory, machine_load(machine, object), node->offset);
+        state_offset(&machine->state, machine_load(machine, object), node->offset);
     if (node->through_reference)
-        address = memory_load(&machine->memory, address, SCALAR_POINTER);
+        address = state_load(&machine->state, address, SCALAR_POINTER);
     return (Operand){address, true, node->type};
 }
 
@@ -141,9 +141,9 @@ static Operand loaded(Machine *machine, Operand operand)
 static Operand update(Machine *machine, Operand target, TermKind kind, Operand amount)
 {
     if (target.is_place)
-        memory_store(&machine->memory, target.term,
-                     term_cast(machine->terms, target.type->scalar,
-                               arithmetic(machine, kind, target, amount)));
+        state_store(&machine->state, target.term,
+                    term_cast(machine->terms, target.type->scalar,
+                              arithmetic(machine, kind, target, amount)));
     return target;
 }
 
@@ -198,24 +198,24 @@ static Operand evaluate_arm(Machine *machine, const Node *arm, bool truth, Type 
 static Operand evaluate_choice(Machine *machine, Type *type, const Node *test, const Node *yes,
                                const Node *no)
 {
-    Memory *memory = &machine->memory;
+    State *state = &machine->state;
     const Term *condition = machine_condition(machine, test);
     if (machine_decides(machine, condition))
         return evaluate_arm(machine, condition->value.integer ? yes : no, condition->value.integer,
                             type);
-    if (memory->dead)
+    if (state->dead)
         return machine_unknown(machine, type, FROM_CALL);
 
-    Join join = join_begin(memory);
+    Join join = join_begin(state);
     Operand arms[2];
     for (int way = 0; way < 2; way++) {
-        join_rewind(memory, &join);
-        memory_assume(memory, way == 0 ? condition : term_not(machine->terms, condition),
-                      GUARD_BRANCH);
+        join_rewind(state, &join);
+        state_assume(state, way == 0 ? condition : term_not(machine->terms, condition),
+                     GUARD_BRANCH);
         arms[way] = evaluate_arm(machine, way == 0 ? yes : no, way == 0, type);
-        join_arrive(memory, &join, machine_load(machine, arms[way]));
+        join_arrive(state, &join, machine_load(machine, arms[way]));
     }
-    const Term *value = join_finish(memory, &join, NULL);
+    const Term *value = join_finish(state, &join, NULL);
     if (!value)
         return machine_unknown(machine, type, FROM_CALL);
     if (!yes || !no) {
@@ -338,7 +338,7 @@ static Operand evaluate_lambda(Machine *machine, const Node *node)
         /* A kernel that is given the closure reads the copies from its members. */
         if (node->type->members.count == node->parts.count) {
             const Member *member = &node->type->members.items[i];
-            machine_assign(machine, memory_offset(&machine->memory, closure.term, member->offset),
+            machine_assign(machine, state_offset(&machine->state, closure.term, member->offset),
                            member->type, value);
         }
     }

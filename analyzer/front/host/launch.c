@@ -20,8 +20,8 @@ static void read_shape(Machine *machine, Operand shape, const Term *sides[3])
     const Scalar type = {32, false, false};
     for (int64_t i = 0; i < 3; i++) {
         if (shape.type->shape == SHAPE_RECORD && shape.type->bytes == 12)
-            sides[i] = memory_load(&machine->memory,
-                                   memory_offset(&machine->memory, shape.term, 4 * i), type);
+            sides[i] =
+                state_load(&machine->state, state_offset(&machine->state, shape.term, 4 * i), type);
         else if (i > 0)
             sides[i] = term_integer(machine->terms, type, 1);
         else if (shape.type->shape == SHAPE_NUMBER)
@@ -33,14 +33,14 @@ static void read_shape(Machine *machine, Operand shape, const Term *sides[3])
 
 static void read_arguments(Machine *machine, const Pending *pending, Site *site)
 {
-    Memory *memory = &machine->memory;
+    State *state = &machine->state;
     size_t count = site->kernel->params.count;
     for (size_t i = 0; i < count; i++) {
         Type *type = site->kernel->params.items[i]->type;
         Operand given = machine_unknown(machine, type, FROM_CALL);
         if (pending->argument_table) {
-            const Term *entry = memory_offset(memory, pending->argument_table, 8 * (int64_t)i);
-            given = (Operand){memory_load(memory, entry, SCALAR_POINTER), true, type};
+            const Term *entry = state_offset(state, pending->argument_table, 8 * (int64_t)i);
+            given = (Operand){state_load(state, entry, SCALAR_POINTER), true, type};
         } else if (pending->argument_count >= count) {
             given = pending->arguments[pending->argument_count - count + i];
         }
@@ -49,8 +49,8 @@ static void read_arguments(Machine *machine, const Pending *pending, Site *site)
             const Leaf *leaf = &leaves->items[j];
             const Term *value =
                 type->shape == SHAPE_RECORD
-                    ? memory_load(memory, memory_offset(memory, given.term, leaf->offset),
-                                  leaf->type->scalar)
+                    ? state_load(state, state_offset(state, given.term, leaf->offset),
+                                 leaf->type->scalar)
                     : term_cast(machine->terms, leaf->type->scalar, machine_load(machine, given));
             VEC_PUSH(machine->arena, &site->arguments, (SiteArgument){(uint32_t)i, leaf, value});
         }
@@ -85,7 +85,7 @@ static void claim_copies(Machine *machine, Site *site, bool is_new)
     for (size_t i = 0; i < site->arguments.count; i++) {
         const SiteArgument *argument = &site->arguments.items[i];
         const Term *address = argument->leaf->type->shape == SHAPE_POINTER
-                                  ? memory_as_address(&machine->memory, argument->value)
+                                  ? state_as_address(&machine->state, argument->value)
                                   : NULL;
         if (!address)
             continue;
@@ -97,7 +97,7 @@ static void claim_copies(Machine *machine, Site *site, bool is_new)
                                         : object->bytes_copied_in;
         object->bytes_copied_in = NULL;
         object->last_user = is_new ? site : NULL;
-        memory_doubt_object(&machine->memory, object); /* managed memory */
+        state_doubt_object(&machine->state, object); /* managed memory */
     }
 }
 
@@ -108,7 +108,7 @@ static void record_site(Machine *machine, const Pending *pending, Function *kern
     site->kernel = kernel;
     site->loop = machine->loop;
     site->after_device_check = machine->device_checked;
-    const Guards *guards = &machine->memory.guards;
+    const Guards *guards = &machine->state.guards;
     for (size_t i = 0; i < guards->count; i++) {
         const Term *condition = guards->items[i].condition;
         site->is_ruled_out |= term_is_exact(condition) && !condition->value.integer;
@@ -137,21 +137,21 @@ static void record_site(Machine *machine, const Pending *pending, Function *kern
 static void launch_each(Machine *machine, const Pending *pending, const Term *kernel)
 {
     kernel = term_core(kernel);
-    Memory *memory = &machine->memory;
+    State *state = &machine->state;
     if (machine->steps++ > 3 * machine->step_limit)
         return;
     if (kernel->kind == TERM_FUNCTION && kernel->function->is_kernel) {
         record_site(machine, pending, kernel->function);
     } else if (kernel->kind == TERM_LIKELY) {
-        memory_assume(memory, term_input(machine->terms, SCALAR_BOOL, FROM_CHANGE), GUARD_BRANCH);
+        state_assume(state, term_input(machine->terms, SCALAR_BOOL, FROM_CHANGE), GUARD_BRANCH);
         launch_each(machine, pending, kernel->a);
-        memory->guards.count--;
+        state->guards.count--;
     } else if (kernel->kind == TERM_SELECT) {
         for (int way = 0; way < 2; way++) {
-            memory_assume(memory, way == 0 ? kernel->a : term_not(machine->terms, kernel->a),
-                          GUARD_BRANCH);
+            state_assume(state, way == 0 ? kernel->a : term_not(machine->terms, kernel->a),
+                         GUARD_BRANCH);
             launch_each(machine, pending, way == 0 ? kernel->b : kernel->c);
-            memory->guards.count--;
+            state->guards.count--;
         }
     }
 }
@@ -176,7 +176,7 @@ void launch_by_chevrons(Machine *machine, const Node *node)
     for (size_t i = 0; i < node->parts.count; i++)
         arguments[i] = machine_evaluate(machine, node->parts.items[i]);
     pending.arguments = arguments;
-    if (machine->memory.dead)
+    if (machine->state.dead)
         return;
     note_reached(machine, node);
     launch_each(machine, &pending, kernel);
@@ -198,7 +198,7 @@ static Operand configured(Machine *machine, const Call *call, const char *name)
     Member member;
     if (!record || !tree_find_member(machine->tree, record, name, &member))
         return machine_unknown(machine, call->node->type, FROM_CALL);
-    return (Operand){memory_offset(&machine->memory, call_value(machine, call, 0), member.offset),
+    return (Operand){state_offset(&machine->state, call_value(machine, call, 0), member.offset),
                      true, member.type};
 }
 

@@ -97,7 +97,7 @@ static bool call_free_function(Machine *machine, const Call *call, Operand *resu
     else if (call->arguments.count == 1 && text_equal(name, "raw_pointer_cast"))
         *result = (Operand){arguments[0].type->shape == SHAPE_POINTER
                                 ? call_value(machine, call, 0)
-                                : memory_load(&machine->memory, arguments[0].term, SCALAR_POINTER),
+                                : state_load(&machine->state, arguments[0].term, SCALAR_POINTER),
                             false, type};
     else if (call->arguments.count == 2 && text_equal(name, "swap") && arguments[0].is_place &&
              arguments[1].is_place)
@@ -112,7 +112,7 @@ static bool call_free_function(Machine *machine, const Call *call, Operand *resu
 
 const Term *library_elements(Machine *machine, Operand range, const Term **count)
 {
-    Memory *memory = &machine->memory;
+    State *state = &machine->state;
     const Type *type = range.type;
     if (!range.is_place || !type->element || type->element->bytes == 0 || type->bytes == 0 ||
         type_is_scalar(type))
@@ -121,25 +121,25 @@ const Term *library_elements(Machine *machine, Operand range, const Term **count
         *count = term_integer(machine->terms, SCALAR_LONG, type->bytes / type->element->bytes);
         return range.term;
     }
-    *count = memory_load(memory, memory_offset(memory, range.term, VECTOR_COUNT), SCALAR_LONG);
-    return memory_load(memory, memory_offset(memory, range.term, VECTOR_ELEMENTS), SCALAR_POINTER);
+    *count = state_load(state, state_offset(state, range.term, VECTOR_COUNT), SCALAR_LONG);
+    return state_load(state, state_offset(state, range.term, VECTOR_ELEMENTS), SCALAR_POINTER);
 }
 
 /* Without `elements`, they are new and unknown. */
 static void set_vector(Machine *machine, Operand vector, const Term *count, const Term *elements)
 {
-    Memory *memory = &machine->memory;
+    State *state = &machine->state;
     count = term_cast(machine->terms, SCALAR_LONG, count);
     if (!elements) {
-        Object *object = memory_new_object(memory);
+        Object *object = state_new_object(state);
         object->is_allocation = vector.type->model == CLASS_DEVICE_VECTOR;
         object->bytes =
             term_apply(machine->terms, TERM_MULTIPLY, SCALAR_LONG, count,
                        term_integer(machine->terms, SCALAR_LONG, vector.type->element->bytes));
-        elements = memory_start_of(memory, object);
+        elements = state_start_of(state, object);
     }
-    memory_store(memory, memory_offset(memory, vector.term, VECTOR_COUNT), count);
-    memory_store(memory, memory_offset(memory, vector.term, VECTOR_ELEMENTS), elements);
+    state_store(state, state_offset(state, vector.term, VECTOR_COUNT), count);
+    state_store(state, state_offset(state, vector.term, VECTOR_ELEMENTS), elements);
 }
 
 static bool fill_vector(Machine *machine, const Call *call, Operand vector)
@@ -189,13 +189,13 @@ static bool call_container(Machine *machine, const Call *call, Operand *result)
         const Term *bytes = term_apply(terms, TERM_MULTIPLY, SCALAR_LONG,
                                        term_cast(terms, SCALAR_LONG, call_value(machine, call, 0)),
                                        term_integer(terms, SCALAR_LONG, type->bytes));
-        *result = (Operand){memory_advance(&machine->memory, elements, bytes), true, type};
+        *result = (Operand){state_advance(&machine->state, elements, bytes), true, type};
     } else if (text_equal(name, "data")) {
         *result = (Operand){elements, false, type};
         if (type->shape == SHAPE_RECORD) /* thrust's device_ptr */
             *result = (Operand){machine_place(machine, *result), true, type};
     } else if (name_is_one_of(name, "begin end rbegin rend front back reserve operator[]")) {
-        memory_escape(&machine->memory, elements);
+        state_escape(&machine->state, elements);
     } else {
         return false;
     }

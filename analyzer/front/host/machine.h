@@ -6,7 +6,7 @@
 #ifndef WARPLINT_FRONT_HOST_MACHINE_H
 #define WARPLINT_FRONT_HOST_MACHINE_H
 
-#include "front/host/memory.h"
+#include "front/host/state.h"
 #include "front/host/tree.h"
 #include "result/job.h"
 
@@ -54,7 +54,7 @@ typedef struct {
     const Job *job;
     Terms *terms;
     Tree *tree;
-    Memory memory;
+    State state;
     Frame *frame;
     uint64_t steps, step_limit;
 

@@ -5,13 +5,13 @@ const Term *machine_load(Machine *machine, Operand operand)
 {
     if (!operand.is_place || !type_is_scalar(operand.type))
         return operand.term;
-    return memory_load(&machine->memory, operand.term, operand.type->scalar);
+    return state_load(&machine->state, operand.term, operand.type->scalar);
 }
 
 Operand machine_temporary(Machine *machine, Type *type)
 {
-    Memory *memory = &machine->memory;
-    return (Operand){memory_start_of(memory, memory_new_object(memory)), true, type};
+    State *state = &machine->state;
+    return (Operand){state_start_of(state, state_new_object(state)), true, type};
 }
 
 const Term *machine_place(Machine *machine, Operand operand)
@@ -19,7 +19,7 @@ const Term *machine_place(Machine *machine, Operand operand)
     if (operand.is_place || operand.type->shape == SHAPE_FUNCTION)
         return operand.term;
     const Term *address = machine_temporary(machine, operand.type).term;
-    memory_store(&machine->memory, address, operand.term);
+    state_store(&machine->state, address, operand.term);
     return address;
 }
 
@@ -43,39 +43,39 @@ static void store_scalar(Machine *machine, const Term *address, const Type *type
         value = term_likely(machine->terms, value, FROM_CHANGE);
     else if (type->shape == SHAPE_NUMBER && !machine->in_loop_head)
         value = term_variable(machine->terms, value);
-    memory_store(&machine->memory, address, value);
+    state_store(&machine->state, address, value);
 }
 
 static void set_dim3(Machine *machine, const Term *address, const Term *x)
 {
     const Scalar type = {32, false, false};
     for (int64_t i = 0; i < 3; i++)
-        memory_store(&machine->memory, memory_offset(&machine->memory, address, 4 * i),
-                     i == 0 && x ? term_cast(machine->terms, type, x)
-                                 : term_integer(machine->terms, type, 1));
+        state_store(&machine->state, state_offset(&machine->state, address, 4 * i),
+                    i == 0 && x ? term_cast(machine->terms, type, x)
+                                : term_integer(machine->terms, type, 1));
 }
 
 void machine_assign(Machine *machine, const Term *address, Type *type, Operand value)
 {
-    Memory *memory = &machine->memory;
+    State *state = &machine->state;
     if (type->shape == SHAPE_REFERENCE) {
-        memory_store(memory, address, machine_place(machine, value));
+        state_store(state, address, machine_place(machine, value));
     } else if (type_is_scalar(type)) {
         store_scalar(machine, address, type, machine_load(machine, value));
     } else if (type->model == CLASS_DIM3 && value.type->shape == SHAPE_NUMBER) {
         set_dim3(machine, address, machine_load(machine, value));
     } else if (!value.is_place || value.type->shape != type->shape) {
-        memory_doubt(memory, address);
+        state_doubt(state, address);
     } else {
         const Leaves *leaves = tree_leaves(machine->tree, type);
         if (type->lacks_leaves)
-            memory_doubt(memory, address);
+            state_doubt(state, address);
         machine->steps += leaves->count;
         for (size_t i = 0; i < leaves->count; i++) {
             const Leaf *leaf = &leaves->items[i];
-            const Term *from = memory_offset(memory, value.term, leaf->offset);
-            memory_store(memory, memory_offset(memory, address, leaf->offset),
-                         memory_load(memory, from, leaf->type->scalar));
+            const Term *from = state_offset(state, value.term, leaf->offset);
+            state_store(state, state_offset(state, address, leaf->offset),
+                        state_load(state, from, leaf->type->scalar));
         }
     }
 }
@@ -89,8 +89,8 @@ static bool apply_default(Machine *machine, const Term *record, const Member *me
         return false;
     const Term *self = machine->frame->self;
     machine->frame->self = record;
-    machine_initialise(machine, memory_offset(&machine->memory, record, member->offset),
-                       member->type, value);
+    machine_initialise(machine, state_offset(&machine->state, record, member->offset), member->type,
+                       value);
     machine->frame->self = self;
     return true;
 }
@@ -107,7 +107,7 @@ void machine_construct(Machine *machine, const Term *address, Type *record)
         tree_members(machine->tree, member->type);
         if (!apply_default(machine, address, member) && member->type->shape == SHAPE_RECORD &&
             (!member->type->has_constructor || member->type->model == CLASS_DIM3))
-            machine_construct(machine, memory_offset(&machine->memory, address, member->offset),
+            machine_construct(machine, state_offset(&machine->state, address, member->offset),
                               member->type);
     }
 }
@@ -121,9 +121,9 @@ static void initialise_empty(Machine *machine, const Term *address, Type *type)
     const Leaves *leaves = tree_leaves(machine->tree, type);
     machine->steps += leaves->count;
     for (size_t i = 0; !type->holds_constructed && i < leaves->count; i++)
-        memory_store(&machine->memory,
-                     memory_offset(&machine->memory, address, leaves->items[i].offset),
-                     term_integer(machine->terms, leaves->items[i].type->scalar, 0));
+        state_store(&machine->state,
+                    state_offset(&machine->state, address, leaves->items[i].offset),
+                    term_integer(machine->terms, leaves->items[i].type->scalar, 0));
     if (type->shape == SHAPE_RECORD)
         machine_construct(machine, address, type);
 }
@@ -150,11 +150,11 @@ static void initialise_item(Machine *machine, const Term *address, Type *type, c
 static void initialise_items(Machine *machine, const Term *address, Type *type, const Node *list,
                              size_t *next)
 {
-    Memory *memory = &machine->memory;
+    State *state = &machine->state;
     if (type->shape == SHAPE_ARRAY) {
         int64_t step = type->element->bytes;
         for (int64_t at = 0; step > 0 && at < type->bytes && *next < list->parts.count; at += step)
-            initialise_item(machine, memory_offset(memory, address, at), type->element, list, next);
+            initialise_item(machine, state_offset(state, address, at), type->element, list, next);
         return;
     }
     tree_members(machine->tree, type);
@@ -164,12 +164,12 @@ static void initialise_items(Machine *machine, const Term *address, Type *type, 
         const Node *item = list->parts.items[*next];
         Member member = type->members.items[i];
         if (item->kind != NODE_NAMED) {
-            initialise_item(machine, memory_offset(memory, address, member.offset), member.type,
-                            list, next);
+            initialise_item(machine, state_offset(state, address, member.offset), member.type, list,
+                            next);
             continue;
         }
         if (item->parts.count == 1 && tree_find_member(machine->tree, type, item->name, &member))
-            machine_initialise(machine, memory_offset(memory, address, member.offset), member.type,
+            machine_initialise(machine, state_offset(state, address, member.offset), member.type,
                                item->parts.items[0]);
         ++*next;
     }
@@ -192,15 +192,15 @@ void machine_initialise(Machine *machine, const Term *address, Type *type, const
     size_t next = 0;
     initialise_items(machine, address, type, value, &next);
     if (next < value->parts.count || value->is_cut_short)
-        memory_doubt(&machine->memory, address);
+        state_doubt(&machine->state, address);
 }
 
 static Object *give_storage(Machine *machine, Variable *variable)
 {
-    Object *object = memory_new_object(&machine->memory);
+    Object *object = state_new_object(&machine->state);
     object->is_global = variable->is_global;
     object->is_const = variable->type->is_const && variable->type->shape != SHAPE_POINTER;
-    variable->address = memory_start_of(&machine->memory, object);
+    variable->address = state_start_of(&machine->state, object);
     return object;
 }
 
@@ -229,7 +229,7 @@ void machine_declare(Machine *machine, Variable *variable, const Node *value)
         return;
     machine_initialise(machine, address, type, value);
     if (type->is_const && type->shape == SHAPE_NUMBER &&
-        !term_is_exact(memory_load(&machine->memory, address, type->scalar))) {
+        !term_is_exact(state_load(&machine->state, address, type->scalar))) {
         const Term *folded = tree_fold(machine->tree, variable->cursor, type);
         if (folded)
             store_scalar(machine, address, type, folded);
@@ -239,12 +239,12 @@ void machine_declare(Machine *machine, Variable *variable, const Node *value)
 /* A global is initialised when it is first used, as if that had happened before main. */
 static void initialise_global(Machine *machine, Variable *variable)
 {
-    Memory *memory = &machine->memory;
+    State *state = &machine->state;
     Frame frame = {.depth = machine->frame->depth + 1}, *outer = machine->frame;
-    size_t journal_count = memory->journal.count, guard_count = memory->guards.count;
-    uint32_t read_initial_below = memory->read_initial_below;
+    size_t journal_count = state->journal.count, guard_count = state->guards.count;
+    uint32_t read_initial_below = state->read_initial_below;
     if (clang_getCursorLinkage(variable->cursor) != CXLinkage_NoLinkage)
-        memory->read_initial_below = memory->object_count + 1;
+        state->read_initial_below = state->object_count + 1;
     machine->frame = &frame;
 
     const Node *value =
@@ -256,13 +256,13 @@ static void initialise_global(Machine *machine, Variable *variable)
         initialise_empty(machine, variable->address, variable->type);
     if ((machine->globals_in_doubt || (machine->shared_globals_in_doubt && variable->is_shared)) &&
         variable->address->object)
-        memory_doubt_object(memory, variable->address->object);
-    memory_commit(memory, journal_count);
+        state_doubt_object(state, variable->address->object);
+    state_commit(state, journal_count);
 
     machine->frame = outer;
-    memory->guards.count = guard_count;
-    memory->dead = false;
-    memory->read_initial_below = read_initial_below;
+    state->guards.count = guard_count;
+    state->dead = false;
+    state->read_initial_below = read_initial_below;
     VEC_PUSH(machine->arena, &machine->globals, variable);
 }
 
@@ -279,10 +279,10 @@ const Term *machine_address_of(Machine *machine, Variable *variable)
     give_storage(machine, variable)->is_global = true;
     const Term *folded = tree_fold(machine->tree, variable->cursor, variable->type);
     if (folded)
-        memory_store(&machine->memory, variable->address,
-                     variable->type->is_const && variable->cursor.kind == CXCursor_VarDecl
-                         ? folded
-                         : term_likely(machine->terms, folded, FROM_CALLER));
+        state_store(&machine->state, variable->address,
+                    variable->type->is_const && variable->cursor.kind == CXCursor_VarDecl
+                        ? folded
+                        : term_likely(machine->terms, folded, FROM_CALLER));
     return variable->address;
 }
 
@@ -290,10 +290,10 @@ void machine_doubt_globals(Machine *machine, bool private_ones_too)
 {
     machine->globals_in_doubt |= private_ones_too;
     machine->shared_globals_in_doubt = true;
-    memory_doubt_escaped(&machine->memory);
+    state_doubt_escaped(&machine->state);
     for (size_t i = 0; i < machine->globals.count; i++) {
         const Variable *variable = machine->globals.items[i];
         if (private_ones_too || variable->is_shared)
-            memory_doubt(&machine->memory, variable->address);
+            state_doubt(&machine->state, variable->address);
     }
 }

@@ -42,8 +42,8 @@ static void list_properties(const Job *job, Property properties[PROPERTY_COUNT])
 
 static void store_likely(Machine *machine, const Term *address, Scalar type, int64_t value)
 {
-    memory_store(
-        &machine->memory, address,
+    state_store(
+        &machine->state, address,
         term_likely(machine->terms, term_integer(machine->terms, type, value), FROM_DEVICE));
 }
 
@@ -51,7 +51,7 @@ static void query_properties(Machine *machine, const Call *call)
 {
     const Term *address = call_value(machine, call, 0);
     Type *record = call->arguments.items[0].type->element;
-    memory_doubt(&machine->memory, address);
+    state_doubt(&machine->state, address);
     Property properties[PROPERTY_COUNT];
     list_properties(machine->job, properties);
     for (size_t i = 0; record && i < PROPERTY_COUNT; i++) {
@@ -59,7 +59,7 @@ static void query_properties(Machine *machine, const Call *call)
         if (!tree_find_member(machine->tree, record, properties[i].member, &member))
             continue;
         const Type *type = member.type->shape == SHAPE_ARRAY ? member.type->element : member.type;
-        store_likely(machine, memory_offset(&machine->memory, address, member.offset), type->scalar,
+        store_likely(machine, state_offset(&machine->state, address, member.offset), type->scalar,
                      properties[i].value);
     }
 }
@@ -67,7 +67,7 @@ static void query_properties(Machine *machine, const Call *call)
 static void query_attribute(Machine *machine, const Call *call)
 {
     const Term *address = call_value(machine, call, 0), *attribute = call_value(machine, call, 1);
-    memory_store(&machine->memory, address, term_input(machine->terms, SCALAR_INT, FROM_DEVICE));
+    state_store(&machine->state, address, term_input(machine->terms, SCALAR_INT, FROM_DEVICE));
     Property properties[PROPERTY_COUNT];
     list_properties(machine->job, properties);
     for (size_t i = 0; term_is_exact(attribute) && i < PROPERTY_COUNT; i++)
@@ -84,18 +84,18 @@ static void query_block_size(Machine *machine, const Call *call)
         term_is_exact(limit) && limit->value.integer > 0 ? limit->value.integer : MAX_BLOCK_THREADS;
     const Term *picked = term_input(terms, SCALAR_INT, FROM_DEVICE);
     store_likely(machine, call_value(machine, call, 0), SCALAR_INT, 256);
-    memory_store(
-        &machine->memory, call_value(machine, call, 1),
+    state_store(
+        &machine->state, call_value(machine, call, 1),
         term_apply(terms, TERM_MIN, SCALAR_INT, picked, term_integer(terms, SCALAR_INT, most)));
 }
 
 static Object *allocate(Machine *machine, const Call *call, const Term *bytes)
 {
-    Object *object = memory_new_object(&machine->memory);
+    Object *object = state_new_object(&machine->state);
     object->is_allocation = true;
     object->bytes = bytes;
-    memory_store(&machine->memory, call_value(machine, call, 0),
-                 memory_start_of(&machine->memory, object));
+    state_store(&machine->state, call_value(machine, call, 0),
+                state_start_of(&machine->state, object));
     return object;
 }
 
@@ -108,8 +108,8 @@ static void allocate_rows(Machine *machine, const Call *call)
         term_apply(terms, TERM_ADD, size, term_cast(terms, size, call_value(machine, call, 2)),
                    term_integer(terms, size, 511));
     const Term *pitch = term_apply(terms, TERM_AND, size, padded, term_integer(terms, size, -512));
-    memory_store(&machine->memory, call_value(machine, call, 1),
-                 term_likely(terms, pitch, FROM_DEVICE));
+    state_store(&machine->state, call_value(machine, call, 1),
+                term_likely(terms, pitch, FROM_DEVICE));
     allocate(machine, call, NULL);
 }
 
@@ -121,7 +121,7 @@ static const Term *sum(Machine *machine, const Term *total, const Term *bytes)
 
 static Object *object_at(Machine *machine, const Term *pointer)
 {
-    const Term *address = memory_as_address(&machine->memory, pointer);
+    const Term *address = state_as_address(&machine->state, pointer);
     return address ? address->object : NULL;
 }
 
@@ -135,7 +135,7 @@ static void copy_memory(Machine *machine, const Call *call)
     int64_t direction = term_is_exact(kind) ? kind->value.integer : 0;
     if (direction > COPY_WITHIN_DEVICE && to && from && to->is_allocation != from->is_allocation)
         direction = to->is_allocation ? COPY_TO_DEVICE : COPY_TO_HOST;
-    memory_doubt(&machine->memory, target);
+    state_doubt(&machine->state, target);
     if (direction == COPY_TO_DEVICE && to) {
         to->bytes_copied_in = sum(machine, NULL, bytes);
         to->copied_in_loop = machine->loop;

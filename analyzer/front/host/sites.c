@@ -104,11 +104,11 @@ static void run_from(Machine *machine, Function *function)
         VEC_PUSH(machine->arena, &call.arguments,
                  (Operand){count, false, function->params.items[0]->type});
     }
-    Join start = join_begin(&machine->memory);
+    Join start = join_begin(&machine->state);
     machine_enter(machine, &call);
-    join_rewind(&machine->memory, &start);
+    join_rewind(&machine->state, &start);
     machine->frame = NULL;
-    machine->memory.escaped.count = 0;
+    machine->state.escaped.count = 0;
     for (size_t i = 0; i < machine->globals.count; i++)
         machine->globals.items[i]->address = NULL;
     machine->globals.count = 0;

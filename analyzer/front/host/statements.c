@@ -17,7 +17,7 @@ bool machine_decides(const Machine *machine, const Term *condition)
 
 static void note_device_check(Machine *machine)
 {
-    const Guards *guards = &machine->memory.guards;
+    const Guards *guards = &machine->state.guards;
     for (size_t i = 0; i < guards->count; i++)
         if (guards->items[i].kind == GUARD_BRANCH &&
             (guards->items[i].condition->sources & FROM_DEVICE))
@@ -27,42 +27,42 @@ static void note_device_check(Machine *machine)
 void machine_stop(Machine *machine)
 {
     note_device_check(machine);
-    machine->memory.dead = true;
+    machine->state.dead = true;
 }
 
 static void run_block(Machine *machine, const Nodes *statements, size_t first)
 {
     for (size_t i = first; i < statements->count; i++)
-        if (!machine->memory.dead || machine->frame->has_jumped)
+        if (!machine->state.dead || machine->frame->has_jumped)
             machine_run(machine, statements->items[i]);
 }
 
 static void run_if(Machine *machine, const Node *node)
 {
-    Memory *memory = &machine->memory;
+    State *state = &machine->state;
     machine_run(machine, node->start);
     const Term *condition = machine_condition(machine, node->condition);
-    if (memory->dead || (machine_decides(machine, condition) && !machine->exploring)) {
+    if (state->dead || (machine_decides(machine, condition) && !machine->exploring)) {
         machine_run(machine, condition->value.integer ? node->body : node->otherwise);
         return;
     }
-    Join join = join_begin(memory);
-    memory_assume(memory, condition, GUARD_BRANCH);
+    Join join = join_begin(state);
+    state_assume(state, condition, GUARD_BRANCH);
     machine_run(machine, node->body);
-    join_arrive(memory, &join, NULL);
-    join_rewind(memory, &join);
-    memory_assume(memory, term_not(machine->terms, condition), GUARD_BRANCH);
+    join_arrive(state, &join, NULL);
+    join_rewind(state, &join);
+    state_assume(state, term_not(machine->terms, condition), GUARD_BRANCH);
     machine_run(machine, node->otherwise);
-    join_finish(memory, &join, NULL);
+    join_finish(state, &join, NULL);
 }
 
 static void run_body(Machine *machine, const Node *loop)
 {
-    Join continues = join_begin(&machine->memory), *outer = machine->frame->continues;
+    Join continues = join_begin(&machine->state), *outer = machine->frame->continues;
     machine->frame->continues = &continues;
     machine_run(machine, loop->body);
     machine->frame->continues = outer;
-    join_finish(&machine->memory, &continues, NULL);
+    join_finish(&machine->state, &continues, NULL);
     machine_run(machine, loop->step);
 }
 
@@ -90,7 +90,7 @@ static const Term *begin_round(Machine *machine, const Node *loop, const Range *
     }
     const Term *bytes = term_apply(terms, TERM_MULTIPLY, SCALAR_LONG, index,
                                    term_integer(terms, SCALAR_LONG, range->type->bytes));
-    Operand element = {memory_advance(&machine->memory, range->elements, bytes), true, range->type};
+    Operand element = {state_advance(&machine->state, range->elements, bytes), true, range->type};
     machine_bind(machine, loop->variable, &element);
     return term_apply(terms, TERM_LESS, SCALAR_BOOL, index,
                       term_cast(terms, SCALAR_LONG, range->count));
@@ -98,28 +98,28 @@ static const Term *begin_round(Machine *machine, const Node *loop, const Range *
 
 static void summarise_loop(Machine *machine, const Node *loop, const Range *range)
 {
-    Memory *memory = &machine->memory;
-    Join whole = join_begin(memory);
+    State *state = &machine->state;
+    Join whole = join_begin(state);
     const Term *condition = NULL;
     for (bool widened = true; widened;) {
-        Join round = join_begin(memory);
+        Join round = join_begin(state);
         condition = begin_round(machine, loop, range, -1);
-        memory_assume(memory, condition, GUARD_LOOP);
+        state_assume(state, condition, GUARD_LOOP);
         if (machine->steps < 2 * machine->step_limit)
             run_body(machine, loop);
         else
             machine->frame->function->has_errors = true;
-        widened = join_widen(memory, &round);
+        widened = join_widen(state, &round);
     }
-    join_doubt_changes(memory, &whole);
+    join_doubt_changes(state, &whole);
     if (term_is_exact(condition) && condition->value.integer && !machine->exploring)
-        memory->dead = true;
+        state->dead = true;
 }
 
 static void run_rounds(Machine *machine, const Node *loop, const Range *range)
 {
     uint64_t first_step = machine->steps;
-    for (int64_t round = 0; !machine->memory.dead; round++) {
+    for (int64_t round = 0; !machine->state.dead; round++) {
         size_t site_count = machine->sites.count;
         const Term *condition = begin_round(machine, loop, range, round);
         if (term_is_exact(condition) && !condition->value.integer &&
@@ -131,13 +131,13 @@ static void run_rounds(Machine *machine, const Node *loop, const Range *range)
         bool fruitful = machine->sites.count > site_count && round < MAX_LAUNCHING_ROUNDS &&
                         machine->steps < machine->step_limit;
         if (!fruitful && machine->steps - first_step > FREE_LOOP_STEPS) {
-            condition = machine->memory.dead ? NULL : begin_round(machine, loop, range, round + 1);
+            condition = machine->state.dead ? NULL : begin_round(machine, loop, range, round + 1);
             if (!condition || (term_is_exact(condition) && !condition->value.integer))
                 return;
             break;
         }
     }
-    if (!machine->memory.dead)
+    if (!machine->state.dead)
         summarise_loop(machine, loop, range);
 }
 
@@ -161,7 +161,7 @@ static void run_loop(Machine *machine, const Node *loop)
         machine_run(machine, loop->start);
         machine->in_loop_head = false;
     }
-    Join breaks = join_begin(&machine->memory), *outer_breaks = machine->frame->breaks;
+    Join breaks = join_begin(&machine->state), *outer_breaks = machine->frame->breaks;
     uint32_t outer_loop = machine->loop;
     machine->frame->breaks = &breaks;
     /* Macros wrap their statements in do { } while (0). */
@@ -175,7 +175,7 @@ static void run_loop(Machine *machine, const Node *loop)
     run_rounds(machine, loop, &range);
     machine->loop = outer_loop;
     machine->frame->breaks = outer_breaks;
-    join_finish(&machine->memory, &breaks, NULL);
+    join_finish(&machine->state, &breaks, NULL);
 }
 
 static const Term *matches_case(Machine *machine, const Term *value, const Node *label)
@@ -187,15 +187,15 @@ static const Term *matches_case(Machine *machine, const Term *value, const Node 
 /* Runs the switch from one statement on, if the condition for going there can hold. */
 static void run_case(Machine *machine, const Node *node, size_t first, const Term *condition)
 {
-    Memory *memory = &machine->memory;
+    State *state = &machine->state;
     bool decided = machine_decides(machine, condition) && !machine->exploring;
     if (decided && !condition->value.integer)
         return;
-    join_rewind(memory, machine->frame->breaks);
+    join_rewind(state, machine->frame->breaks);
     if (!decided)
-        memory_assume(memory, condition, GUARD_BRANCH);
+        state_assume(state, condition, GUARD_BRANCH);
     run_block(machine, &node->parts, first);
-    join_arrive(memory, machine->frame->breaks, NULL);
+    join_arrive(state, machine->frame->breaks, NULL);
 }
 
 static void run_switch(Machine *machine, const Node *node)
@@ -203,9 +203,9 @@ static void run_switch(Machine *machine, const Node *node)
     Terms *terms = machine->terms;
     machine_run(machine, node->start);
     const Term *value = machine_load(machine, machine_evaluate(machine, node->condition));
-    if (machine->memory.dead)
+    if (machine->state.dead)
         return;
-    Join breaks = join_begin(&machine->memory), *outer = machine->frame->breaks;
+    Join breaks = join_begin(&machine->state), *outer = machine->frame->breaks;
     machine->frame->breaks = &breaks;
     const Term *no_match = term_integer(terms, SCALAR_BOOL, 1);
     size_t fallback = node->parts.count;
@@ -221,7 +221,7 @@ static void run_switch(Machine *machine, const Node *node)
     }
     run_case(machine, node, fallback, no_match);
     machine->frame->breaks = outer;
-    join_finish(&machine->memory, &breaks, NULL);
+    join_finish(&machine->state, &breaks, NULL);
 }
 
 static void run_return(Machine *machine, const Node *node)
@@ -240,10 +240,10 @@ static void run_return(Machine *machine, const Node *node)
                                                     : machine_load(machine, operand);
         }
     }
-    if (frame->depth > 0 && !machine->memory.dead) {
+    if (frame->depth > 0 && !machine->state.dead) {
         note_device_check(machine);
-        join_arrive(&machine->memory, &frame->returns, result);
-    } else if (!machine->memory.dead) {
+        join_arrive(&machine->state, &frame->returns, result);
+    } else if (!machine->state.dead) {
         machine_stop(machine);
     }
 }
@@ -252,21 +252,21 @@ static void run_return(Machine *machine, const Node *node)
  * done again. */
 static void run_label(Machine *machine, const Node *node)
 {
-    machine->memory.dead = false;
-    join_doubt_changes(&machine->memory, &machine->frame->returns);
+    machine->state.dead = false;
+    join_doubt_changes(&machine->state, &machine->frame->returns);
     run_block(machine, &node->parts, 0);
 }
 
 static void leave_for(Machine *machine, Join *join)
 {
     if (join)
-        join_arrive(&machine->memory, join, NULL);
+        join_arrive(&machine->state, join, NULL);
 }
 
 void machine_run(Machine *machine, const Node *statement)
 {
     const Node *node = statement;
-    if (!node || (machine->memory.dead && node->kind != NODE_LABEL))
+    if (!node || (machine->state.dead && node->kind != NODE_LABEL))
         return;
     machine->steps++;
     switch (node->kind) {

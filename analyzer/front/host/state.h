@@ -1,7 +1,7 @@
 /* The host's memory as the interpreter sees it: objects of cells that hold terms, with a journal
  * of writes so that several paths can be run from one state and then merged. */
-#ifndef WARPLINT_FRONT_HOST_MEMORY_H
-#define WARPLINT_FRONT_HOST_MEMORY_H
+#ifndef WARPLINT_FRONT_HOST_STATE_H
+#define WARPLINT_FRONT_HOST_STATE_H
 
 #include "front/host/term.h"
 
@@ -58,28 +58,28 @@ typedef struct {
     uint32_t object_count, visit;
     /* While a global is initialised, older objects below this id are read as they first were. */
     uint32_t read_initial_below;
-} Memory;
+} State;
 
-Object *memory_new_object(Memory *memory);
-const Term *memory_start_of(Memory *memory, Object *object);
+Object *state_new_object(State *state);
+const Term *state_start_of(State *state, Object *object);
 /* Any pointer as a TERM_ADDRESS: an unknown one points to an object of its own. A choice of
  * addresses, or a likely one, gives NULL. */
-const Term *memory_as_address(Memory *memory, const Term *pointer);
-const Term *memory_advance(Memory *memory, const Term *pointer, const Term *bytes);
-const Term *memory_offset(Memory *memory, const Term *pointer, int64_t bytes);
+const Term *state_as_address(State *state, const Term *pointer);
+const Term *state_advance(State *state, const Term *pointer, const Term *bytes);
+const Term *state_offset(State *state, const Term *pointer, int64_t bytes);
 
-const Term *memory_load(Memory *memory, const Term *pointer, Scalar type);
-void memory_store(Memory *memory, const Term *pointer, const Term *value);
+const Term *state_load(State *state, const Term *pointer, Scalar type);
+void state_store(State *state, const Term *pointer, const Term *value);
 /* Makes the writes since a length of the journal hold on every path. */
-void memory_commit(Memory *memory, size_t journal_count);
+void state_commit(State *state, size_t journal_count);
 
 /* The object may have been overwritten. */
-void memory_doubt_object(Memory *memory, Object *object);
+void state_doubt_object(State *state, Object *object);
 /* Likewise what the pointer points to, and all that this leads to. */
-void memory_doubt(Memory *memory, const Term *pointer);
+void state_doubt(State *state, const Term *pointer);
 /* Code that we cannot see may keep the pointer, and write through it whenever it runs. */
-void memory_escape(Memory *memory, const Term *pointer);
-void memory_doubt_escaped(Memory *memory);
+void state_escape(State *state, const Term *pointer);
+void state_doubt_escaped(State *state);
 
 typedef struct {
     Guards guards;
@@ -94,18 +94,18 @@ typedef struct {
     VEC(Arrival) arrivals;
 } Join;
 
-Join join_begin(const Memory *memory);
+Join join_begin(const State *state);
 /* Ends the current path at the join. `result` may be NULL. */
-void join_arrive(Memory *memory, Join *join, const Term *result);
+void join_arrive(State *state, Join *join, const Term *result);
 /* Goes back to the state at join_begin, to run another path. */
-void join_rewind(Memory *memory, const Join *join);
+void join_rewind(State *state, const Join *join);
 /* Merges the current path, if alive, with those that arrived, and returns their merged result. */
-const Term *join_finish(Memory *memory, Join *join, const Term *result);
+const Term *join_finish(State *state, Join *join, const Term *result);
 /* Rewinds, and doubts each cell that the path changed. Says whether any was certain before. */
-bool join_widen(Memory *memory, const Join *join);
+bool join_widen(State *state, const Join *join);
 /* Doubts each cell that the path changed, without rewinding. */
-void join_doubt_changes(Memory *memory, const Join *join);
+void join_doubt_changes(State *state, const Join *join);
 
-void memory_assume(Memory *memory, const Term *condition, GuardKind kind);
+void state_assume(State *state, const Term *condition, GuardKind kind);
 
 #endif
