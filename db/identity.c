@@ -14,17 +14,24 @@
 #include "base/path.h"
 #include "db/packed.h"
 
-int64_t identity_define(Sql *sql, const Kernel *kernel, bool *is_new)
+static const char *defining_file(const Kernel *kernel)
 {
-    const char *family = kernel->family ? kernel->family : kernel->name;
-    const char *file = kernel->at.file ? kernel->at.file : kernel->unit;
+    return kernel->at.file ? kernel->at.file : kernel->unit;
+}
+
+int64_t identity_definition_id(const Kernel *kernel)
+{
     Digest digest = {0};
-    digest_add_text(&digest, file);
-    digest_add_text(&digest, family);
-    int64_t id = packed_id(digest);
-    *is_new = sql_run(sql, "INSERT OR IGNORE INTO definitions VALUES (?1, ?2, ?3, ?1)",
-                      SQL_VALUES(sql_integer(id), sql_text(family), sql_text(file))) > 0;
-    return id;
+    digest_add_text(&digest, defining_file(kernel));
+    digest_add_text(&digest, kernel->family);
+    return packed_id(digest);
+}
+
+bool identity_define(Sql *sql, const Kernel *kernel)
+{
+    return sql_run(sql, "INSERT OR IGNORE INTO definitions VALUES (?1, ?2, ?3, ?1)",
+                   SQL_VALUES(sql_integer(identity_definition_id(kernel)), sql_text(kernel->family),
+                              sql_text(defining_file(kernel)))) > 0;
 }
 
 /* The characters that two paths share at their starts and ends. */

@@ -5,9 +5,11 @@
 #include "db/sql.h"
 #include "result/record.h"
 
-/* Stores the kernel's defining file and qualified name, if they are new, as a family of their own.
- * Returns the definition's id. */
-int64_t identity_define(Sql *sql, const Kernel *kernel, bool *is_new);
+/* A definition is a qualified name in one defining file. */
+int64_t identity_definition_id(const Kernel *kernel);
+
+/* Stores the kernel's definition as a family of its own; false if it was there already. */
+bool identity_define(Sql *sql, const Kernel *kernel);
 
 /* Joins a new definition to the family that it continues, if there is one. `run_id` is a stored run
  * that has the definition, and `root` holds that run's source. */

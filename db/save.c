@@ -165,9 +165,8 @@ static void save_kernel(Saver *saver, const Kernel *kernel, int64_t id)
     if (sql_number(sql, "SELECT 1 FROM kernel_figures WHERE kernel_id = ?",
                    SQL_VALUES(sql_integer(id))))
         return;
-    bool is_new = false;
-    int64_t definition_id = identity_define(sql, kernel, &is_new);
-    if (is_new)
+    int64_t definition_id = identity_definition_id(kernel);
+    if (identity_define(sql, kernel))
         VEC_PUSH(saver->arena, &saver->new_definitions, definition_id);
 
     Arena *scratch = arena_new();

@@ -1,12 +1,312 @@
-/* Markdown for a pull request. */
-#include "base/text.h"
-#include <stdio.h>
+/* Markdown for a pull request: the verdict, then what needs attention, then the rest folded away.
+ *
+ * GitHub refuses comments above 65,536 characters, so each list has a share of that and says how
+ * many of its entries it left out. */
+#include <ctype.h>
+#include <string.h>
 
+#include "base/map.h"
+#include "base/text.h"
+#include "report/pairing.h"
 #include "report/report.h"
+#include "report/trend.h"
+
+/* A document has at most six lists, and beside them little but headings. */
+enum { LONG_LIST_BYTES = 15000, SHORT_LIST_BYTES = 6000, LONGEST_TEXT_CHARACTERS = 240 };
+
+static const char ARROW[] = "\u2192";
+
+typedef struct {
+    Arena *arena;
+    FILE *out;
+} Page;
+
+static const char *shortened(Arena *arena, const char *text)
+{
+    text = text_printable(arena, text);
+    size_t length = 0;
+    for (size_t i = 0; i < LONGEST_TEXT_CHARACTERS && text[length]; i++)
+        length += text_utf8_length(text + length);
+    return text[length] ? arena_printf(arena, "%.*s\u2026", (int)length, text) : text;
+}
+
+static bool is_markup(const char *text, size_t i)
+{
+    if (text[i] == '_') /* within a word it is never emphasis */
+        return i == 0 || !isalnum((unsigned char)text[i - 1]) ||
+               !isalnum((unsigned char)text[i + 1]);
+    if (text[i] == ':') /* a link or an emoji */
+        return text[i + 1] == '/' || i == 0 || text[i - 1] == ' ';
+    return strchr("\\`*[]<>&|~$!#@", text[i]) != NULL;
+}
+
+/* Text that stays text, in a paragraph or a table. */
+static const char *plain(Arena *arena, const char *text)
+{
+    text = shortened(arena, text);
+    Text escaped = text_new(arena);
+    for (size_t i = 0; text[i]; i++) {
+        if (is_markup(text, i))
+            text_printf(&escaped, "&#%d;", text[i]);
+        else
+            text_append_char(&escaped, text[i]);
+        if (text[i] == '@' || text[i] == '#') /* or a forge would notify people and link issues */
+            text_append(&escaped, "&#8203;");
+    }
+    return escaped.chars;
+}
+
+static const char *code(Arena *arena, const char *text)
+{
+    return arena_printf(arena, "<code>%s</code>", plain(arena, text));
+}
+
+/* Template arguments read better in the raw text without entities, where that is safe. */
+static const char *kernel_name(Arena *arena, const char *name)
+{
+    if (strpbrk(name, "`|\\"))
+        return code(arena, name);
+    return arena_printf(arena, "`%s`", shortened(arena, name));
+}
+
+static const char *place(Arena *arena, Loc at)
+{
+    if (!at.file)
+        return "";
+    return code(arena, at.line ? arena_printf(arena, "%s:%u", at.file, at.line) : at.file);
+}
+
+static void print_list(const Page *page, const Strings *lines, size_t most_bytes)
+{
+    size_t shown = 0;
+    for (size_t bytes = 0; shown < lines->count; shown++) {
+        bytes += strlen(lines->items[shown]) + 1;
+        if (bytes > most_bytes)
+            break;
+        fprintf(page->out, "%s\n", lines->items[shown]);
+    }
+    if (shown < lines->count)
+        fprintf(page->out, "\n\u2026 and %zu more.\n", lines->count - shown);
+    fputc('\n', page->out);
+}
+
+static void print_table(const Page *page, const Strings *rows, size_t most_bytes)
+{
+    fprintf(page->out, "|kernel|GPU|%s|note|\n|:--|:--|", vital_titles);
+    for (Vital vital = 0; vital < VITAL_COUNT; vital++)
+        fputs("--:|", page->out);
+    fputs(":--|\n", page->out);
+    print_list(page, rows, most_bytes);
+}
+
+static void print_folded_table(const Page *page, const char *summary, const Strings *rows)
+{
+    if (rows->count == 0)
+        return;
+    fprintf(page->out, "<details><summary>%s</summary>\n\n", summary);
+    print_table(page, rows, LONG_LIST_BYTES);
+    fputs("</details>\n\n", page->out);
+}
+
+static const char *table_row(Arena *arena, const Change *change, const char *note)
+{
+    const Kernel *kernel = change_kernel(change);
+    Text row = text_new(arena);
+    text_printf(&row, "|%s<br>%s|%s|", kernel_name(arena, kernel->name), place(arena, kernel->at),
+                plain(arena, kernel->gpu ? kernel->gpu : ""));
+    for (Vital vital = 0; vital < VITAL_COUNT; vital++) {
+        bool bold =
+            change->verdict >= VERDICT_BETTER && vital_differs(&change->old, &change->new, vital);
+        text_printf(&row, bold ? "<b>%s</b>|" : "%s|",
+                    plain(arena, change_vital_text(arena, change, vital, ARROW)));
+    }
+    text_printf(&row, "%s|", note);
+    return row.chars;
+}
+
+static void print_unanalysed(const Page *page, const Run *run)
+{
+    Arena *arena = page->arena;
+    Strings lines = {0};
+    for (size_t i = 0; i < run->files.count; i++) {
+        const FileReport *file = &run->files.items[i];
+        if (file->status != FILE_ANALYSED)
+            VEC_PUSH(arena, &lines,
+                     arena_printf(arena, "- %s (%s): %s", code(arena, file->path),
+                                  file_status_names[file->status],
+                                  plain(arena, file->reason ? file->reason : "")));
+    }
+    for (size_t i = 0; i < run->files.count; i++) {
+        for (size_t j = 0; j < run->files.items[i].skipped.count; j++) {
+            const SkippedKernel *skipped = &run->files.items[i].skipped.items[j];
+            VEC_PUSH(arena, &lines,
+                     arena_printf(arena, "- %s in %s: %s", kernel_name(arena, skipped->name),
+                                  place(arena, skipped->at), plain(arena, skipped->reason)));
+        }
+    }
+    if (lines.count == 0)
+        return;
+    fputs("#### Not fully analysed\n\n", page->out);
+    print_list(page, &lines, SHORT_LIST_BYTES);
+}
+
+static const char *finding_line(Arena *arena, const Finding *finding)
+{
+    Text line = text_new(arena);
+    text_printf(&line, "- **%s** %s %s: %s", severity_names[finding->severity],
+                code(arena, finding->rule), place(arena, finding->at),
+                plain(arena, finding->message));
+    if (finding->remedy)
+        text_printf(&line, "<br>Remedy: %s", plain(arena, finding->remedy));
+    return line.chars;
+}
+
+static void print_findings(const Page *page, const char *title, const Findings *findings)
+{
+    Strings serious = {0};
+    Strings notes = {0};
+    for (size_t i = 0; i < findings->count; i++) {
+        Strings *lines = findings->items[i].severity == SEVERITY_NOTE ? &notes : &serious;
+        VEC_PUSH(page->arena, lines, finding_line(page->arena, &findings->items[i]));
+    }
+    if (serious.count > 0) {
+        fprintf(page->out, "#### %s\n\n", title);
+        print_list(page, &serious, LONG_LIST_BYTES);
+    }
+    if (notes.count > 0) {
+        fprintf(page->out, "<details><summary>%zu note%s</summary>\n\n", notes.count,
+                text_plural(notes.count));
+        print_list(page, &notes, SHORT_LIST_BYTES);
+        fputs("</details>\n\n", page->out);
+    }
+}
+
+static size_t count_severity(const Findings *findings, Severity severity)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < findings->count; i++)
+        count += findings->items[i].severity == severity;
+    return count;
+}
+
+static void print_heading(const Page *page, bool failed, bool doubtful, const char *verdict)
+{
+    const char *sign = doubtful ? "\u26a0\ufe0f" : "\u2705";
+    fprintf(page->out, "### %s warplint: %s\n\n", failed ? "\u274c" : sign, verdict);
+}
+
+static void print_run(const Page *page, const Run *run)
+{
+    Arena *arena = page->arena;
+    size_t errors = count_severity(&run->findings, SEVERITY_ERROR);
+    size_t warnings = count_severity(&run->findings, SEVERITY_WARNING);
+    bool incomplete = run_incomplete(run);
+    print_heading(page, errors > 0, warnings > 0 || incomplete,
+                  arena_printf(arena, "%zu error%s, %zu warning%s%s", errors, text_plural(errors),
+                               warnings, text_plural(warnings),
+                               incomplete ? "; not everything could be analysed" : ""));
+    print_unanalysed(page, run);
+    print_findings(page, "Findings", &run->findings);
+    Strings rows = {0};
+    for (size_t i = 0; i < run->kernels.count; i++) {
+        const Kernel *kernel = &run->kernels.items[i];
+        const Launch *launch = vitals_main_launch(kernel);
+        Change same = {kernel, kernel, vitals_of(kernel, launch), vitals_of(kernel, launch)};
+        bool assumed = launch && launch->rating.duration_ns.basis == BASIS_ASSUMED;
+        VEC_PUSH(arena, &rows, table_row(arena, &same, assumed ? "assumed size" : ""));
+    }
+    print_folded_table(page, arena_printf(arena, "%zu kernel%s", rows.count, text_plural(rows.count)),
+                       &rows);
+}
+
+/* A family's row shows its most noteworthy instantiation. */
+typedef struct {
+    const Change *change;
+    size_t others;
+} FamilyChange;
+
+static const char *family_note(Arena *arena, const FamilyChange *family)
+{
+    const Change *change = family->change;
+    Text note = text_new(arena);
+    if (change->verdict >= VERDICT_BETTER)
+        text_printf(&note, "**%s**: ", verdict_names[change->verdict]);
+    text_append(&note, plain(arena, text_join(arena, &change->reasons, "; ")));
+    if (family->others)
+        text_printf(&note, " (%zu more instantiation%s changed)", family->others,
+                    text_plural(family->others));
+    if (change->culprit)
+        text_printf(&note, "<br>by %s", plain(arena, change->culprit));
+    if (change->caveats.count > 0)
+        text_append(&note, " \u2020");
+    return note.chars;
+}
+
+static void family_rows(Arena *arena, const Comparison *comparison, Strings *notable,
+                        Strings *harmless)
+{
+    FamilyChange *families = ARENA_ARRAY(arena, FamilyChange, comparison->changes.count);
+    size_t count = 0;
+    Map by_key = {0};
+    for (size_t i = 0; i < comparison->changes.count; i++) {
+        const Change *change = &comparison->changes.items[i];
+        const char *key = pairing_family_key(arena, change_kernel(change));
+        FamilyChange *family = map_get(&by_key, key);
+        if (family) {
+            family->others++;
+        } else {
+            families[count] = (FamilyChange){change};
+            map_put(arena, &by_key, key, &families[count++]);
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        Strings *rows = families[i].change->verdict >= VERDICT_BETTER ? notable : harmless;
+        VEC_PUSH(arena, rows, table_row(arena, families[i].change, family_note(arena, &families[i])));
+    }
+}
+
+static void print_comparison(const Page *page, const Comparison *comparison)
+{
+    Arena *arena = page->arena;
+    const Run *head = comparison->head;
+    print_heading(page, comparison_regressed(comparison),
+                  run_incomplete(head) ||
+                      count_severity(&comparison->new_findings, SEVERITY_WARNING) > 0,
+                  comparison_verdict(arena, comparison));
+    fprintf(page->out, "%s %s %s. Kernels unchanged: %zu. Findings: %zu, of them new: %zu; fixed: %zu.\n\n",
+            code(arena, run_label(arena, &comparison->base->info)), ARROW,
+            code(arena, run_label(arena, &head->info)), comparison->verdict_counts[VERDICT_SAME],
+            head->findings.count, comparison->new_findings.count, comparison->fixed_finding_count);
+
+    Strings notable = {0};
+    Strings harmless = {0};
+    family_rows(arena, comparison, &notable, &harmless);
+    if (notable.count > 0)
+        print_table(page, &notable, LONG_LIST_BYTES);
+    Strings caveats = {0};
+    for (size_t i = 0; i < comparison->caveats.count; i++)
+        VEC_PUSH(arena, &caveats,
+                 arena_printf(arena, "> \u2020 %s  ", plain(arena, comparison->caveats.items[i])));
+    if (caveats.count > 0)
+        print_list(page, &caveats, SHORT_LIST_BYTES);
+    print_unanalysed(page, head);
+    print_findings(page, "New findings", &comparison->new_findings);
+    print_folded_table(
+        page,
+        arena_printf(arena, "%zu harmless change%s", harmless.count, text_plural(harmless.count)),
+        &harmless);
+}
 
 void report_markdown(const Report *report)
 {
-    const Run *run = report->run;
-    fprintf(report->out, "### warplint: %zu finding%s in %zu kernel%s\n", run->findings.count,
-            text_plural(run->findings.count), run->kernels.count, text_plural(run->kernels.count));
+    Page page = {report->arena, report->out};
+    if (report->base) {
+        Comparison comparison = comparison_make(report->arena, report->base, report->run);
+        trends_blame(report->arena, report->store, &comparison);
+        print_comparison(&page, &comparison);
+    } else {
+        print_run(&page, report->run);
+    }
+    fputs("<sub>&#126; marks an estimate. Times and scores are predicted, not measured.</sub>\n",
+          report->out);
 }

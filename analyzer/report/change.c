@@ -1,0 +1,265 @@
+/* A kernel is worse if it spills more, keeps more in local memory, loses a resident block, or is
+ * predicted to be clearly slower. More registers or shared memory alone are harmless.
+ *
+ * An estimate is never held against a measurement: where only one side was measured, the estimate
+ * that was kept beside the measurement stands in for it. */
+#include "report/change.h"
+
+#include <math.h>
+
+#include "base/text.h"
+
+const char *const verdict_names[] = {"same", "harmless", "better", "worse"};
+
+/* Less than this is within the model's error. */
+static const double CLEAR_TIME_RATIO = 1.1;
+static const double CLEAR_SCORE_POINTS = 10;
+static const double CLEAR_ESTIMATED_REGISTERS = 8;
+/* A new block size rounds the grid differently. */
+static const double SAME_THREADS_SHARE = 0.05;
+
+static void conclude(Arena *arena, Change *change, Verdict verdict, const char *reason)
+{
+    if (verdict > change->verdict)
+        change->verdict = verdict;
+    VEC_PUSH(arena, &change->reasons, reason);
+}
+
+/* 0 unless both are known. */
+static double growth(const Change *change, Vital vital)
+{
+    Figure old = change->old.figures[vital];
+    Figure new = change->new.figures[vital];
+    return figure_known(old) && figure_known(new) ? new.value - old.value : 0;
+}
+
+static void judge_local_memory(Arena *arena, Change *change)
+{
+    double spills = growth(change, VITAL_SPILLS);
+    double stack = growth(change, VITAL_STACK);
+    bool spilled = change->old.figures[VITAL_SPILLS].value > 0;
+    if (spills > 0)
+        conclude(arena, change, VERDICT_WORSE, spilled ? "spills more" : "starts to spill");
+    else if (spills < 0)
+        conclude(arena, change, VERDICT_BETTER, "spills less");
+    else if (stack > 0)
+        conclude(arena, change, VERDICT_WORSE, "uses more local memory");
+    else if (stack < 0)
+        conclude(arena, change, VERDICT_BETTER, "uses less local memory");
+}
+
+static bool same_arguments(const LaunchSetup *a, const LaunchSetup *b)
+{
+    for (size_t i = 0; i < a->arguments.count; i++) {
+        const Argument *old = &a->arguments.items[i];
+        for (size_t j = 0; j < b->arguments.count; j++) {
+            const Argument *new = &b->arguments.items[j];
+            if (old->kind == ARGUMENT_INTEGER && text_equal(old->name, new->name) &&
+                old->integer != new->integer)
+                return false;
+        }
+    }
+    return true;
+}
+
+static bool same_problem_size(const LaunchSetup *a, const LaunchSetup *b)
+{
+    double old = setup_grid_blocks(a) * setup_block_threads(a);
+    double new = setup_grid_blocks(b) * setup_block_threads(b);
+    return fabs(new - old) <= SAME_THREADS_SHARE * old && same_arguments(a, b);
+}
+
+/* Returns whether the kernel got clearly faster. */
+static bool judge_speed(Arena *arena, Change *change, bool same_size)
+{
+    double old_ns = change->old.figures[VITAL_TIME].value;
+    double new_ns = old_ns + growth(change, VITAL_TIME);
+    double points = growth(change, VITAL_SCORE);
+    if (!same_size) {
+        conclude(arena, change, VERDICT_HARMLESS, "launched at another size");
+        if (fabs(points) >= CLEAR_SCORE_POINTS)
+            conclude(arena, change, points < 0 ? VERDICT_WORSE : VERDICT_BETTER,
+                     points < 0 ? "scores lower" : "scores higher");
+        return false;
+    }
+    if (old_ns > 0 && new_ns >= CLEAR_TIME_RATIO * old_ns)
+        conclude(arena, change, VERDICT_WORSE,
+                 arena_printf(arena, "%.1fx slower", new_ns / old_ns));
+    bool faster = new_ns > 0 && old_ns >= CLEAR_TIME_RATIO * new_ns;
+    if (faster)
+        conclude(arena, change, VERDICT_BETTER,
+                 arena_printf(arena, "%.1fx faster", old_ns / new_ns));
+    return faster;
+}
+
+static void judge_blocks(Arena *arena, Change *change, bool same_block, bool faster)
+{
+    double blocks = growth(change, VITAL_BLOCKS);
+    bool uncertain = change->new.figures[VITAL_REGISTERS].basis == BASIS_ESTIMATED &&
+                     growth(change, VITAL_REGISTERS) < CLEAR_ESTIMATED_REGISTERS &&
+                     growth(change, VITAL_SHARED) <= 0 && same_block;
+    const char *count = fabs(blocks) == 1 ? "a resident block"
+                                          : arena_printf(arena, "%.0f resident blocks", fabs(blocks));
+    if (blocks < 0 && uncertain)
+        conclude(arena, change, VERDICT_HARMLESS, arena_printf(arena, "may lose %s", count));
+    else if (blocks < 0 && change->new.figures[VITAL_BLOCKS].value == 0)
+        conclude(arena, change, VERDICT_WORSE, "can no longer launch");
+    else if (!same_block)
+        conclude(arena, change, VERDICT_HARMLESS, "has another block size");
+    else if (blocks < 0)
+        conclude(arena, change, faster ? VERDICT_HARMLESS : VERDICT_WORSE,
+                 arena_printf(arena, "loses %s", count));
+    else if (blocks > 0)
+        conclude(arena, change, VERDICT_BETTER, arena_printf(arena, "gains %s", count));
+}
+
+static Change judge_launch(Arena *arena, const Kernel *before, const Launch *old,
+                           const Kernel *after, const Launch *new)
+{
+    Change change = {.old = vitals_of(before, old), .new = vitals_of(after, new)};
+    for (Vital vital = 0; vital < VITAL_COUNT; vital++)
+        if (vital_differs(&change.old, &change.new, vital))
+            change.verdict = VERDICT_HARMLESS;
+    if (change.verdict == VERDICT_SAME)
+        return change;
+    judge_local_memory(arena, &change);
+    if (old && new) {
+        bool faster = judge_speed(arena, &change, same_problem_size(&old->setup, &new->setup));
+        bool same_block = setup_block_threads(&old->setup) == setup_block_threads(&new->setup);
+        judge_blocks(arena, &change, same_block, faster);
+    }
+    return change;
+}
+
+static bool same_launch(const Launch *a, const Launch *b)
+{
+    return setup_block_threads(&a->setup) == setup_block_threads(&b->setup) &&
+           same_problem_size(&a->setup, &b->setup) &&
+           a->setup.dynamic_shared_bytes.value == b->setup.dynamic_shared_bytes.value;
+}
+
+/* The earlier form of a launch: one just like it, else the one in its place if none was added or
+ * removed. */
+static const Launch *earlier_launch(const Kernel *before, const Kernel *after, size_t index)
+{
+    const Launch *launch = &after->launches.items[index];
+    const Launch *in_place =
+        before->launches.count == after->launches.count ? &before->launches.items[index] : NULL;
+    if (in_place && same_launch(in_place, launch))
+        return in_place;
+    for (size_t i = 0; i < before->launches.count; i++)
+        if (same_launch(&before->launches.items[i], launch))
+            return &before->launches.items[i];
+    return in_place;
+}
+
+static Change judge_launches(Arena *arena, const Kernel *before, const Kernel *after)
+{
+    Change worst = {0};
+    bool any = false;
+    for (size_t i = 0; i < after->launches.count; i++) {
+        const Launch *old = earlier_launch(before, after, i);
+        if (!old)
+            continue;
+        Change change = judge_launch(arena, before, old, after, &after->launches.items[i]);
+        if (!any || change.verdict > worst.verdict)
+            worst = change;
+        any = true;
+    }
+    return any ? worst
+               : judge_launch(arena, before, vitals_main_launch(before), after,
+                              vitals_main_launch(after));
+}
+
+/* The kernel as it would be had nvcc not run. */
+static Kernel as_estimated(Arena *arena, const Subject *subject)
+{
+    Kernel kernel = *subject->kernel;
+    if (!kernel.resources.measured_by)
+        return kernel;
+    kernel.resources.usage = kernel.resources.estimate;
+    kernel.resources.measured_by = NULL;
+    if (subject->gpu)
+        return kernel_rated(arena, &kernel, subject->gpu);
+    kernel.launches.count = 0;
+    return kernel;
+}
+
+static void note_difference(Arena *arena, Change *change, const char *what, const char *old,
+                            const char *new)
+{
+    if (old && new && !text_equal(old, new))
+        VEC_PUSH(arena, &change->caveats,
+                 arena_printf(arena, "different %s: %s, then %s", what, *old ? old : "none",
+                              *new ? new : "none"));
+}
+
+static void note_circumstances(Arena *arena, Change *change, const Subject *before,
+                               const Subject *after)
+{
+    const char *old = before->kernel->resources.measured_by;
+    const char *new = after->kernel->resources.measured_by;
+    if (!old != !new)
+        VEC_PUSH(arena, &change->caveats,
+                 arena_printf(arena,
+                              "only the %s figures were measured (%s), so the estimates of both "
+                              "runs are compared",
+                              old ? "earlier" : "later", old ? old : new));
+    note_difference(arena, change, "compilers", old, new);
+    note_difference(arena, change, "versions of warplint", before->run->version,
+                    after->run->version);
+    note_difference(arena, change, "versions of LLVM", before->run->llvm_version,
+                    after->run->llvm_version);
+    note_difference(arena, change, "architectures", before->kernel->arch, after->kernel->arch);
+    note_difference(arena, change, "compiler flags", before->flags, after->flags);
+}
+
+static void note_identity(Arena *arena, Change *change)
+{
+    const Kernel *before = change->before;
+    const Kernel *after = change->after;
+    if (!text_equal(before->name, after->name))
+        conclude(arena, change, VERDICT_HARMLESS, arena_printf(arena, "was %s", before->name));
+    else if (!text_equal(before->symbol, after->symbol))
+        conclude(arena, change, VERDICT_HARMLESS, "has a new signature");
+    if (before->at.file && !text_equal(before->at.file, after->at.file))
+        conclude(arena, change, VERDICT_HARMLESS,
+                 arena_printf(arena, "moved from %s", before->at.file));
+}
+
+Change change_judge(Arena *arena, const Subject *before, const Subject *after)
+{
+    Change change = {0};
+    if (!before->kernel || !after->kernel) {
+        const Kernel *kernel = after->kernel ? after->kernel : before->kernel;
+        change = (Change){before->kernel, after->kernel};
+        change.old = change.new = vitals_of(kernel, vitals_main_launch(kernel));
+        conclude(arena, &change, VERDICT_HARMLESS, after->kernel ? "new" : "removed");
+        return change;
+    }
+    if (!before->kernel->resources.measured_by == !after->kernel->resources.measured_by) {
+        change = judge_launches(arena, before->kernel, after->kernel);
+    } else {
+        Kernel old = as_estimated(arena, before);
+        Kernel new = as_estimated(arena, after);
+        change = judge_launches(arena, &old, &new);
+    }
+    change.before = before->kernel;
+    change.after = after->kernel;
+    note_identity(arena, &change);
+    note_circumstances(arena, &change, before, after);
+    return change;
+}
+
+const Kernel *change_kernel(const Change *change)
+{
+    return change->after ? change->after : change->before;
+}
+
+const char *change_vital_text(Arena *arena, const Change *change, Vital vital, const char *arrow)
+{
+    const char *new = vital_text(arena, &change->new, vital);
+    if (!vital_differs(&change->old, &change->new, vital))
+        return new;
+    return arena_printf(arena, "%s %s %s", vital_text(arena, &change->old, vital), arrow, new);
+}

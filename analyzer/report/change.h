@@ -1,0 +1,36 @@
+/* Did one kernel get worse between two runs, and why? */
+#ifndef WARPLINT_REPORT_CHANGE_H
+#define WARPLINT_REPORT_CHANGE_H
+
+#include "report/vitals.h"
+
+/* From the least to the most noteworthy. */
+typedef enum { VERDICT_SAME, VERDICT_HARMLESS, VERDICT_BETTER, VERDICT_WORSE } Verdict;
+
+extern const char *const verdict_names[];
+
+/* A kernel, with the circumstances of its figures. */
+typedef struct {
+    const Kernel *kernel; /* NULL if the run does not have it */
+    const RunInfo *run;
+    const Gpu *gpu;    /* may be NULL */
+    const char *flags; /* may be NULL */
+} Subject;
+
+typedef struct {
+    const Kernel *before, *after; /* NULL if it was added, or removed */
+    Vitals old, new;              /* like for like, and of the launch that fared worst */
+    Verdict verdict;
+    Strings reasons;
+    Strings caveats;     /* what else differed, besides the source */
+    const char *culprit; /* the commit that did it, in words; NULL if not known */
+} Change;
+
+Change change_judge(Arena *arena, const Subject *before, const Subject *after);
+
+/* The kernel after the change, or before it if it was removed. */
+const Kernel *change_kernel(const Change *change);
+/* One figure's "before -> after". */
+const char *change_vital_text(Arena *arena, const Change *change, Vital vital, const char *arrow);
+
+#endif

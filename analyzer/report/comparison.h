@@ -1,0 +1,31 @@
+/* Two whole runs side by side: what `diff` and the pull-request Markdown show. */
+#ifndef WARPLINT_REPORT_COMPARISON_H
+#define WARPLINT_REPORT_COMPARISON_H
+
+#include <stdio.h>
+
+#include "report/change.h"
+
+typedef struct {
+    const Run *base, *head;
+    VEC(Change) changes; /* the most noteworthy first; kernels that are the same are left out */
+    size_t verdict_counts[VERDICT_WORSE + 1];
+    Findings new_findings;
+    size_t new_error_count, fixed_finding_count;
+    Strings caveats; /* each once, whether or not its kernels changed */
+} Comparison;
+
+Comparison comparison_make(Arena *arena, const Run *base, const Run *head);
+
+/* Whether a kernel got worse or an error is new. */
+bool comparison_regressed(const Comparison *comparison);
+/* "2 kernels got worse, 1 new error", or "no regression". */
+const char *comparison_verdict(Arena *arena, const Comparison *comparison);
+
+/* "3f2a9c1", "3f2a9c1+edits", or "#12" outside git. */
+const char *run_label(Arena *arena, const RunInfo *info);
+
+void comparison_print_text(Arena *arena, FILE *out, bool colour, const Comparison *comparison);
+void comparison_print_json(Arena *arena, FILE *out, const Comparison *comparison);
+
+#endif

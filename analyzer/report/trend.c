@@ -1,0 +1,219 @@
+#include "report/trend.h"
+
+#include "base/text.h"
+#include "git/git.h"
+#include "report/pairing.h"
+
+/* Empty where git cannot tell. */
+static Map ancestors_of(Arena *arena, const char *root, const char *tip)
+{
+    Map ancestors = {0};
+    Strings commits = {0};
+    if (tip && !git_is_shallow(arena, root))
+        git_list_commits(arena, root, tip, false, &commits, NULL);
+    for (size_t i = 0; i < commits.count; i++)
+        map_add(arena, &ancestors, commits.items[i]);
+    return ancestors;
+}
+
+static bool is_uncommitted(const RunInfo *info)
+{
+    return info->commit && (info->dirty || info->staged);
+}
+
+static RunEntries runs_among(Arena *arena, const RunEntries *runs, const Map *commits)
+{
+    RunEntries among = {0};
+    for (size_t i = 0; i < runs->count; i++)
+        if (runs->items[i].info.commit && map_get(commits, runs->items[i].info.commit))
+            VEC_PUSH(arena, &among, runs->items[i]);
+    return among;
+}
+
+bool timeline_load(Arena *arena, Store *store, const char *tip, size_t most, Timeline *timeline,
+                   Error *error)
+{
+    RunEntries all;
+    if (!store_list_runs(arena, store, &all, error))
+        return false;
+    Map ancestors = ancestors_of(arena, store_root(store), tip);
+    RunEntries line = runs_among(arena, &all, &ancestors);
+    if (line.count == 0) /* another project's database, or none in git */
+        line = all;
+    *timeline = (Timeline){store, .other_branch_runs = all.count - line.count};
+
+    /* Edits on top of an older commit have since been committed or abandoned. */
+    const char *newest = line.count ? VEC_LAST(&line)->info.commit : NULL;
+    for (size_t i = line.count > most ? line.count - most : 0; i < line.count; i++) {
+        const RunInfo *info = &line.items[i].info;
+        if (is_uncommitted(info) && !text_equal(info->commit, newest))
+            continue;
+        *intmap_slot(arena, &timeline->positions, (uint64_t)info->id) = timeline->runs.count;
+        VEC_PUSH(arena, &timeline->runs, line.items[i]);
+    }
+    return true;
+}
+
+/* A commit that was checked twice with the same outcome is one point. */
+static bool repeats(const Subject *last, const Subject *next)
+{
+    return last->kernel == next->kernel && next->run->commit &&
+           text_equal(last->run->commit, next->run->commit);
+}
+
+static void extend(Arena *arena, Trend *trend, const Subject *subject)
+{
+    TrendPoint point = {*subject};
+    const Subject *last = trend->count ? &VEC_LAST(trend)->subject : NULL;
+    if (last && repeats(last, subject))
+        return;
+    if (last) {
+        Change change = change_judge(arena, last, subject);
+        if (change.verdict != VERDICT_SAME || change.caveats.count > 0)
+            point.change = arena_copy(arena, &change, 1, sizeof change);
+    }
+    VEC_PUSH(arena, trend, point);
+}
+
+/* Continues the trends with the kernels of one run. */
+static void add_run(Arena *arena, Trends *trends, const Subject *subjects, size_t count)
+{
+    KernelRefs before = {0};
+    KernelRefs after = {0};
+    for (size_t i = 0; i < trends->count; i++)
+        VEC_PUSH(arena, &before, VEC_LAST(&trends->items[i])->subject.kernel);
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(arena, &after, subjects[i].kernel);
+    const size_t *partners = pairing_find(arena, &before, &after);
+    for (size_t i = 0; i < count; i++) {
+        if (partners[i] == UNPAIRED)
+            VEC_PUSH(arena, trends, (Trend){0});
+        extend(arena, partners[i] == UNPAIRED ? VEC_LAST(trends) : &trends->items[partners[i]],
+               &subjects[i]);
+    }
+}
+
+/* The runs of a timeline lie in one array, so their addresses are in its order. */
+static int by_run_and_name(const void *left, const void *right)
+{
+    const Subject *a = left;
+    const Subject *b = right;
+    int order = COMPARE(a->run, b->run);
+    if (order == 0)
+        order = text_compare(a->kernel->name, b->kernel->name);
+    return order != 0 ? order : text_compare(a->kernel->gpu, b->kernel->gpu);
+}
+
+bool trends_of_family(Arena *arena, const Timeline *timeline, int64_t family, Trends *trends,
+                      Error *error)
+{
+    *trends = (Trends){0};
+    Sightings sightings;
+    if (!store_family_sightings(arena, timeline->store, family, &timeline->positions, &sightings,
+                                error))
+        return false;
+    VEC(Subject) subjects = {0};
+    for (size_t i = 0; i < sightings.count; i++) {
+        const Sighting *sighting = &sightings.items[i];
+        size_t position = *intmap_find(&timeline->positions, (uint64_t)sighting->run_id);
+        const char *gpu = sighting->kernel->gpu;
+        VEC_PUSH(arena, &subjects,
+                 (Subject){sighting->kernel, &timeline->runs.items[position].info,
+                           gpu ? gpu_find(gpu) : NULL, sighting->flags});
+    }
+    VEC_SORT(&subjects, by_run_and_name);
+    for (size_t start = 0, end = 0; start < subjects.count; start = end) {
+        while (end < subjects.count && subjects.items[end].run == subjects.items[start].run)
+            end++;
+        add_run(arena, trends, &subjects.items[start], end - start);
+    }
+    return true;
+}
+
+const Trend *trends_find(const Trends *trends, const Kernel *kernel)
+{
+    const Trend *found = NULL;
+    for (size_t i = 0; i < trends->count; i++) {
+        const Trend *trend = &trends->items[i];
+        for (size_t j = trend->count; j-- > 0;) {
+            const Kernel *seen = trend->items[j].subject.kernel;
+            if (!text_equal(seen->name, kernel->name) || !text_equal(seen->gpu, kernel->gpu))
+                continue;
+            if (text_equal(seen->symbol, kernel->symbol) && text_equal(seen->unit, kernel->unit))
+                return trend;
+            found = trend;
+        }
+    }
+    return found;
+}
+
+static const char *commit_text(Arena *arena, const RunInfo *info)
+{
+    if (is_uncommitted(info))
+        return "uncommitted edits";
+    const char *label = run_label(arena, info);
+    return info->subject ? arena_printf(arena, "%s (%s)", label, info->subject) : label;
+}
+
+static bool is_next(const RunInfo *last, const RunInfo *next)
+{
+    return last->commit &&
+           text_equal(last->commit, is_uncommitted(next) ? next->commit : next->parent);
+}
+
+/* The first step for the worse after the base; NULL if the trend does not show one. */
+static const char *find_culprit(Arena *arena, const Trend *trend, const RunInfo *base)
+{
+    size_t start = trend->count;
+    for (size_t i = 0; i < trend->count; i++) {
+        const RunInfo *run = trend->items[i].subject.run;
+        if (text_equal(run->commit, base->commit) && !is_uncommitted(run))
+            start = i;
+    }
+    for (size_t i = start + 1; i < trend->count; i++) {
+        const TrendPoint *point = &trend->items[i];
+        if (!point->change || point->change->verdict != VERDICT_WORSE)
+            continue;
+        const RunInfo *last = trend->items[i - 1].subject.run;
+        const RunInfo *run = point->subject.run;
+        if (is_next(last, run))
+            return commit_text(arena, run);
+        return arena_printf(arena, "a change in %s..%s; `warplint history --backfill` can find it",
+                            run_label(arena, last), run_label(arena, run));
+    }
+    return NULL;
+}
+
+static const char *blame_change(Arena *arena, const Timeline *timeline, const RunInfo *base,
+                                const Kernel *kernel)
+{
+    Arena *scratch = arena_new();
+    Trends trends = {0};
+    trends_of_family(scratch, timeline, store_family_of(timeline->store, kernel), &trends, NULL);
+    const Trend *trend = trends_find(&trends, kernel);
+    const char *culprit = trend ? find_culprit(arena, trend, base) : NULL;
+    arena_free(scratch);
+    return culprit;
+}
+
+void trends_blame(Arena *arena, Store *store, Comparison *comparison)
+{
+    const RunInfo *base = &comparison->base->info;
+    const RunInfo *head = &comparison->head->info;
+    if (comparison->verdict_counts[VERDICT_WORSE] == 0 || !base->commit || !head->commit ||
+        is_uncommitted(base))
+        return;
+    bool one_step = is_next(base, head);
+    Timeline timeline;
+    if (!one_step && !(store && timeline_load(arena, store, head->commit, SIZE_MAX, &timeline, NULL)))
+        return;
+    for (size_t i = 0; i < comparison->changes.count; i++) {
+        Change *change = &comparison->changes.items[i];
+        if (change->verdict != VERDICT_WORSE)
+            continue;
+        if (one_step)
+            change->culprit = commit_text(arena, head);
+        else if (change->after)
+            change->culprit = blame_change(arena, &timeline, base, change->after);
+    }
+}

@@ -1,0 +1,94 @@
+#include "db/history.h"
+
+#include "base/text.h"
+#include "db/identity.h"
+#include "db/internal.h"
+#include "db/packed.h"
+
+static void add_families(Arena *arena, Sql *sql, const char *query, const char *name,
+                         FamilyIds *families)
+{
+    sqlite3_stmt *row = sql_query(sql, query, SQL_VALUES(sql_text(name)));
+    while (sql_next_row(sql, row))
+        VEC_PUSH(arena, families, sqlite3_column_int64(row, 0));
+}
+
+static bool fail_with_suggestion(Arena *arena, Sql *sql, const char *name, Error *error)
+{
+    Strings names = {0};
+    sqlite3_stmt *row = sql_query(sql, "SELECT DISTINCT family FROM definitions", NULL);
+    while (sql_next_row(sql, row))
+        VEC_PUSH(arena, &names, sql_column_text(arena, row, 0));
+    const char *closest = text_closest(name, &names);
+    if (closest)
+        return FAIL(error, "no stored run has a kernel '%s'; did you mean '%s'?", name, closest);
+    return FAIL(error, "no stored run has a kernel '%s'", name);
+}
+
+bool store_find_families(Arena *arena, Store *store, const char *name, FamilyIds *families,
+                         Error *error)
+{
+    Sql *sql = &store->sql;
+    *families = (FamilyIds){0};
+    add_families(arena, sql,
+                 "SELECT family_id FROM definitions WHERE family GLOB ?1 OR family GLOB '*::' || ?1"
+                 " GROUP BY family_id ORDER BY min(file), min(family)",
+                 name, families);
+    if (families->count == 0)
+        add_families(arena, sql,
+                     "SELECT family_id FROM kernel_figures JOIN definitions ON id = definition_id"
+                     " WHERE symbol = ?1 OR name = ?1 OR name GLOB ?1 OR name GLOB '*::' || ?1"
+                     " GROUP BY family_id ORDER BY min(file), min(family)",
+                     name, families);
+    return sql_check(sql, error) &&
+           (families->count > 0 || fail_with_suggestion(arena, sql, name, error));
+}
+
+int64_t store_family_of(Store *store, const Kernel *kernel)
+{
+    return sql_number(&store->sql, "SELECT family_id FROM definitions WHERE id = ?",
+                      SQL_VALUES(sql_integer(identity_definition_id(kernel))));
+}
+
+static const Kernel *read_kernel(Arena *arena, Sql *sql, int64_t id)
+{
+    Kernel *kernel = ARENA_NEW(arena, Kernel);
+    sqlite3_stmt *row =
+        sql_query(sql, "SELECT record, record_bytes, '' FROM kernel_records WHERE kernel_id = ?",
+                  SQL_VALUES(sql_integer(id)));
+    while (sql_next_row(sql, row))
+        packed_decode(arena, sql, row, &kernel_codec, kernel);
+    if (!kernel->name)
+        sql_fail_damaged(sql, "a kernel's record is missing");
+    return kernel;
+}
+
+bool store_family_sightings(Arena *arena, Store *store, int64_t family, const IntMap *runs,
+                            Sightings *sightings, Error *error)
+{
+    Sql *sql = &store->sql;
+    *sightings = (Sightings){0};
+    /* CROSS JOIN fixes the order of the loops, so the rows of one kernel come together. */
+    sqlite3_stmt *row = sql_query(sql,
+                                  "SELECT ru.run_id, k.kernel_id, u.flags FROM definitions d"
+                                  " CROSS JOIN kernel_figures k ON k.definition_id = d.id"
+                                  " CROSS JOIN unit_kernels uk ON uk.kernel_id = k.kernel_id"
+                                  " CROSS JOIN stored_units u ON u.id = uk.unit_id"
+                                  " CROSS JOIN run_units ru ON ru.unit_id = uk.unit_id"
+                                  " WHERE d.family_id = ?",
+                                  SQL_VALUES(sql_integer(family)));
+    Sighting sighting = {0};
+    for (int64_t kernel_id = -1; sql_next_row(sql, row);) {
+        sighting.run_id = sqlite3_column_int64(row, 0);
+        if (!intmap_find(runs, (uint64_t)sighting.run_id))
+            continue;
+        if (sqlite3_column_int64(row, 1) != kernel_id) {
+            kernel_id = sqlite3_column_int64(row, 1);
+            sighting.kernel = read_kernel(arena, sql, kernel_id);
+        }
+        if (!text_equal(sighting.flags, (const char *)sqlite3_column_text(row, 2)))
+            sighting.flags = sql_column_text(arena, row, 2);
+        VEC_PUSH(arena, sightings, sighting);
+    }
+    return sql_check(sql, error);
+}
