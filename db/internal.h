@@ -12,6 +12,7 @@ struct Store {
 
 /* Adds a run within the open transaction, and returns its id. */
 int64_t store_insert_run(Store *store, const Run *run, const char *origins);
+void store_delete_run(Store *store, int64_t id);
 /* Reads a run within the open transaction; false if there is none with this id. */
 bool store_read_run(Arena *arena, Store *store, int64_t id, Run *run);
 

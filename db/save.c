@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "db/identity.h"
 #include "db/internal.h"
+#include "db/launch_work.h"
 #include "db/packed.h"
 
 typedef struct {
@@ -174,8 +175,14 @@ static void save_kernel(Saver *saver, const Kernel *kernel, int64_t id)
     sql_insert(sql, "kernel_records",
                SQL_VALUES(sql_integer(id), packed.record, packed.record_bytes));
     save_kernel_figures(scratch, sql, id, definition_id, kernel);
-    for (size_t i = 0; i < kernel->launches.count; i++)
+    for (size_t i = 0; i < kernel->launches.count; i++) {
         save_launch(scratch, sql, id, i, &kernel->launches.items[i]);
+        LaunchWork work;
+        if (launch_work_of(kernel, &kernel->launches.items[i], &work))
+            sql_insert(sql, "launch_work",
+                       SQL_VALUES(sql_integer(id), sql_integer(launch_work_layout()),
+                                  launch_work_pack(scratch, &work)));
+    }
     arena_free(scratch);
 }
 
@@ -276,6 +283,11 @@ int64_t store_insert_run(Store *store, const Run *run, const char *origins)
     int64_t id = save(&saver, origins);
     arena_free(saver.arena);
     return id;
+}
+
+void store_delete_run(Store *store, int64_t id)
+{
+    sql_run(&store->sql, "DELETE FROM main.stored_runs WHERE id = ?", SQL_VALUES(sql_integer(id)));
 }
 
 static void drop_old_uncommitted_runs(Sql *sql, bool staged)

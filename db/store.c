@@ -16,6 +16,12 @@
  * Beyond it, damage is found where it is met, and the transaction that met it is undone. */
 enum { VERIFIED_FILE_BYTES = 512 * 1024 };
 
+static off_t size_of(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 ? status.st_size : 0;
+}
+
 static bool make_own_folder(Arena *arena, const char *folder, Error *error)
 {
     static const char ignore_all[] = "# Made by warplint.\n*\n";
@@ -27,7 +33,7 @@ static bool make_own_folder(Arena *arena, const char *folder, Error *error)
 static bool prepare_place(Arena *arena, const char *path, StoreMode mode, Error *error)
 {
     if (mode == STORE_READ)
-        return file_exists(path) ||
+        return size_of(path) > 0 ||
                FAIL(error, "%s: there is no database yet; `warplint check` makes one", path);
     const char *folder = path_directory(arena, path);
     if (text_equal(path_basename(folder), ".warplint"))
@@ -37,8 +43,7 @@ static bool prepare_place(Arena *arena, const char *path, StoreMode mode, Error 
 
 static bool is_sound(Sql *sql, Error *error)
 {
-    struct stat status;
-    if (stat(sql->path, &status) == 0 && status.st_size <= VERIFIED_FILE_BYTES)
+    if (size_of(sql->path) <= VERIFIED_FILE_BYTES)
         schema_verify(sql);
     return sql_check(sql, error);
 }

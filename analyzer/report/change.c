@@ -18,6 +18,12 @@ static const double CLEAR_ESTIMATED_REGISTERS = 8;
 /* A new block size rounds the grid differently. */
 static const double SAME_THREADS_SHARE = 0.05;
 
+Style verdict_style(Verdict verdict)
+{
+    static const Style styles[] = {STYLE_PLAIN, STYLE_BOLD, STYLE_GREEN, STYLE_RED};
+    return styles[verdict];
+}
+
 static void conclude(Arena *arena, Change *change, Verdict verdict, const char *reason)
 {
     if (verdict > change->verdict)

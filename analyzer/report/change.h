@@ -2,12 +2,15 @@
 #ifndef WARPLINT_REPORT_CHANGE_H
 #define WARPLINT_REPORT_CHANGE_H
 
+#include "base/table.h"
 #include "report/vitals.h"
 
 /* From the least to the most noteworthy. */
 typedef enum { VERDICT_SAME, VERDICT_HARMLESS, VERDICT_BETTER, VERDICT_WORSE } Verdict;
 
 extern const char *const verdict_names[];
+
+Style verdict_style(Verdict verdict);
 
 /* A kernel, with the circumstances of its figures. */
 typedef struct {

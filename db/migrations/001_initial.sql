@@ -118,6 +118,12 @@ CREATE TABLE launch_figures (
     PRIMARY KEY (kernel_id, launch)
 ) WITHOUT ROWID;
 
+-- The numbers that scoring reads, packed as `layout` says. They repeat what the record holds.
+CREATE TABLE launch_work (
+    kernel_id INTEGER NOT NULL, layout INTEGER NOT NULL, work BLOB NOT NULL
+);
+CREATE INDEX launch_work_by_kernel ON launch_work (kernel_id);
+
 CREATE TABLE stored_findings (
     id INTEGER PRIMARY KEY,
     rule TEXT NOT NULL, severity TEXT NOT NULL, file TEXT, "column" INTEGER,
@@ -156,4 +162,5 @@ WHEN NOT EXISTS (SELECT 1 FROM unit_kernels WHERE kernel_id = old.kernel_id) BEG
     DELETE FROM kernel_records WHERE kernel_id = old.kernel_id;
     DELETE FROM kernel_figures WHERE kernel_id = old.kernel_id;
     DELETE FROM launch_figures WHERE kernel_id = old.kernel_id;
+    DELETE FROM launch_work WHERE kernel_id = old.kernel_id;
 END;
