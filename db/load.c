@@ -9,10 +9,10 @@
 
 #define SELECT_RUNS                                                                                \
     "SELECT id, time, commit_hash, parent_hash, branch, subject, commit_time, commit_rank, dirty," \
-    " staged, version, llvm_version, nvcc_version, scope, shard, gpus, custom_gpus, suppressed,"   \
+    " staged, version, llvm_version, nvcc_version, scope, shard, gpus, recipe, custom_gpus, suppressed,"   \
     " baselined FROM stored_runs"
 
-enum { COLUMN_CUSTOM_GPUS = 16, COLUMN_SUPPRESSED, COLUMN_BASELINED };
+enum { COLUMN_CUSTOM_GPUS = 17, COLUMN_SUPPRESSED, COLUMN_BASELINED };
 
 /* As in git, an abbreviated hash has at least this many digits. */
 enum { SHORTEST_HASH = 4 };
@@ -36,6 +36,7 @@ static RunEntry read_entry(Arena *arena, sqlite3_stmt *row)
                           .scope = sql_column_text(arena, row, 13),
                           .shard = sql_column_text(arena, row, 14),
                       }};
+    entry.recipe = sql_column_text(arena, row, 16);
     const char *gpus = sql_column_text(arena, row, 15);
     if (gpus && *gpus)
         entry.gpus = text_split(arena, gpus, ',');
@@ -130,7 +131,7 @@ static int64_t find_revision(Arena *arena, Store *store, const char *revision)
 static int64_t find_latest(Sql *sql)
 {
     /* A backfill stores old commits late, so the latest run is not the last one added. */
-    return sql_number(sql, "SELECT id FROM stored_runs ORDER BY backfilled, time DESC, id DESC",
+    return sql_number(sql, "SELECT id FROM stored_runs ORDER BY recipe IS NOT NULL, time DESC, id DESC",
                       NULL);
 }
 
@@ -145,8 +146,8 @@ bool store_load_run(Arena *arena, Store *store, const char *which, Run *run, Err
     id = which ? find_revision(arena, store, which) : find_latest(&store->sql);
     if (!sql_check(&store->sql, error))
         return false;
-    if (id == 0 && which)
-        return FAIL(error, "%s has no run of %s", store->sql.path, which);
+    if (id == 0 && which && !text_to_integer(which, &id))
+        return FAIL(error, "%s is neither a stored run nor a revision that has one", which);
     if (id == 0)
         return FAIL(error, "%s has no runs yet; `warplint check` stores one", store->sql.path);
     return store_load_run_by_id(arena, store, id, run, error);

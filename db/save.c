@@ -26,7 +26,7 @@ typedef struct {
     Sql *sql;
     const Run *run;
     Unit *units; /* one for each of the run's files */
-    bool backfilled;
+    const char *recipe;
     VEC(int64_t) new_definitions;
 } Saver;
 
@@ -251,7 +251,7 @@ static int64_t save_run_row(Saver *saver, const char *origins)
                           dated ? sql_integer(info->commit_time) : sql_null(),
                           dated ? sql_integer(info->commit_rank) : sql_null(),
                           info->commit || info->dirty ? sql_integer(info->dirty) : sql_null(),
-                          sql_integer(info->staged), sql_integer(saver->backfilled),
+                          sql_integer(info->staged), sql_text(saver->recipe),
                           sql_text(info->version), sql_text(info->llvm_version),
                           sql_text(info->nvcc_version), sql_text(info->scope),
                           sql_text(info->shard), sql_text(text_join(saver->arena, &gpus, ",")),
@@ -317,11 +317,11 @@ static bool brings_new_facts(const Saver *saver)
     return false;
 }
 
-static bool add_run(Store *store, Run *run, bool backfilled, Error *error)
+bool store_add_past_run(Store *store, Run *run, const char *recipe, Error *error)
 {
     Sql *sql = &store->sql;
     Saver saver = saver_new(store, run);
-    saver.backfilled = backfilled;
+    saver.recipe = recipe;
     /* Waiting for the disk takes longer than all the rest of a run that changed nothing. Such a run
      * is left to the system to write out, which only a loss of power can interrupt. */
     sql_script(sql, brings_new_facts(&saver) ? "PRAGMA synchronous = NORMAL"
@@ -338,10 +338,5 @@ static bool add_run(Store *store, Run *run, bool backfilled, Error *error)
 
 bool store_add_run(Store *store, Run *run, Error *error)
 {
-    return add_run(store, run, false, error);
-}
-
-bool store_add_past_run(Store *store, Run *run, Error *error)
-{
-    return add_run(store, run, true, error);
+    return store_add_past_run(store, run, NULL, error);
 }

@@ -2,9 +2,6 @@
  *
  * Shards belong together if they agree on the commit, the paths, the GPUs, the versions and the
  * number of shards. Where a job was run again, its latest shard counts. */
-#include <stdlib.h>
-#include <string.h>
-
 #include "base/text.h"
 #include "db/internal.h"
 #include "db/merge.h"
@@ -68,6 +65,67 @@ static const char *missing_text(Arena *arena, const ShardSet *set)
                         text_join(arena, &missing, ", "));
 }
 
+/* The order in which `check` ranks them. */
+static int by_rank(const void *left, const void *right)
+{
+    const Finding *a = left;
+    const Finding *b = right;
+    int order = COMPARE(b->severity, a->severity);
+    if (order == 0)
+        order = COMPARE(b->cost_share, a->cost_share);
+    if (order == 0)
+        order = loc_compare(a->at, b->at);
+    return order != 0 ? order : text_compare(a->rule, b->rule);
+}
+
+/* A fault in a header is found by every shard that includes it. */
+static Findings worst_of_each(Arena *arena, Findings *findings)
+{
+    VEC_SORT(findings, by_rank);
+    Map seen = {0};
+    Findings kept = {0};
+    for (size_t i = 0; i < findings->count; i++) {
+        const Finding *finding = &findings->items[i];
+        if (!finding->fingerprint || map_add(arena, &seen, finding->fingerprint))
+            VEC_PUSH(arena, &kept, *finding);
+    }
+    return kept;
+}
+
+static void add_shard(Arena *arena, Run *whole, Map *paths, const Run *shard)
+{
+    Map own = {0};
+    for (size_t i = 0; i < shard->files.count; i++) {
+        const FileReport *file = &shard->files.items[i];
+        if (map_add(arena, paths, file->path) && map_add(arena, &own, file->path))
+            VEC_PUSH(arena, &whole->files, *file);
+    }
+    for (size_t i = 0; i < shard->kernels.count; i++)
+        if (map_get(&own, shard->kernels.items[i].unit))
+            VEC_PUSH(arena, &whole->kernels, shard->kernels.items[i]);
+    for (size_t i = 0; i < shard->findings.count; i++)
+        VEC_PUSH(arena, &whole->findings, shard->findings.items[i]);
+    whole->suppressed += shard->suppressed;
+    whole->baselined += shard->baselined;
+    whole->info.dirty |= shard->info.dirty;
+    if (shard->info.time > whole->info.time)
+        whole->info.time = shard->info.time;
+    if (!whole->info.nvcc_version)
+        whole->info.nvcc_version = shard->info.nvcc_version;
+}
+
+static Run whole_of(Arena *arena, const Run *shards, size_t count)
+{
+    Run whole = {.info = shards->info, .root = shards->root, .gpus = shards->gpus};
+    whole.info.shard = NULL;
+    Map paths = {0};
+    for (size_t i = 0; i < count; i++)
+        add_shard(arena, &whole, &paths, &shards[i]);
+    whole.findings = worst_of_each(arena, &whole.findings);
+    run_sort(&whole);
+    return whole;
+}
+
 static void join(Store *store, const ShardSet *set)
 {
     Arena *arena = arena_new();
@@ -75,7 +133,7 @@ static void join(Store *store, const ShardSet *set)
     for (size_t i = 0; i < set->shard_count; i++)
         store_read_run(arena, store, set->latest[i], &shards[i]);
     if (!store->sql.failed) {
-        Run whole = run_join(arena, shards, set->shard_count);
+        Run whole = whole_of(arena, shards, set->shard_count);
         store_insert_run(store, &whole, text_join(arena, &set->origins, " "));
     }
     for (size_t i = 0; i < set->all.count; i++)

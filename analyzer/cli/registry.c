@@ -5,6 +5,7 @@ extern const CliCommand command_check, command_help;
 extern const CliCommand command_report;
 
 /* Stored runs. */
+extern const CliCommand command_diff, command_history, command_query, command_score, command_db;
 
 /* The hardware model. */
 extern const CliCommand command_gpus, command_occupancy;
@@ -20,6 +21,11 @@ const CliCommand *const cli_commands[] = {
     &command_report,
 
     /* Stored runs. */
+    &command_diff,
+    &command_history,
+    &command_query,
+    &command_score,
+    &command_db,
 
     /* The hardware model. */
     &command_occupancy,

@@ -9,7 +9,7 @@
 
 #include "base/text.h"
 
-const char *const verdict_names[] = {"same", "harmless", "better", "worse"};
+const char *const shift_names[] = {"same", "harmless", "better", "worse"};
 
 /* Less than this is within the model's error. */
 static const double CLEAR_TIME_RATIO = 1.1;
@@ -18,40 +18,40 @@ static const double CLEAR_ESTIMATED_REGISTERS = 8;
 /* A new block size rounds the grid differently. */
 static const double SAME_THREADS_SHARE = 0.05;
 
-Style verdict_style(Verdict verdict)
+Style shift_style(Shift shift)
 {
     static const Style styles[] = {STYLE_PLAIN, STYLE_BOLD, STYLE_GREEN, STYLE_RED};
-    return styles[verdict];
+    return styles[shift];
 }
 
-static void conclude(Arena *arena, Change *change, Verdict verdict, const char *reason)
+static void conclude(Arena *arena, KernelChange *change, Shift shift, const char *reason)
 {
-    if (verdict > change->verdict)
-        change->verdict = verdict;
+    if (shift > change->shift)
+        change->shift = shift;
     VEC_PUSH(arena, &change->reasons, reason);
 }
 
 /* 0 unless both are known. */
-static double growth(const Change *change, Vital vital)
+static double growth(const KernelChange *change, Vital vital)
 {
     Figure old = change->old.figures[vital];
     Figure new = change->new.figures[vital];
     return figure_known(old) && figure_known(new) ? new.value - old.value : 0;
 }
 
-static void judge_local_memory(Arena *arena, Change *change)
+static void judge_local_memory(Arena *arena, KernelChange *change)
 {
     double spills = growth(change, VITAL_SPILLS);
     double stack = growth(change, VITAL_STACK);
     bool spilled = change->old.figures[VITAL_SPILLS].value > 0;
     if (spills > 0)
-        conclude(arena, change, VERDICT_WORSE, spilled ? "spills more" : "starts to spill");
+        conclude(arena, change, SHIFT_WORSE, spilled ? "spills more" : "starts to spill");
     else if (spills < 0)
-        conclude(arena, change, VERDICT_BETTER, "spills less");
+        conclude(arena, change, SHIFT_BETTER, "spills less");
     else if (stack > 0)
-        conclude(arena, change, VERDICT_WORSE, "uses more local memory");
+        conclude(arena, change, SHIFT_WORSE, "uses more local memory");
     else if (stack < 0)
-        conclude(arena, change, VERDICT_BETTER, "uses less local memory");
+        conclude(arena, change, SHIFT_BETTER, "uses less local memory");
 }
 
 static bool same_arguments(const LaunchSetup *a, const LaunchSetup *b)
@@ -76,29 +76,29 @@ static bool same_problem_size(const LaunchSetup *a, const LaunchSetup *b)
 }
 
 /* Returns whether the kernel got clearly faster. */
-static bool judge_speed(Arena *arena, Change *change, bool same_size)
+static bool judge_speed(Arena *arena, KernelChange *change, bool same_size)
 {
     double old_ns = change->old.figures[VITAL_TIME].value;
     double new_ns = old_ns + growth(change, VITAL_TIME);
     double points = growth(change, VITAL_SCORE);
     if (!same_size) {
-        conclude(arena, change, VERDICT_HARMLESS, "launched at another size");
+        conclude(arena, change, SHIFT_HARMLESS, "launched at another size");
         if (fabs(points) >= CLEAR_SCORE_POINTS)
-            conclude(arena, change, points < 0 ? VERDICT_WORSE : VERDICT_BETTER,
+            conclude(arena, change, points < 0 ? SHIFT_WORSE : SHIFT_BETTER,
                      points < 0 ? "scores lower" : "scores higher");
         return false;
     }
     if (old_ns > 0 && new_ns >= CLEAR_TIME_RATIO * old_ns)
-        conclude(arena, change, VERDICT_WORSE,
+        conclude(arena, change, SHIFT_WORSE,
                  arena_printf(arena, "%.1fx slower", new_ns / old_ns));
     bool faster = new_ns > 0 && old_ns >= CLEAR_TIME_RATIO * new_ns;
     if (faster)
-        conclude(arena, change, VERDICT_BETTER,
+        conclude(arena, change, SHIFT_BETTER,
                  arena_printf(arena, "%.1fx faster", old_ns / new_ns));
     return faster;
 }
 
-static void judge_blocks(Arena *arena, Change *change, bool same_block, bool faster)
+static void judge_blocks(Arena *arena, KernelChange *change, bool same_block, bool faster)
 {
     double blocks = growth(change, VITAL_BLOCKS);
     bool uncertain = change->new.figures[VITAL_REGISTERS].basis == BASIS_ESTIMATED &&
@@ -107,26 +107,26 @@ static void judge_blocks(Arena *arena, Change *change, bool same_block, bool fas
     const char *count = fabs(blocks) == 1 ? "a resident block"
                                           : arena_printf(arena, "%.0f resident blocks", fabs(blocks));
     if (blocks < 0 && uncertain)
-        conclude(arena, change, VERDICT_HARMLESS, arena_printf(arena, "may lose %s", count));
+        conclude(arena, change, SHIFT_HARMLESS, arena_printf(arena, "may lose %s", count));
     else if (blocks < 0 && change->new.figures[VITAL_BLOCKS].value == 0)
-        conclude(arena, change, VERDICT_WORSE, "can no longer launch");
+        conclude(arena, change, SHIFT_WORSE, "can no longer launch");
     else if (!same_block)
-        conclude(arena, change, VERDICT_HARMLESS, "has another block size");
+        conclude(arena, change, SHIFT_HARMLESS, "has another block size");
     else if (blocks < 0)
-        conclude(arena, change, faster ? VERDICT_HARMLESS : VERDICT_WORSE,
+        conclude(arena, change, faster ? SHIFT_HARMLESS : SHIFT_WORSE,
                  arena_printf(arena, "loses %s", count));
     else if (blocks > 0)
-        conclude(arena, change, VERDICT_BETTER, arena_printf(arena, "gains %s", count));
+        conclude(arena, change, SHIFT_BETTER, arena_printf(arena, "gains %s", count));
 }
 
-static Change judge_launch(Arena *arena, const Kernel *before, const Launch *old,
+static KernelChange judge_launch(Arena *arena, const Kernel *before, const Launch *old,
                            const Kernel *after, const Launch *new)
 {
-    Change change = {.old = vitals_of(before, old), .new = vitals_of(after, new)};
+    KernelChange change = {.old = vitals_of(before, old), .new = vitals_of(after, new)};
     for (Vital vital = 0; vital < VITAL_COUNT; vital++)
         if (vital_differs(&change.old, &change.new, vital))
-            change.verdict = VERDICT_HARMLESS;
-    if (change.verdict == VERDICT_SAME)
+            change.shift = SHIFT_HARMLESS;
+    if (change.shift == SHIFT_SAME)
         return change;
     judge_local_memory(arena, &change);
     if (old && new) {
@@ -159,16 +159,16 @@ static const Launch *earlier_launch(const Kernel *before, const Kernel *after, s
     return in_place;
 }
 
-static Change judge_launches(Arena *arena, const Kernel *before, const Kernel *after)
+static KernelChange judge_launches(Arena *arena, const Kernel *before, const Kernel *after)
 {
-    Change worst = {0};
+    KernelChange worst = {0};
     bool any = false;
     for (size_t i = 0; i < after->launches.count; i++) {
         const Launch *old = earlier_launch(before, after, i);
         if (!old)
             continue;
-        Change change = judge_launch(arena, before, old, after, &after->launches.items[i]);
-        if (!any || change.verdict > worst.verdict)
+        KernelChange change = judge_launch(arena, before, old, after, &after->launches.items[i]);
+        if (!any || change.shift > worst.shift)
             worst = change;
         any = true;
     }
@@ -178,20 +178,20 @@ static Change judge_launches(Arena *arena, const Kernel *before, const Kernel *a
 }
 
 /* The kernel as it would be had nvcc not run. */
-static Kernel as_estimated(Arena *arena, const Subject *subject)
+static Kernel as_estimated(Arena *arena, const Specimen *specimen)
 {
-    Kernel kernel = *subject->kernel;
+    Kernel kernel = *specimen->kernel;
     if (!kernel.resources.measured_by)
         return kernel;
     kernel.resources.usage = kernel.resources.estimate;
     kernel.resources.measured_by = NULL;
-    if (subject->gpu)
-        return kernel_rated(arena, &kernel, subject->gpu);
+    if (specimen->gpu)
+        return kernel_rated(arena, &kernel, specimen->gpu);
     kernel.launches.count = 0;
     return kernel;
 }
 
-static void note_difference(Arena *arena, Change *change, const char *what, const char *old,
+static void note_difference(Arena *arena, KernelChange *change, const char *what, const char *old,
                             const char *new)
 {
     if (old && new && !text_equal(old, new))
@@ -200,8 +200,8 @@ static void note_difference(Arena *arena, Change *change, const char *what, cons
                               *new ? new : "none"));
 }
 
-static void note_circumstances(Arena *arena, Change *change, const Subject *before,
-                               const Subject *after)
+static void note_circumstances(Arena *arena, KernelChange *change, const Specimen *before,
+                               const Specimen *after)
 {
     const char *old = before->kernel->resources.measured_by;
     const char *new = after->kernel->resources.measured_by;
@@ -220,27 +220,27 @@ static void note_circumstances(Arena *arena, Change *change, const Subject *befo
     note_difference(arena, change, "compiler flags", before->flags, after->flags);
 }
 
-static void note_identity(Arena *arena, Change *change)
+static void note_identity(Arena *arena, KernelChange *change)
 {
     const Kernel *before = change->before;
     const Kernel *after = change->after;
     if (!text_equal(before->name, after->name))
-        conclude(arena, change, VERDICT_HARMLESS, arena_printf(arena, "was %s", before->name));
+        conclude(arena, change, SHIFT_HARMLESS, arena_printf(arena, "was %s", before->name));
     else if (!text_equal(before->symbol, after->symbol))
-        conclude(arena, change, VERDICT_HARMLESS, "has a new signature");
+        conclude(arena, change, SHIFT_HARMLESS, "has a new signature");
     if (before->at.file && !text_equal(before->at.file, after->at.file))
-        conclude(arena, change, VERDICT_HARMLESS,
+        conclude(arena, change, SHIFT_HARMLESS,
                  arena_printf(arena, "moved from %s", before->at.file));
 }
 
-Change change_judge(Arena *arena, const Subject *before, const Subject *after)
+KernelChange change_judge(Arena *arena, const Specimen *before, const Specimen *after)
 {
-    Change change = {0};
+    KernelChange change = {0};
     if (!before->kernel || !after->kernel) {
         const Kernel *kernel = after->kernel ? after->kernel : before->kernel;
-        change = (Change){before->kernel, after->kernel};
+        change = (KernelChange){before->kernel, after->kernel};
         change.old = change.new = vitals_of(kernel, vitals_main_launch(kernel));
-        conclude(arena, &change, VERDICT_HARMLESS, after->kernel ? "new" : "removed");
+        conclude(arena, &change, SHIFT_HARMLESS, after->kernel ? "new" : "removed");
         return change;
     }
     if (!before->kernel->resources.measured_by == !after->kernel->resources.measured_by) {
@@ -257,12 +257,12 @@ Change change_judge(Arena *arena, const Subject *before, const Subject *after)
     return change;
 }
 
-const Kernel *change_kernel(const Change *change)
+const Kernel *change_kernel(const KernelChange *change)
 {
     return change->after ? change->after : change->before;
 }
 
-const char *change_vital_text(Arena *arena, const Change *change, Vital vital, const char *arrow)
+const char *change_vital_text(Arena *arena, const KernelChange *change, Vital vital, const char *arrow)
 {
     const char *new = vital_text(arena, &change->new, vital);
     if (!vital_differs(&change->old, &change->new, vital))

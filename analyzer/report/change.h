@@ -6,11 +6,11 @@
 #include "report/vitals.h"
 
 /* From the least to the most noteworthy. */
-typedef enum { VERDICT_SAME, VERDICT_HARMLESS, VERDICT_BETTER, VERDICT_WORSE } Verdict;
+typedef enum { SHIFT_SAME, SHIFT_HARMLESS, SHIFT_BETTER, SHIFT_WORSE } Shift;
 
-extern const char *const verdict_names[];
+extern const char *const shift_names[];
 
-Style verdict_style(Verdict verdict);
+Style shift_style(Shift shift);
 
 /* A kernel, with the circumstances of its figures. */
 typedef struct {
@@ -18,22 +18,22 @@ typedef struct {
     const RunInfo *run;
     const Gpu *gpu;    /* may be NULL */
     const char *flags; /* may be NULL */
-} Subject;
+} Specimen;
 
 typedef struct {
     const Kernel *before, *after; /* NULL if it was added, or removed */
     Vitals old, new;              /* like for like, and of the launch that fared worst */
-    Verdict verdict;
+    Shift shift;
     Strings reasons;
     Strings caveats;     /* what else differed, besides the source */
     const char *culprit; /* the commit that did it, in words; NULL if not known */
-} Change;
+} KernelChange;
 
-Change change_judge(Arena *arena, const Subject *before, const Subject *after);
+KernelChange change_judge(Arena *arena, const Specimen *before, const Specimen *after);
 
 /* The kernel after the change, or before it if it was removed. */
-const Kernel *change_kernel(const Change *change);
+const Kernel *change_kernel(const KernelChange *change);
 /* One figure's "before -> after". */
-const char *change_vital_text(Arena *arena, const Change *change, Vital vital, const char *arrow);
+const char *change_vital_text(Arena *arena, const KernelChange *change, Vital vital, const char *arrow);
 
 #endif

@@ -1,6 +1,5 @@
 #include "report/comparison.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #include "base/digest.h"
@@ -66,12 +65,12 @@ static void select_kernels(Comparer *comparer, Side *side, const Side *other)
     }
 }
 
-static Subject subject_of(const Side *side, const Kernel *kernel)
+static Specimen specimen_of(const Side *side, const Kernel *kernel)
 {
     if (!kernel)
-        return (Subject){0};
+        return (Specimen){0};
     const FileReport *file = map_get(&side->files, kernel->unit);
-    return (Subject){kernel, &side->run->info, run_gpu(side->run, kernel->gpu),
+    return (Specimen){kernel, &side->run->info, run_gpu(side->run, kernel->gpu),
                      file ? file->flags : NULL};
 }
 
@@ -84,25 +83,25 @@ static bool failed_to_analyse(const Side *side, const Kernel *kernel)
 
 static void add_change(Comparer *comparer, const Kernel *before, const Kernel *after)
 {
-    Subject old = subject_of(&comparer->base, before);
-    Subject new = subject_of(&comparer->head, after);
-    Change change = change_judge(comparer->arena, &old, &new);
+    Specimen old = specimen_of(&comparer->base, before);
+    Specimen new = specimen_of(&comparer->head, after);
+    KernelChange change = change_judge(comparer->arena, &old, &new);
     if (!after && failed_to_analyse(&comparer->head, before)) {
-        change.verdict = VERDICT_WORSE;
+        change.shift = SHIFT_WORSE;
         change.reasons.items[0] = "can no longer be analysed";
     } else if (!before && failed_to_analyse(&comparer->base, after)) {
         change.reasons.items[0] = "could not be analysed before";
     }
     for (size_t i = 0; i < change.caveats.count; i++)
         add_caveat(comparer, change.caveats.items[i]);
-    comparer->result->verdict_counts[change.verdict]++;
-    if (change.verdict != VERDICT_SAME)
+    comparer->result->shift_counts[change.shift]++;
+    if (change.shift != SHIFT_SAME)
         VEC_PUSH(comparer->arena, &comparer->result->changes, change);
 }
 
-static int by_verdict(const void *a, const void *b)
+static int by_shift(const void *a, const void *b)
 {
-    return COMPARE(((const Change *)b)->verdict, ((const Change *)a)->verdict);
+    return COMPARE(((const KernelChange *)b)->shift, ((const KernelChange *)a)->shift);
 }
 
 static void compare_kernels(Comparer *comparer)
@@ -120,7 +119,7 @@ static void compare_kernels(Comparer *comparer)
     for (size_t i = 0; i < before->count; i++)
         if (!paired[i])
             add_change(comparer, before->items[i], NULL);
-    VEC_SORT(&comparer->result->changes, by_verdict);
+    VEC_SORT(&comparer->result->changes, by_shift);
 }
 
 /* The findings of `run` whose fingerprints `other` lacks, in the files that both covered. */
@@ -190,13 +189,13 @@ Comparison comparison_make(Arena *arena, const Run *base, const Run *head)
 
 bool comparison_regressed(const Comparison *comparison)
 {
-    return comparison->verdict_counts[VERDICT_WORSE] > 0 || comparison->new_error_count > 0;
+    return comparison->shift_counts[SHIFT_WORSE] > 0 || comparison->new_error_count > 0;
 }
 
 const char *comparison_verdict(Arena *arena, const Comparison *comparison)
 {
-    size_t worse = comparison->verdict_counts[VERDICT_WORSE];
-    size_t better = comparison->verdict_counts[VERDICT_BETTER];
+    size_t worse = comparison->shift_counts[SHIFT_WORSE];
+    size_t better = comparison->shift_counts[SHIFT_BETTER];
     size_t errors = comparison->new_error_count;
     Strings parts = {0};
     if (worse)
@@ -212,12 +211,4 @@ const char *comparison_verdict(Arena *arena, const Comparison *comparison)
         VEC_PUSH(arena, &parts,
                  arena_printf(arena, "%zu improvement%s", better, text_plural(better)));
     return text_join(arena, &parts, ", ");
-}
-
-const char *run_label(Arena *arena, const RunInfo *info)
-{
-    if (info->commit)
-        return arena_printf(arena, "%.7s%s", info->commit,
-                            info->dirty || info->staged ? "+edits" : "");
-    return info->id ? arena_printf(arena, "#%" PRId64, info->id) : "this run";
 }

@@ -5,11 +5,12 @@
 #include <stdio.h>
 
 #include "report/change.h"
+#include "report/label.h"
 
 typedef struct {
     const Run *base, *head;
-    VEC(Change) changes; /* the most noteworthy first; kernels that are the same are left out */
-    size_t verdict_counts[VERDICT_WORSE + 1];
+    VEC(KernelChange) changes; /* the most noteworthy first; kernels that are the same are left out */
+    size_t shift_counts[SHIFT_WORSE + 1];
     Findings new_findings;
     size_t new_error_count, fixed_finding_count;
     Strings caveats; /* each once, whether or not its kernels changed */
@@ -21,9 +22,6 @@ Comparison comparison_make(Arena *arena, const Run *base, const Run *head);
 bool comparison_regressed(const Comparison *comparison);
 /* "2 kernels got worse, 1 new error", or "no regression". */
 const char *comparison_verdict(Arena *arena, const Comparison *comparison);
-
-/* "3f2a9c1", "3f2a9c1+edits", or "#12" outside git. */
-const char *run_label(Arena *arena, const RunInfo *info);
 
 void comparison_print_text(Arena *arena, FILE *out, bool colour, const Comparison *comparison);
 void comparison_print_json(Arena *arena, FILE *out, const Comparison *comparison);

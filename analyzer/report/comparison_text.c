@@ -8,16 +8,16 @@ static void print_change_table(Arena *arena, FILE *out, bool colour, const Compa
     Table table = table_new(arena, "llrrrrrrrl");
     table_add_titles(&table, arena_printf(arena, "kernel|GPU|%s|", vital_titles));
     for (size_t i = 0; i < comparison->changes.count; i++) {
-        const Change *change = &comparison->changes.items[i];
+        const KernelChange *change = &comparison->changes.items[i];
         const Kernel *kernel = change_kernel(change);
-        Style style = verdict_style(change->verdict);
+        Style style = shift_style(change->shift);
         table_add(&table, STYLE_BOLD, kernel->name);
         table_add(&table, STYLE_PLAIN, kernel->gpu);
         for (Vital vital = 0; vital < VITAL_COUNT; vital++)
             table_add(&table, vital_differs(&change->old, &change->new, vital) ? style : STYLE_DIM,
                       change_vital_text(arena, change, vital, "->"));
         table_add(&table, style,
-                  change->verdict == VERDICT_WORSE ? "regression"
+                  change->shift == SHIFT_WORSE ? "regression"
                                                    : text_join(arena, &change->reasons, "; "));
     }
     table_print(out, colour, "", &table);
@@ -38,8 +38,8 @@ static void print_message(Arena *arena, FILE *out, bool colour, Loc at, Style st
 
 static void print_regressions(Arena *arena, FILE *out, bool colour, const Comparison *comparison)
 {
-    for (size_t i = 0; i < comparison->verdict_counts[VERDICT_WORSE]; i++) {
-        const Change *change = &comparison->changes.items[i];
+    for (size_t i = 0; i < comparison->shift_counts[SHIFT_WORSE]; i++) {
+        const KernelChange *change = &comparison->changes.items[i];
         const Kernel *kernel = change_kernel(change);
         print_message(arena, out, colour, kernel->at, STYLE_RED, "regression",
                       arena_printf(arena, "%s on %s: %s", kernel->name, kernel->gpu,
@@ -84,8 +84,8 @@ void comparison_print_text(Arena *arena, FILE *out, bool colour, const Compariso
                              run_label(arena, &head->info)));
     style_print(out, colour, comparison_regressed(comparison) ? STYLE_RED : STYLE_GREEN,
                 comparison_verdict(arena, comparison));
-    size_t harmless = comparison->verdict_counts[VERDICT_HARMLESS];
-    size_t same = comparison->verdict_counts[VERDICT_SAME];
+    size_t harmless = comparison->shift_counts[SHIFT_HARMLESS];
+    size_t same = comparison->shift_counts[SHIFT_SAME];
     fprintf(out, "; %zu harmless change%s, %zu kernel%s unchanged\n", harmless,
             text_plural(harmless), same, text_plural(same));
 }

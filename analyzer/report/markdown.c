@@ -21,15 +21,6 @@ typedef struct {
     FILE *out;
 } Page;
 
-static const char *shortened(Arena *arena, const char *text)
-{
-    text = text_printable(arena, text);
-    size_t length = 0;
-    for (size_t i = 0; i < LONGEST_TEXT_CHARACTERS && text[length]; i++)
-        length += text_utf8_length(text + length);
-    return text[length] ? arena_printf(arena, "%.*s\u2026", (int)length, text) : text;
-}
-
 static bool is_markup(const char *text, size_t i)
 {
     if (text[i] == '_') /* within a word it is never emphasis */
@@ -43,7 +34,7 @@ static bool is_markup(const char *text, size_t i)
 /* Text that stays text, in a paragraph or a table. */
 static const char *plain(Arena *arena, const char *text)
 {
-    text = shortened(arena, text);
+    text = label_shortened(arena, text, LONGEST_TEXT_CHARACTERS);
     Text escaped = text_new(arena);
     for (size_t i = 0; text[i]; i++) {
         if (is_markup(text, i))
@@ -66,7 +57,7 @@ static const char *kernel_name(Arena *arena, const char *name)
 {
     if (strpbrk(name, "`|\\"))
         return code(arena, name);
-    return arena_printf(arena, "`%s`", shortened(arena, name));
+    return arena_printf(arena, "`%s`", label_shortened(arena, name, LONGEST_TEXT_CHARACTERS));
 }
 
 static const char *place(Arena *arena, Loc at)
@@ -108,7 +99,7 @@ static void print_folded_table(const Page *page, const char *summary, const Stri
     fputs("</details>\n\n", page->out);
 }
 
-static const char *table_row(Arena *arena, const Change *change, const char *note)
+static const char *table_row(Arena *arena, const KernelChange *change, const char *note)
 {
     const Kernel *kernel = change_kernel(change);
     Text row = text_new(arena);
@@ -116,7 +107,7 @@ static const char *table_row(Arena *arena, const Change *change, const char *not
                 plain(arena, kernel->gpu ? kernel->gpu : ""));
     for (Vital vital = 0; vital < VITAL_COUNT; vital++) {
         bool bold =
-            change->verdict >= VERDICT_BETTER && vital_differs(&change->old, &change->new, vital);
+            change->shift >= SHIFT_BETTER && vital_differs(&change->old, &change->new, vital);
         text_printf(&row, bold ? "<b>%s</b>|" : "%s|",
                     plain(arena, change_vital_text(arena, change, vital, ARROW)));
     }
@@ -211,7 +202,7 @@ static void print_run(const Page *page, const Run *run)
     for (size_t i = 0; i < run->kernels.count; i++) {
         const Kernel *kernel = &run->kernels.items[i];
         const Launch *launch = vitals_main_launch(kernel);
-        Change same = {kernel, kernel, vitals_of(kernel, launch), vitals_of(kernel, launch)};
+        KernelChange same = {kernel, kernel, vitals_of(kernel, launch), vitals_of(kernel, launch)};
         bool assumed = launch && launch->rating.duration_ns.basis == BASIS_ASSUMED;
         VEC_PUSH(arena, &rows, table_row(arena, &same, assumed ? "assumed size" : ""));
     }
@@ -221,16 +212,16 @@ static void print_run(const Page *page, const Run *run)
 
 /* A family's row shows its most noteworthy instantiation. */
 typedef struct {
-    const Change *change;
+    const KernelChange *change;
     size_t others;
 } FamilyChange;
 
 static const char *family_note(Arena *arena, const FamilyChange *family)
 {
-    const Change *change = family->change;
+    const KernelChange *change = family->change;
     Text note = text_new(arena);
-    if (change->verdict >= VERDICT_BETTER)
-        text_printf(&note, "**%s**: ", verdict_names[change->verdict]);
+    if (change->shift >= SHIFT_BETTER)
+        text_printf(&note, "**%s**: ", shift_names[change->shift]);
     text_append(&note, plain(arena, text_join(arena, &change->reasons, "; ")));
     if (family->others)
         text_printf(&note, " (%zu more instantiation%s changed)", family->others,
@@ -249,7 +240,7 @@ static void family_rows(Arena *arena, const Comparison *comparison, Strings *not
     size_t count = 0;
     Map by_key = {0};
     for (size_t i = 0; i < comparison->changes.count; i++) {
-        const Change *change = &comparison->changes.items[i];
+        const KernelChange *change = &comparison->changes.items[i];
         const char *key = pairing_family_key(arena, change_kernel(change));
         FamilyChange *family = map_get(&by_key, key);
         if (family) {
@@ -260,7 +251,7 @@ static void family_rows(Arena *arena, const Comparison *comparison, Strings *not
         }
     }
     for (size_t i = 0; i < count; i++) {
-        Strings *rows = families[i].change->verdict >= VERDICT_BETTER ? notable : harmless;
+        Strings *rows = families[i].change->shift >= SHIFT_BETTER ? notable : harmless;
         VEC_PUSH(arena, rows, table_row(arena, families[i].change, family_note(arena, &families[i])));
     }
 }
@@ -275,7 +266,7 @@ static void print_comparison(const Page *page, const Comparison *comparison)
                   comparison_verdict(arena, comparison));
     fprintf(page->out, "%s %s %s. Kernels unchanged: %zu. Findings: %zu, of them new: %zu; fixed: %zu.\n\n",
             code(arena, run_label(arena, &comparison->base->info)), ARROW,
-            code(arena, run_label(arena, &head->info)), comparison->verdict_counts[VERDICT_SAME],
+            code(arena, run_label(arena, &head->info)), comparison->shift_counts[SHIFT_SAME],
             head->findings.count, comparison->new_findings.count, comparison->fixed_finding_count);
 
     Strings notable = {0};

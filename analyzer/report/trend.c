@@ -1,5 +1,8 @@
 #include "report/trend.h"
 
+#include <fnmatch.h>
+#include <string.h>
+
 #include "base/text.h"
 #include "git/git.h"
 #include "report/pairing.h"
@@ -55,49 +58,49 @@ bool timeline_load(Arena *arena, Store *store, const char *tip, size_t most, Tim
 }
 
 /* A commit that was checked twice with the same outcome is one point. */
-static bool repeats(const Subject *last, const Subject *next)
+static bool repeats(const Specimen *last, const Specimen *next)
 {
     return last->kernel == next->kernel && next->run->commit &&
            text_equal(last->run->commit, next->run->commit);
 }
 
-static void extend(Arena *arena, Trend *trend, const Subject *subject)
+static void extend(Arena *arena, Trend *trend, const Specimen *specimen)
 {
-    TrendPoint point = {*subject};
-    const Subject *last = trend->count ? &VEC_LAST(trend)->subject : NULL;
-    if (last && repeats(last, subject))
+    TrendPoint point = {*specimen};
+    const Specimen *last = trend->count ? &VEC_LAST(trend)->specimen : NULL;
+    if (last && repeats(last, specimen))
         return;
     if (last) {
-        Change change = change_judge(arena, last, subject);
-        if (change.verdict != VERDICT_SAME || change.caveats.count > 0)
+        KernelChange change = change_judge(arena, last, specimen);
+        if (change.shift != SHIFT_SAME || change.caveats.count > 0)
             point.change = arena_copy(arena, &change, 1, sizeof change);
     }
     VEC_PUSH(arena, trend, point);
 }
 
 /* Continues the trends with the kernels of one run. */
-static void add_run(Arena *arena, Trends *trends, const Subject *subjects, size_t count)
+static void add_run(Arena *arena, Trends *trends, const Specimen *specimens, size_t count)
 {
     KernelRefs before = {0};
     KernelRefs after = {0};
     for (size_t i = 0; i < trends->count; i++)
-        VEC_PUSH(arena, &before, VEC_LAST(&trends->items[i])->subject.kernel);
+        VEC_PUSH(arena, &before, VEC_LAST(&trends->items[i])->specimen.kernel);
     for (size_t i = 0; i < count; i++)
-        VEC_PUSH(arena, &after, subjects[i].kernel);
+        VEC_PUSH(arena, &after, specimens[i].kernel);
     const size_t *partners = pairing_find(arena, &before, &after);
     for (size_t i = 0; i < count; i++) {
         if (partners[i] == UNPAIRED)
             VEC_PUSH(arena, trends, (Trend){0});
         extend(arena, partners[i] == UNPAIRED ? VEC_LAST(trends) : &trends->items[partners[i]],
-               &subjects[i]);
+               &specimens[i]);
     }
 }
 
 /* The runs of a timeline lie in one array, so their addresses are in its order. */
 static int by_run_and_name(const void *left, const void *right)
 {
-    const Subject *a = left;
-    const Subject *b = right;
+    const Specimen *a = left;
+    const Specimen *b = right;
     int order = COMPARE(a->run, b->run);
     if (order == 0)
         order = text_compare(a->kernel->name, b->kernel->name);
@@ -112,20 +115,64 @@ bool trends_of_family(Arena *arena, const Timeline *timeline, int64_t family, Tr
     if (!store_family_sightings(arena, timeline->store, family, &timeline->positions, &sightings,
                                 error))
         return false;
-    VEC(Subject) subjects = {0};
+    VEC(Specimen) specimens = {0};
     for (size_t i = 0; i < sightings.count; i++) {
         const Sighting *sighting = &sightings.items[i];
         size_t position = *intmap_find(&timeline->positions, (uint64_t)sighting->run_id);
         const char *gpu = sighting->kernel->gpu;
-        VEC_PUSH(arena, &subjects,
-                 (Subject){sighting->kernel, &timeline->runs.items[position].info,
+        VEC_PUSH(arena, &specimens,
+                 (Specimen){sighting->kernel, &timeline->runs.items[position].info,
                            gpu ? gpu_find(gpu) : NULL, sighting->flags});
     }
-    VEC_SORT(&subjects, by_run_and_name);
-    for (size_t start = 0, end = 0; start < subjects.count; start = end) {
-        while (end < subjects.count && subjects.items[end].run == subjects.items[start].run)
+    VEC_SORT(&specimens, by_run_and_name);
+    for (size_t start = 0, end = 0; start < specimens.count; start = end) {
+        while (end < specimens.count && specimens.items[end].run == specimens.items[start].run)
             end++;
-        add_run(arena, trends, &subjects.items[start], end - start);
+        add_run(arena, trends, &specimens.items[start], end - start);
+    }
+    return true;
+}
+
+static bool is_on_target(const Kernel *kernel, const Strings *targets)
+{
+    for (size_t i = 0; i < targets->count; i++) {
+        const Gpu *gpu = gpu_find(targets->items[i]);
+        const Arch *arch = arch_find(targets->items[i]);
+        if (text_equal(kernel->gpu, gpu ? gpu->name : targets->items[i]) ||
+            (arch && kernel->arch && arch == arch_find(kernel->arch)))
+            return true;
+    }
+    return targets->count == 0;
+}
+
+/* A name with template arguments means only the trends that had them at some time. */
+static bool is_meant(const Trend *trend, const char *name)
+{
+    if (!strchr(name, '<'))
+        return true;
+    for (size_t i = 0; i < trend->count; i++) {
+        const char *seen = trend->items[i].specimen.kernel->name;
+        if (text_ends_with(seen, name) || fnmatch(name, seen, 0) == 0)
+            return true;
+    }
+    return false;
+}
+
+bool trends_of_name(Arena *arena, const Timeline *timeline, const char *name,
+                    const Strings *targets, Trends *trends, Error *error)
+{
+    *trends = (Trends){0};
+    FamilyIds families;
+    if (!store_find_families(arena, timeline->store, name, &families, error))
+        return false;
+    for (size_t i = 0; i < families.count; i++) {
+        Trends found;
+        if (!trends_of_family(arena, timeline, families.items[i], &found, error))
+            return false;
+        for (size_t j = 0; j < found.count; j++)
+            if (is_on_target(found.items[j].items->specimen.kernel, targets) &&
+                is_meant(&found.items[j], name))
+                VEC_PUSH(arena, trends, found.items[j]);
     }
     return true;
 }
@@ -136,7 +183,7 @@ const Trend *trends_find(const Trends *trends, const Kernel *kernel)
     for (size_t i = 0; i < trends->count; i++) {
         const Trend *trend = &trends->items[i];
         for (size_t j = trend->count; j-- > 0;) {
-            const Kernel *seen = trend->items[j].subject.kernel;
+            const Kernel *seen = trend->items[j].specimen.kernel;
             if (!text_equal(seen->name, kernel->name) || !text_equal(seen->gpu, kernel->gpu))
                 continue;
             if (text_equal(seen->symbol, kernel->symbol) && text_equal(seen->unit, kernel->unit))
@@ -166,16 +213,16 @@ static const char *find_culprit(Arena *arena, const Trend *trend, const RunInfo 
 {
     size_t start = trend->count;
     for (size_t i = 0; i < trend->count; i++) {
-        const RunInfo *run = trend->items[i].subject.run;
+        const RunInfo *run = trend->items[i].specimen.run;
         if (text_equal(run->commit, base->commit) && !is_uncommitted(run))
             start = i;
     }
     for (size_t i = start + 1; i < trend->count; i++) {
         const TrendPoint *point = &trend->items[i];
-        if (!point->change || point->change->verdict != VERDICT_WORSE)
+        if (!point->change || point->change->shift != SHIFT_WORSE)
             continue;
-        const RunInfo *last = trend->items[i - 1].subject.run;
-        const RunInfo *run = point->subject.run;
+        const RunInfo *last = trend->items[i - 1].specimen.run;
+        const RunInfo *run = point->specimen.run;
         if (is_next(last, run))
             return commit_text(arena, run);
         return arena_printf(arena, "a change in %s..%s; `warplint history --backfill` can find it",
@@ -200,7 +247,7 @@ void trends_blame(Arena *arena, Store *store, Comparison *comparison)
 {
     const RunInfo *base = &comparison->base->info;
     const RunInfo *head = &comparison->head->info;
-    if (comparison->verdict_counts[VERDICT_WORSE] == 0 || !base->commit || !head->commit ||
+    if (comparison->shift_counts[SHIFT_WORSE] == 0 || !base->commit || !head->commit ||
         is_uncommitted(base))
         return;
     bool one_step = is_next(base, head);
@@ -208,8 +255,8 @@ void trends_blame(Arena *arena, Store *store, Comparison *comparison)
     if (!one_step && !(store && timeline_load(arena, store, head->commit, SIZE_MAX, &timeline, NULL)))
         return;
     for (size_t i = 0; i < comparison->changes.count; i++) {
-        Change *change = &comparison->changes.items[i];
-        if (change->verdict != VERDICT_WORSE)
+        KernelChange *change = &comparison->changes.items[i];
+        if (change->shift != SHIFT_WORSE)
             continue;
         if (one_step)
             change->culprit = commit_text(arena, head);

@@ -19,8 +19,8 @@ bool timeline_load(Arena *arena, Store *store, const char *tip, size_t most, Tim
                    Error *error);
 
 typedef struct {
-    Subject subject;
-    const Change *change; /* from the point before; NULL if there is none, or nothing to say */
+    Specimen specimen;
+    const KernelChange *change; /* from the point before; NULL if there is none, or nothing to say */
 } TrendPoint;
 
 /* One instantiation on one GPU, followed through retuning and renaming. Never empty. */
@@ -29,6 +29,10 @@ typedef VEC(Trend) Trends;
 
 bool trends_of_family(Arena *arena, const Timeline *timeline, int64_t family, Trends *trends,
                       Error *error);
+/* Those that `name` means (see store_find_families), on the GPUs or architectures in `targets`, or
+ * on all if that is empty. */
+bool trends_of_name(Arena *arena, const Timeline *timeline, const char *name,
+                    const Strings *targets, Trends *trends, Error *error);
 /* The trend that the kernel is part of, or NULL. */
 const Trend *trends_find(const Trends *trends, const Kernel *kernel);
 

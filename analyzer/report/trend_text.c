@@ -1,28 +1,16 @@
 /* `warplint history` for a terminal: a row for each commit, with long quiet stretches folded. */
-#include <time.h>
-
 #include "base/table.h"
 #include "base/text.h"
 #include "report/trend.h"
 
 enum { LONGEST_QUIET_STRETCH = 5, SUBJECT_CHARACTERS = 40 };
 
-static const char *date_text(Arena *arena, const RunInfo *run)
-{
-    time_t when = run->commit_time && !run->dirty && !run->staged ? run->commit_time : run->time;
-    struct tm parts;
-    char date[32] = "";
-    if (gmtime_r(&when, &parts))
-        strftime(date, sizeof date, "%Y-%m-%d", &parts);
-    return arena_strdup(arena, date);
-}
-
 static const char *note_text(Arena *arena, const TrendPoint *point)
 {
-    const RunInfo *run = point->subject.run;
+    const RunInfo *run = point->specimen.run;
     const char *subject = run->dirty || run->staged ? "uncommitted edits" : run->subject;
     Text note = text_new(arena);
-    text_append(&note, text_shortened(arena, subject ? subject : "", SUBJECT_CHARACTERS));
+    text_append(&note, label_shortened(arena, subject ? subject : "", SUBJECT_CHARACTERS));
     if (!point->change)
         return note.chars;
     Strings remarks = {0};
@@ -30,7 +18,7 @@ static const char *note_text(Arena *arena, const TrendPoint *point)
     strings_append(arena, &remarks, &point->change->caveats);
     if (remarks.count > 0)
         text_printf(&note, "%s[%s%s]", note.length ? "  " : "",
-                    point->change->verdict == VERDICT_WORSE ? "regression: " : "",
+                    point->change->shift == SHIFT_WORSE ? "regression: " : "",
                     text_join(arena, &remarks, "; "));
     return note.chars;
 }
@@ -38,16 +26,16 @@ static const char *note_text(Arena *arena, const TrendPoint *point)
 static void add_point(Table *table, const TrendPoint *point)
 {
     static const char *const marks[] = {"", "*", "+", "!"};
-    const Change *change = point->change;
-    Verdict verdict = change ? change->verdict : VERDICT_SAME;
-    const Kernel *kernel = point->subject.kernel;
+    const KernelChange *change = point->change;
+    Shift shift = change ? change->shift : SHIFT_SAME;
+    const Kernel *kernel = point->specimen.kernel;
     Vitals vitals = vitals_of(kernel, vitals_main_launch(kernel));
-    table_add(table, verdict_style(verdict), marks[verdict]);
-    table_add(table, STYLE_YELLOW, run_label(table->arena, point->subject.run));
-    table_add(table, STYLE_DIM, date_text(table->arena, point->subject.run));
+    table_add(table, shift_style(shift), marks[shift]);
+    table_add(table, STYLE_YELLOW, run_label(table->arena, point->specimen.run));
+    table_add(table, STYLE_DIM, label_date(table->arena, point->specimen.run));
     for (Vital vital = 0; vital < VITAL_COUNT; vital++) {
         bool moved = change && vital_differs(&change->old, &change->new, vital);
-        table_add(table, moved ? verdict_style(verdict) : STYLE_PLAIN,
+        table_add(table, moved ? shift_style(shift) : STYLE_PLAIN,
                   vital_text(table->arena, &vitals, vital));
     }
     table_add(table, change ? STYLE_PLAIN : STYLE_DIM, note_text(table->arena, point));
@@ -64,7 +52,7 @@ static void add_fold(Table *table, size_t count)
 
 static void print_trend(Arena *arena, FILE *out, bool colour, const Trend *trend)
 {
-    const Kernel *latest = VEC_LAST(trend)->subject.kernel;
+    const Kernel *latest = VEC_LAST(trend)->specimen.kernel;
     style_print(out, colour, STYLE_BOLD, latest->name);
     style_print(out, colour, STYLE_PLAIN,
                 arena_printf(arena, "  %s  %s", latest->at.file ? latest->at.file : latest->unit,

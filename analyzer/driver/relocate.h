@@ -1,0 +1,17 @@
+/* Making an exported commit build as the working tree does. */
+#ifndef WARPLINT_DRIVER_RELOCATE_H
+#define WARPLINT_DRIVER_RELOCATE_H
+
+#include "driver/driver.h"
+#include "git/export.h"
+
+/* Points the request at the export, and gives the export what git does not track: the compile
+ * database, and the config if the commit has none. `database` remembers the database's copy from
+ * one commit to the next. */
+bool relocate_request(Arena *arena, const Export *export, const char **database,
+                      CheckRequest *request, Error *error);
+
+/* Takes the export's temporary name out of the run's messages and flags. */
+void relocate_run_back(Arena *arena, const Export *export, Run *run);
+
+#endif

@@ -1,0 +1,214 @@
+#include "driver/revisions.h"
+
+#include <errno.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/build_info.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/path.h"
+#include "driver/relocate.h"
+#include "git/git.h"
+
+bool revisions_start(Arena *arena, Store *store, const CheckRequest *request, Revisions *revisions,
+                     Error *error)
+{
+    const char *root = store_root(store);
+    *revisions = (Revisions){arena, store, *request, .export = {root}};
+    for (size_t i = 0; i < request->paths.count; i++) {
+        const char *path = path_inside(root, path_resolve(arena, request->paths.items[i]));
+        if (!path)
+            return FAIL(error, "%s is outside the repository", request->paths.items[i]);
+        VEC_PUSH(arena, &revisions->paths, path);
+    }
+    if (revisions->paths.count == 0)
+        VEC_PUSH(arena, &revisions->paths, ".");
+    return store_list_runs(arena, store, &revisions->stored, error);
+}
+
+void revisions_finish(Revisions *revisions)
+{
+    export_remove(&revisions->export);
+}
+
+static const char *scope_of(const Revisions *revisions)
+{
+    return text_join(revisions->arena, &revisions->paths, " ");
+}
+
+/* The options, other than paths and GPUs, that bear on the figures. Empty for the defaults. */
+static const char *recipe_of(Arena *arena, const CheckRequest *request)
+{
+    static const char *const measuring[] = {
+        [MEASURE_TO_CONFIRM] = "", [MEASURE_ALWAYS] = " --measure", [MEASURE_NEVER] = ""};
+    Text recipe = text_new(arena);
+    text_append(&recipe, measuring[request->measure]);
+    if (request->no_toolkit)
+        text_append(&recipe, " --no-toolkit");
+    if (request->compile_commands)
+        text_printf(&recipe, " -p %s", request->compile_commands);
+    for (size_t i = 0; i < request->settings.count; i++)
+        text_printf(&recipe, " --set %s=%s", request->settings.items[i].name,
+                    request->settings.items[i].value);
+    if (request->flags.count > 0)
+        text_printf(&recipe, " -- %s", text_join(arena, &request->flags, " "));
+    return text_trim(arena, recipe.chars);
+}
+
+static Strings gpu_names(Arena *arena, const Run *run)
+{
+    Strings names = {0};
+    for (size_t i = 0; i < run->gpus.count; i++)
+        VEC_PUSH(arena, &names, run->gpus.items[i].name);
+    return names;
+}
+
+static bool has_targets(const Strings *gpus, const Strings *targets)
+{
+    for (size_t i = 0; i < targets->count; i++) {
+        const Arch *arch = arch_find(targets->items[i]);
+        const Gpu *gpu = arch ? gpu_for_arch(arch) : gpu_find(targets->items[i]);
+        if (!strings_contain(gpus, gpu ? gpu->name : targets->items[i]))
+            return false;
+    }
+    return true;
+}
+
+int64_t revisions_find_stored(const Revisions *revisions, const char *commit, const Run *like)
+{
+    Arena *arena = revisions->arena;
+    const char *scope = scope_of(revisions);
+    const char *recipe = recipe_of(arena, &revisions->request);
+    Strings targets = like ? gpu_names(arena, like) : revisions->request.targets;
+    for (size_t i = revisions->stored.count; i-- > 0;) {
+        const RunEntry *entry = &revisions->stored.items[i];
+        const RunInfo *info = &entry->info;
+        if (text_equal(info->commit, commit) && !info->dirty && !info->staged && !info->shard &&
+            text_equal(info->scope, scope) && text_equal(entry->recipe ? entry->recipe : "", recipe) &&
+            text_equal(info->version, WARPLINT_VERSION) &&
+            text_equal(info->llvm_version, WARPLINT_LLVM_VERSION) &&
+            has_targets(&entry->gpus, &targets))
+            return info->id;
+    }
+    return 0;
+}
+
+/* Those of the paths that exist under the folder. */
+static Strings paths_under(Arena *arena, const Revisions *revisions, const char *folder)
+{
+    Strings paths = {0};
+    for (size_t i = 0; i < revisions->paths.count; i++) {
+        const char *path = path_normalise(arena, path_join(arena, folder, revisions->paths.items[i]));
+        if (file_exists(path))
+            VEC_PUSH(arena, &paths, path);
+    }
+    return paths;
+}
+
+/* Relative flags such as -Iinclude must reach the commit's headers, not the working tree's. So the
+ * analysis runs in the export's twin of the working directory. */
+static bool check_in_export(Arena *arena, const Export *export, const CheckRequest *request,
+                            Run *run, Error *error)
+{
+    const char *here = path_resolve(arena, ".");
+    const char *inside = path_inside(export->root, here);
+    const char *twin = path_join(arena, export->folder, inside ? inside : ".");
+    if (!file_make_directory(twin, error))
+        return false;
+    if (chdir(twin) != 0)
+        return FAIL(error, "%s: %s", twin, strerror(errno));
+    bool ok = driver_check(arena, request, run, error);
+    return (chdir(here) == 0 || FAIL(error, "%s: %s", here, strerror(errno))) && ok;
+}
+
+static bool analyse_export(Arena *arena, Revisions *revisions, const Run *like, Run *run,
+                           Error *error)
+{
+    const Export *export = &revisions->export;
+    CheckRequest request = revisions->request;
+    request.paths = paths_under(arena, revisions, export->folder);
+    if (request.paths.count == 0) { /* the commit is from before they were written */
+        *run = (Run){.info = {.time = time(NULL),
+                              .version = WARPLINT_VERSION,
+                              .llvm_version = WARPLINT_LLVM_VERSION},
+                     .root = export->folder};
+        return true;
+    }
+    if (!relocate_request(revisions->arena, export, &revisions->database, &request, error) ||
+        !check_in_export(arena, export, &request, run, error))
+        return false;
+    Strings wanted = like ? gpu_names(arena, like) : (Strings){0};
+    Strings got = gpu_names(arena, run);
+    if (has_targets(&got, &wanted))
+        return true;
+    request.targets = wanted;
+    return check_in_export(arena, export, &request, run, error);
+}
+
+bool revisions_analyse(Arena *arena, Revisions *revisions, const char *commit, const Run *like,
+                       Run *run, Error *error)
+{
+    Export *export = &revisions->export;
+    if (!export_commit(revisions->arena, export, commit, error) ||
+        !analyse_export(arena, revisions, like, run, error) ||
+        !git_describe_commit(arena, export->root, commit, &run->info, error))
+        return false;
+    if (interrupt_requested())
+        return FAIL(error, "interrupted");
+    run->info.scope = scope_of(revisions);
+    relocate_run_back(arena, export, run);
+    bool ok = store_add_past_run(revisions->store, run, recipe_of(arena, &revisions->request), error);
+    run->root = export->root;
+    return ok;
+}
+
+static bool get_working_tree(Revisions *revisions, Run *run, Error *error)
+{
+    Arena *arena = revisions->arena;
+    CheckRequest request = revisions->request;
+    request.paths = (Strings){0};
+    for (size_t i = 0; i < revisions->paths.count; i++)
+        VEC_PUSH(arena, &request.paths,
+                 path_join(arena, store_root(revisions->store), revisions->paths.items[i]));
+    return driver_check(arena, &request, run, error) &&
+           (!interrupt_requested() || FAIL(error, "interrupted")) &&
+           store_add_run(revisions->store, run, error);
+}
+
+static const char *resolve(const Revisions *revisions, const char *name)
+{
+    return name[0] == '#' ? NULL
+                          : git_resolve(revisions->arena, store_root(revisions->store), name);
+}
+
+static bool get_commit(Revisions *revisions, const char *commit, const Run *like, Run *run,
+                       Error *error)
+{
+    int64_t id = revisions_find_stored(revisions, commit, like);
+    return id ? store_load_run_by_id(revisions->arena, revisions->store, id, run, error)
+              : revisions_analyse(revisions->arena, revisions, commit, like, run, error);
+}
+
+bool revisions_get_pair(Revisions *revisions, const char *base_name, const char *head_name,
+                        Run *base, Run *head, Error *error)
+{
+    Arena *arena = revisions->arena;
+    const char *base_commit = resolve(revisions, base_name);
+    const char *head_commit = head_name ? resolve(revisions, head_name) : NULL;
+    /* What git does not know can only be a stored run, and the other side is made to match it. */
+    if (!base_commit && !store_load_run(arena, revisions->store, base_name, base, error))
+        return false;
+    if (!base_commit && revisions->request.targets.count == 0)
+        revisions->request.targets = gpu_names(arena, base);
+
+    bool ok;
+    if (head_commit)
+        ok = get_commit(revisions, head_commit, NULL, head, error);
+    else if (head_name)
+        ok = store_load_run(arena, revisions->store, head_name, head, error);
+    else
+        ok = get_working_tree(revisions, head, error);
+    return ok && (!base_commit || get_commit(revisions, base_commit, head, base, error));
+}

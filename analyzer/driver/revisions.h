@@ -1,0 +1,35 @@
+/* Runs of git's commits: taken from the store, or analysed in an export and then stored. */
+#ifndef WARPLINT_DRIVER_REVISIONS_H
+#define WARPLINT_DRIVER_REVISIONS_H
+
+#include "db/store.h"
+#include "driver/driver.h"
+#include "git/export.h"
+
+typedef struct {
+    Arena *arena;
+    Store *store;
+    CheckRequest request;
+    Strings paths; /* relative to the root */
+    RunEntries stored;
+    Export export;
+    const char *database; /* the compile database's copy in the export, once it is made */
+} Revisions;
+
+/* The request's paths default to the whole repository. Call revisions_finish even on failure. */
+bool revisions_start(Arena *arena, Store *store, const CheckRequest *request, Revisions *revisions,
+                     Error *error);
+void revisions_finish(Revisions *revisions);
+
+/* The id of a stored run that is what analysing the commit would give, or 0. With `like`, it must
+ * also be for that run's GPUs. */
+int64_t revisions_find_stored(const Revisions *revisions, const char *commit, const Run *like);
+/* Analyses the commit, for the GPUs of `like` if that is given, and stores the run. */
+bool revisions_analyse(Arena *arena, Revisions *revisions, const char *commit, const Run *like,
+                       Run *run, Error *error);
+
+/* The runs of two revisions or stored runs. A NULL `head_name` is the working tree. */
+bool revisions_get_pair(Revisions *revisions, const char *base_name, const char *head_name,
+                        Run *base, Run *head, Error *error);
+
+#endif

@@ -1,0 +1,34 @@
+#include "report/label.h"
+
+#include <inttypes.h>
+#include <time.h>
+
+#include "base/text.h"
+
+const char *run_label(Arena *arena, const RunInfo *info)
+{
+    if (info->commit)
+        return arena_printf(arena, "%.7s%s", info->commit,
+                            info->dirty || info->staged ? "+edits" : "");
+    return info->id ? arena_printf(arena, "#%" PRId64, info->id) : "this run";
+}
+
+const char *label_date(Arena *arena, const RunInfo *info)
+{
+    time_t when =
+        info->commit_time && !info->dirty && !info->staged ? info->commit_time : info->time;
+    struct tm parts;
+    char date[32] = "";
+    if (gmtime_r(&when, &parts))
+        strftime(date, sizeof date, "%Y-%m-%d", &parts);
+    return arena_strdup(arena, date);
+}
+
+const char *label_shortened(Arena *arena, const char *text, size_t most_characters)
+{
+    text = text_printable(arena, text);
+    size_t length = 0;
+    for (size_t i = 0; i < most_characters && text[length]; i++)
+        length += text_utf8_length(text + length);
+    return text[length] ? arena_printf(arena, "%.*s...", (int)length, text) : text;
+}

@@ -1,0 +1,14 @@
+/* Short names for runs, and text cut to fit. */
+#ifndef WARPLINT_REPORT_LABEL_H
+#define WARPLINT_REPORT_LABEL_H
+
+#include "result/record.h"
+
+/* "3f2a9c1", "3f2a9c1+edits", or "#12" outside git. */
+const char *run_label(Arena *arena, const RunInfo *info);
+/* The day of the commit, or of the run if it is not a commit's: "2025-03-01". */
+const char *label_date(Arena *arena, const RunInfo *info);
+/* Printable, and ending in "..." if it was longer. */
+const char *label_shortened(Arena *arena, const char *text, size_t most_characters);
+
+#endif
