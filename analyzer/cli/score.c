@@ -1,3 +1,4 @@
+#include "base/map.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"

@@ -1,0 +1,345 @@
+/* The data is kept small, for a project may have thousands of kernels: a place is [file, line] with
+ * the file an index, a figure is [value, low, high, basis] or null, and launches with the same
+ * needs share their occupancy curves. */
+#include "report/html/data.h"
+
+#include <math.h>
+
+#include "base/path.h"
+#include "base/text.h"
+#include "report/html/curves.h"
+#include "report/html/excerpts.h"
+#include "report/trend.h"
+
+enum { HISTORY_RUNS = 200 };
+
+typedef struct {
+    Arena *arena;
+    const Run *run;
+    Excerpts excerpts;
+    json_t *curves; /* by a key made of the needs */
+    Timeline timeline;
+    /* The trends of the family at hand; its instantiations come one after another. */
+    Arena *trend_arena;
+    int64_t family;
+    Trends trends;
+} Builder;
+
+static json_t *text(Builder *builder, const char *chars)
+{
+    return chars ? json_string(text_valid_utf8(builder->arena, chars)) : json_null();
+}
+
+static json_t *number(double value)
+{
+    if (!isfinite(value))
+        return json_null();
+    bool whole = value == floor(value) && fabs(value) < 0x1p53;
+    return whole ? json_integer((json_int_t)value) : json_real(value);
+}
+
+static json_t *figure(Figure value)
+{
+    if (!figure_known(value))
+        return json_null();
+    return json_pack("[oooi]", number(value.value), number(value.low), number(value.high),
+                     (int)value.basis);
+}
+
+static json_t *place(Builder *builder, Loc at)
+{
+    if (!at.file)
+        return json_null();
+    size_t file = excerpts_want(&builder->excerpts, at.file, at.line, at.line);
+    return json_pack("[II]", (json_int_t)file, (json_int_t)at.line);
+}
+
+static json_t *texts(Builder *builder, const Strings *strings)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < strings->count; i++)
+        json_array_append_new(list, text(builder, strings->items[i]));
+    return list;
+}
+
+static void set(json_t *object, const char *key, json_t *value)
+{
+    json_object_set_new(object, key, value);
+}
+
+/* Adds an empty array to the object, and lends it. */
+static json_t *set_list(json_t *object, const char *key)
+{
+    json_t *list = json_array();
+    set(object, key, list);
+    return list;
+}
+
+static json_t *access_json(Builder *builder, const Access *access)
+{
+    json_t *json = json_object();
+    set(json, "at", place(builder, access->at));
+    set(json, "variable", text(builder, access->variable));
+    set(json, "memory", json_string(memory_names[access->memory]));
+    set(json, "kind", json_string(access_kind_names[access->kind]));
+    set(json, "pattern", text(builder, access_pattern_text(builder->arena, access)));
+    set(json, "actual", figure(access->transactions));
+    set(json, "ideal", number(access->ideal_transactions));
+    if (access->example.count == WARP_SIZE &&
+        access->transactions.value > access->ideal_transactions) {
+        set(json, "laneBytes", number(access->lane_bytes));
+        json_t *lanes = set_list(json, "lanes");
+        for (size_t i = 0; i < access->example.count; i++)
+            json_array_append_new(lanes, json_integer(access->example.items[i]));
+    }
+    return json;
+}
+
+static void add_traffic(Builder *builder, json_t *json, const Traffic *traffic)
+{
+    const Work *work = &traffic->work;
+    double ideal_sectors = work->global_load.ideal_sectors + work->global_store.ideal_sectors +
+                           work->global_atomic.ideal_sectors + work->texture.ideal_sectors;
+    double wavefronts = work->shared_load.wavefronts + work->shared_store.wavefronts +
+                        work->shared_atomic.wavefronts;
+    double local_sectors = work->local_load.sectors + work->local_store.sectors;
+    set(json, "neededBytes", figure(figure_of(ideal_sectors * SECTOR_BYTES, traffic->basis)));
+    set(json, "sharedBytes",
+        figure(figure_of(wavefronts * SHARED_BANKS * sizeof(uint32_t), traffic->basis)));
+    set(json, "localBytes", figure(figure_of(local_sectors * SECTOR_BYTES, traffic->basis)));
+    set(json, "caveats", texts(builder, &traffic->caveats));
+    json_t *accesses = set_list(json, "accesses");
+    for (size_t i = 0; i < traffic->accesses.count; i++)
+        json_array_append_new(accesses, access_json(builder, &traffic->accesses.items[i]));
+    json_t *lines = set_list(json, "instructions");
+    for (size_t i = 0; i < traffic->lines.count; i++)
+        json_array_append_new(lines, json_pack("[oo]", place(builder, traffic->lines.items[i].at),
+                                               number(traffic->lines.items[i].warp_instructions)));
+}
+
+static void add_rating(Builder *builder, json_t *json, const Rating *rating)
+{
+    set(json, "blocks", figure(rating->blocks_per_sm));
+    set(json, "occupancy", figure(rating->occupancy_pct));
+    set(json, "limiter", json_string(limiter_names[rating->occupancy.limiter]));
+    set(json, "waves", figure(rating->waves));
+    set(json, "l1Bytes", figure(rating->l1_bytes));
+    set(json, "l2Bytes", figure(rating->l2_bytes));
+    set(json, "dramReadBytes", figure(rating->dram_read_bytes));
+    set(json, "dramWriteBytes", figure(rating->dram_write_bytes));
+    set(json, "intensity", figure(rating->intensity));
+    set(json, "roof", text(builder, rating->roof));
+    set(json, "flops", number(rating->flops));
+    set(json, "ns", figure(rating->duration_ns));
+    set(json, "transferNs", figure(rating->transfer_ns));
+    set(json, "score", figure(rating->score));
+    json_t *limits = set_list(json, "limits");
+    for (size_t i = 0; i < rating->limits.count; i++)
+        json_array_append_new(limits, json_pack("[oo]", text(builder, rating->limits.items[i].name),
+                                                number(rating->limits.items[i].ns)));
+    json_t *losses = set_list(json, "losses");
+    for (size_t i = 0; i < rating->losses.count; i++) {
+        const Loss *loss = &rating->losses.items[i];
+        json_array_append_new(losses, json_pack("[soo]", loss_cause_names[loss->cause],
+                                                place(builder, loss->at), number(loss->points)));
+    }
+}
+
+static json_t *curves_key(Builder *builder, const Kernel *kernel, const Launch *launch)
+{
+    const Gpu *gpu = run_gpu(builder->run, kernel->gpu);
+    BlockNeeds needs = rating_block_needs(&kernel->resources, &launch->setup);
+    if (!gpu || needs.threads == 0 || !figure_known(launch->rating.blocks_per_sm))
+        return json_null();
+    const char *key = arena_printf(builder->arena, "%u %u %u %u %u", gpu->arch->number,
+                                   needs.threads, needs.registers, needs.shared_bytes, needs.barriers);
+    if (!json_object_get(builder->curves, key))
+        set(builder->curves, key, curves_json(gpu->arch, needs));
+    return json_string(key);
+}
+
+static json_t *shape(const uint32_t sizes[3])
+{
+    return json_pack("[III]", (json_int_t)sizes[0], (json_int_t)sizes[1], (json_int_t)sizes[2]);
+}
+
+static json_t *launch_json(Builder *builder, const Kernel *kernel, const Launch *launch)
+{
+    const LaunchSetup *setup = &launch->setup;
+    json_t *json = json_object();
+    set(json, "site", place(builder, setup->site));
+    set(json, "grid", shape(setup->grid));
+    set(json, "block", shape(setup->block));
+    set(json, "gridAssumed", json_boolean(setup->grid_basis != BASIS_EXACT));
+    set(json, "blockAssumed", json_boolean(setup->block_basis != BASIS_EXACT));
+    set(json, "sweep", text(builder, setup->sweep));
+    set(json, "dynamicShared", figure(setup->dynamic_shared_bytes));
+    set(json, "curves", curves_key(builder, kernel, launch));
+    add_traffic(builder, json, &launch->traffic);
+    add_rating(builder, json, &launch->rating);
+    return json;
+}
+
+static json_t *point_json(Builder *builder, const TrendPoint *point)
+{
+    Arena *arena = builder->trend_arena;
+    const RunInfo *run = point->specimen.run;
+    const Kernel *kernel = point->specimen.kernel;
+    Vitals vitals = vitals_of(kernel, vitals_main_launch(kernel));
+    json_t *json = json_object();
+    set(json, "label", text(builder, run_label(arena, run)));
+    set(json, "date", text(builder, label_date(arena, run)));
+    set(json, "subject", text(builder, run->dirty ? "uncommitted edits" : run->subject));
+    set(json, "registers", figure(vitals.figures[VITAL_REGISTERS]));
+    set(json, "spills", figure(vitals.figures[VITAL_SPILLS]));
+    set(json, "ns", figure(vitals.figures[VITAL_TIME]));
+    set(json, "score", figure(vitals.figures[VITAL_SCORE]));
+    if (point->change) {
+        set(json, "shift", json_string(shift_names[point->change->shift]));
+        json_t *remarks = texts(builder, &point->change->reasons);
+        for (size_t i = 0; i < point->change->caveats.count; i++)
+            json_array_append_new(remarks, text(builder, point->change->caveats.items[i]));
+        set(json, "remarks", remarks);
+    }
+    return json;
+}
+
+/* The first and last points, and those that moved. A history that cannot be read is left out. */
+static json_t *history_json(Builder *builder, const Kernel *kernel)
+{
+    json_t *points = json_array();
+    if (builder->timeline.runs.count == 0)
+        return points;
+    int64_t family = store_family_of(builder->timeline.store, kernel);
+    if (family != builder->family) {
+        arena_free(builder->trend_arena);
+        builder->trend_arena = arena_new();
+        builder->family = family;
+        trends_of_family(builder->trend_arena, &builder->timeline, family, &builder->trends, NULL);
+    }
+    const Trend *trend = trends_find(&builder->trends, kernel);
+    for (size_t i = 0; trend && i < trend->count; i++)
+        if (i == 0 || i + 1 == trend->count || trend->items[i].change)
+            json_array_append_new(points, point_json(builder, &trend->items[i]));
+    return points;
+}
+
+static void add_resources(Builder *builder, json_t *json, const Resources *resources)
+{
+    set(json, "registers", figure(resources->usage.registers));
+    set(json, "stack", figure(resources->usage.stack_bytes));
+    set(json, "spills", figure(resources->usage.spill_store_bytes));
+    set(json, "staticShared", figure(resources->usage.static_shared_bytes));
+    set(json, "measuredBy", text(builder, resources->measured_by));
+    set(json, "peak", place(builder, resources->peak));
+    json_t *live = set_list(json, "live");
+    for (size_t i = 0; i < resources->peak_live.count; i++)
+        json_array_append_new(live, json_pack("[oo]", text(builder, resources->peak_live.items[i].name),
+                                              number(resources->peak_live.items[i].registers)));
+    json_t *pressure = set_list(json, "pressure");
+    for (size_t i = 0; i < resources->lines.count; i++)
+        json_array_append_new(pressure, json_pack("[oo]", place(builder, resources->lines.items[i].at),
+                                                  number(resources->lines.items[i].registers)));
+}
+
+static json_t *kernel_json(Builder *builder, const Kernel *kernel)
+{
+    json_t *json = json_object();
+    set(json, "name", text(builder, kernel->name));
+    set(json, "family", text(builder, kernel->family));
+    set(json, "at", place(builder, kernel->at));
+    set(json, "first", number(kernel->first_line));
+    set(json, "last", number(kernel->last_line));
+    if (kernel->at.file)
+        excerpts_want(&builder->excerpts, kernel->at.file, kernel->first_line, kernel->last_line);
+    set(json, "gpu", text(builder, kernel->gpu));
+    set(json, "arch", text(builder, kernel->arch));
+    add_resources(builder, json, &kernel->resources);
+    const Launch *main_launch = vitals_main_launch(kernel);
+    set(json, "main", json_integer(main_launch ? main_launch - kernel->launches.items : 0));
+    json_t *launches = set_list(json, "launches");
+    for (size_t i = 0; i < kernel->launches.count; i++)
+        json_array_append_new(launches, launch_json(builder, kernel, &kernel->launches.items[i]));
+    set(json, "history", history_json(builder, kernel));
+    return json;
+}
+
+static json_t *finding_json(Builder *builder, const Finding *finding)
+{
+    json_t *json = json_object();
+    set(json, "rule", text(builder, finding->rule));
+    set(json, "severity", json_string(severity_names[finding->severity]));
+    set(json, "at", place(builder, finding->at));
+    set(json, "kernel", text(builder, finding->kernel));
+    set(json, "gpu", text(builder, finding->gpu));
+    set(json, "message", text(builder, finding->message));
+    set(json, "cost", text(builder, finding->cost));
+    set(json, "remedy", text(builder, finding->remedy));
+    set(json, "outcome", text(builder, finding->outcome));
+    return json;
+}
+
+static void add_gaps(Builder *builder, json_t *gaps, const FileReport *file)
+{
+    if (file->status != FILE_ANALYSED)
+        json_array_append_new(gaps, json_pack("[oso]", text(builder, file->path),
+                                              file_status_names[file->status],
+                                              text(builder, file->reason)));
+    for (size_t i = 0; i < file->skipped.count; i++)
+        json_array_append_new(gaps, json_pack("[oso]", text(builder, file->skipped.items[i].name),
+                                              "skipped", text(builder, file->skipped.items[i].reason)));
+}
+
+static json_t *gpu_json(Builder *builder, const Gpu *gpu)
+{
+    json_t *roofs = json_object();
+    for (Roof roof = ROOF_FP32; roof < ROOF_COUNT; roof++)
+        set(roofs, roof_names[roof], number(gpu_peak_gflops(gpu, roof)));
+    return json_pack("{so so so so}", "name", text(builder, gpu->name), "warps",
+                     number(gpu->arch->warps_per_sm), "dram", number(gpu->dram_gb_per_s), "roofs",
+                     roofs);
+}
+
+static json_t *run_json(Builder *builder)
+{
+    const Run *run = builder->run;
+    const RunInfo *info = &run->info;
+    json_t *json = json_object();
+    set(json, "project", text(builder, path_basename(run->root)));
+    set(json, "commit", text(builder, info->commit ? run_label(builder->arena, info) : NULL));
+    set(json, "branch", text(builder, info->branch));
+    set(json, "date", text(builder, label_date(builder->arena, info)));
+    set(json, "version", text(builder, info->version));
+    set(json, "fileCount", number((double)run->files.count));
+    set(json, "incomplete", json_boolean(run_incomplete(run)));
+    return json;
+}
+
+json_t *html_data(const Report *report)
+{
+    const Run *run = report->run;
+    Builder builder = {report->arena, run, {report->arena}, json_object(), .trend_arena = arena_new()};
+    if (report->store)
+        timeline_load(report->arena, report->store, run->info.commit, HISTORY_RUNS,
+                      &builder.timeline, NULL);
+    json_t *data = run_json(&builder);
+    json_t *bases = set_list(data, "bases");
+    for (const char *const *name = basis_names; *name; name++)
+        json_array_append_new(bases, json_string(*name));
+    json_t *gpus = set_list(data, "gpus");
+    for (size_t i = 0; i < run->gpus.count; i++)
+        json_array_append_new(gpus, gpu_json(&builder, &run->gpus.items[i]));
+    json_t *gaps = set_list(data, "gaps");
+    for (size_t i = 0; i < run->files.count; i++)
+        add_gaps(&builder, gaps, &run->files.items[i]);
+    json_t *findings = set_list(data, "findings");
+    for (size_t i = 0; i < run->findings.count; i++)
+        json_array_append_new(findings, finding_json(&builder, &run->findings.items[i]));
+    json_t *kernels = set_list(data, "kernels");
+    for (size_t i = 0; i < run->kernels.count; i++)
+        json_array_append_new(kernels, kernel_json(&builder, &run->kernels.items[i]));
+    set(data, "curves", builder.curves);
+    set(data, "files", excerpts_json(&builder.excerpts, run));
+    arena_free(builder.trend_arena);
+    return data;
+}

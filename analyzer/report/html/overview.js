@@ -1,0 +1,147 @@
+// The first page: the verdict, the roofline, the findings and the table of kernels.
+
+const KERNELS_PER_PAGE = 100;
+
+function scoreCell(figure) {
+  const tone = scoreTone(valueOf(figure));
+  return el("span.score", el("span.track", el(`span.bar.${tone}`, { style: `width:${valueOf(figure) ?? 0}%` })), showFigure(figure, whole));
+}
+
+function sharedTotal(kernel) {
+  const [fixed, dynamic] = [kernel.staticShared, mainLaunch(kernel).dynamicShared];
+  return fixed && dynamic ? fixed[0] + dynamic[0] : null;
+}
+
+function figureColumn(title, pick, format, markEstimate) {
+  return { title, numeric: true, key: (kernel) => valueOf(pick(kernel)), view: (kernel) => showFigure(pick(kernel), format, markEstimate) };
+}
+
+function textColumn(title, key) {
+  return { title, key, view: (kernel) => el("span.dim", key(kernel)) };
+}
+
+const COLUMNS = [
+  {
+    title: "kernel",
+    key: (kernel) => kernel.name,
+    view: (kernel) => [
+      el("a.name", { href: kernelLink(kernel), title: kernel.name }, kernel.name),
+      kernel.findings.slice(0, 3).map((finding) => el(`span.flag.${finding.severity}`, { title: `${finding.severity}: ${finding.rule}` })),
+    ],
+  },
+  textColumn("file", (kernel) => placeText(kernel.at)),
+  data.gpus.length > 1 && textColumn("GPU", (kernel) => kernel.gpu),
+  figureColumn("registers", (kernel) => kernel.registers, whole, true),
+  figureColumn("spills", (kernel) => kernel.spills, onChip, true),
+  figureColumn("stack", (kernel) => kernel.stack, onChip, true),
+  { title: "shared", numeric: true, key: sharedTotal, view: (kernel) => (sharedTotal(kernel) === null ? "?" : onChip(sharedTotal(kernel))) },
+  figureColumn("occupancy", (kernel) => mainLaunch(kernel).occupancy, percent),
+  textColumn("bound by", (kernel) => limitTitle(mainLaunch(kernel).limits[0]?.[0]) ?? null),
+  figureColumn("time", (kernel) => mainLaunch(kernel).ns, duration),
+  { title: "score", numeric: true, key: (kernel) => valueOf(mainLaunch(kernel).score), view: (kernel) => scoreCell(mainLaunch(kernel).score) },
+].filter(Boolean);
+
+// Unknown values come last in either direction.
+function sortedBy(kernels, column, direction) {
+  const compare = column.numeric ? (a, b) => a - b : new Intl.Collator("en", { numeric: true }).compare;
+  return kernels
+    .map((kernel) => [column.key(kernel), kernel])
+    .sort(([a], [b]) => (a === null || b === null ? (a === null) - (b === null) : direction * compare(a, b)))
+    .map(([, kernel]) => kernel);
+}
+
+function matches(kernel, words) {
+  const text = [kernel.name, placeText(kernel.at), kernel.gpu, ...kernel.findings.map((finding) => finding.rule)].join(" ").toLowerCase();
+  return words.every((word) => text.includes(word));
+}
+
+const kernelRow = (kernel) => el("tr", COLUMNS.map((column) => el(column.numeric ? "td.number" : "td", column.view(kernel))));
+
+// Calls `onFilter` with the kernels that pass the filter, whenever that changes.
+function kernelTable(onFilter) {
+  const [body, footer, count] = [el("tbody"), el("div"), el("span.hint", { role: "status" })];
+  let [shown, sortColumn, direction] = [data.kernels, COLUMNS.at(-1), 1];
+  const headers = COLUMNS.map((column) => el(column.numeric ? "th.number" : "th", el("button", { click: () => sort(column) }, column.title)));
+  function draw() {
+    const order = direction > 0 ? "ascending" : "descending";
+    headers.forEach((header, i) => header.setAttribute("aria-sort", COLUMNS[i] === sortColumn ? order : "none"));
+    count.textContent = `${whole(shown.length)} of ${whole(data.kernels.length)}`;
+    footer.replaceChildren(paged(body, sortedBy(shown, sortColumn, direction), kernelRow, KERNELS_PER_PAGE));
+  }
+  function sort(column) {
+    direction = column === sortColumn ? -direction : column.numeric ? -1 : 1;
+    sortColumn = column;
+    draw();
+  }
+  function filter(event) {
+    const words = event.target.value.toLowerCase().split(/\s+/);
+    shown = data.kernels.filter((kernel) => matches(kernel, words));
+    draw();
+    onFilter(shown);
+  }
+  draw();
+  const search = el("input", { type: "search", placeholder: "Filter by name, file, GPU or rule", "aria-label": "Filter", input: filter });
+  return el(
+    "section.card",
+    el("header", el("h2", "Kernels"), count, search),
+    el("div.scroll", el("table.list.kernels", el("thead", el("tr", headers)), body)),
+    footer,
+  );
+}
+
+function rooflineCard() {
+  const [holder, note] = [el("div"), el("p.hint")];
+  let [kernels, gpu] = [data.kernels, data.gpus[0]];
+  function draw() {
+    const absent = kernels.filter((kernel) => kernel.gpu === gpu.name).length - rooflinePoints(kernels, gpu).length;
+    holder.replaceChildren(roofline(kernels, gpu));
+    note.textContent = `Each dot is a kernel, coloured by its score.${absent ? ` Not shown: ${whole(absent)} with no FLOPs or no time.` : ""}`;
+  }
+  function choose(event) {
+    gpu = data.gpus[event.target.selectedIndex];
+    draw();
+  }
+  function show(shown) {
+    kernels = shown;
+    draw();
+  }
+  draw();
+  const picker = data.gpus.length > 1 && el("select", { "aria-label": "GPU", change: choose }, data.gpus.map(({ name }) => el("option", name)));
+  return { view: el("section.card", el("header", el("h2", "Roofline"), picker || el("p.hint", gpu.name)), holder, note), show };
+}
+
+function findingsCard() {
+  if (data.findings.length === 0) return card("Findings", null, el("p.dim", "None in the kernels that were analysed."));
+  const list = el("div");
+  const more = paged(list, data.findings, (finding) => findingView(finding, true), 50);
+  return card("Findings", "the most severe, then the most costly, first", el("div.tall", list, more));
+}
+
+function gapsCard() {
+  const body = el("tbody");
+  const row = ([name, status, reason]) =>
+    el("tr", el("td.name", name), el("td", el(status === "failed" ? "span.chip.poor" : "span.chip.fair", status)), el("td.prose", reason));
+  return data.gaps.length > 0 && card("Not fully analysed", null, el("div.scroll", el("table.list", body)), paged(body, data.gaps, row, 8));
+}
+
+function overviewTiles() {
+  const count = (severity) => data.findings.filter((finding) => finding.severity === severity).length;
+  const scores = data.kernels.map((kernel) => valueOf(mainLaunch(kernel).score)).filter((score) => score !== null);
+  const median = scores.sort((a, b) => a - b)[scores.length >> 1] ?? null;
+  const local = data.kernels.filter((kernel) => valueOf(kernel.stack) > 0);
+  const spilling = local.filter((kernel) => valueOf(kernel.spills) > 0);
+  const files = `in ${plural(data.fileCount, "file")}${data.incomplete ? ", not all analysed" : ""}`;
+  return el(
+    "div.tiles",
+    tile("Kernels", whole(data.kernels.length), files, data.incomplete ? "poor" : ""),
+    tile("Median score", median === null ? "?" : whole(median), `${whole(scores.filter((score) => score < 50).length)} below 50`, scoreTone(median)),
+    tile("Errors", whole(count("error")), "faults and broken limits", count("error") ? "poor" : ""),
+    tile("Warnings", whole(count("warning")), `and ${plural(count("note"), "note")}`, count("warning") ? "fair" : ""),
+    tile("With local memory", whole(local.length), `${whole(spilling.length)} of them with spills`),
+  );
+}
+
+function overviewPage() {
+  const chart = data.gpus.length > 0 ? rooflineCard() : null;
+  return el("main", overviewTiles(), gapsCard(), el("div.columns.wide", chart?.view, findingsCard()), kernelTable((shown) => chart?.show(shown)));
+}
