@@ -122,7 +122,7 @@ static Run whole_of(Arena *arena, const Run *shards, size_t count)
     for (size_t i = 0; i < count; i++)
         add_shard(arena, &whole, &paths, &shards[i]);
     whole.findings = worst_of_each(arena, &whole.findings);
-    run_sort(&whole);
+    run_merge_duplicates(arena, &whole);
     return whole;
 }
 

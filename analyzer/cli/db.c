@@ -74,7 +74,7 @@ static int run(Arena *arena, const Arguments *arguments)
 const CliCommand command_db = {
     .name = "db",
     .operands = "merge [FILE...] | prune",
-    .summary = "merge other databases into this one, or trim it",
+    .summary = "Merge other databases into this one, or trim it",
     .details = "merge adds the runs that are not here yet and joins complete sets of shards into "
                "one run; repeating it changes nothing. prune removes the runs of uncommitted work "
                "and exact repeats, and with its options old runs too.",

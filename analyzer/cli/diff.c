@@ -21,7 +21,7 @@ static void print(const Report *report, const char *format, const Comparison *co
     if (text_equal(format, "markdown"))
         report_markdown(report);
     else if (text_equal(format, "json"))
-        comparison_print_json(report->arena, report->out, comparison);
+        comparison_print_json(report->out, comparison);
     else
         comparison_print_text(report->arena, report->out, style_wanted(report->out), comparison);
 }
@@ -69,7 +69,7 @@ static int run(Arena *arena, const Arguments *arguments)
 const CliCommand command_diff = {
     .name = "diff",
     .operands = "BASE [HEAD] [-- COMPILER_FLAGS]",
-    .summary = "compare two revisions or stored runs, and exit 1 on a regression",
+    .summary = "Compare two revisions or stored runs, and exit 1 on a regression",
     .details = "BASE and HEAD are git revisions or the ids of stored runs; HEAD defaults to the "
                "working tree. A revision that is not stored yet is analysed in a temporary copy. "
                "A regression is more spills or local memory, a lost resident block, 10% more "

@@ -51,7 +51,7 @@ static bool show_trends(Arena *arena, const Arguments *arguments, Store *store, 
         return FAIL(error, "'%s' is in no run of this branch%s", name,
                     gpus.count ? " for that GPU" : "");
     if (text_equal(option_value(arguments, "format"), "json"))
-        trends_print_json(arena, stdout, &trends);
+        trends_print_json(stdout, &trends);
     else
         trends_print_text(arena, stdout, style_wanted(stdout), &trends);
     return true;
@@ -74,7 +74,7 @@ static int run(Arena *arena, const Arguments *arguments)
 const CliCommand command_history = {
     .name = "history",
     .operands = "KERNEL | --backfill A..B [PATH...] [-- COMPILER_FLAGS]",
-    .summary = "show a kernel's trend and the commits that moved it, or fill in the past",
+    .summary = "Show a kernel's trend and the commits that moved it, or fill in the past",
     .details = "KERNEL is a name, a symbol or a pattern with *. It is followed through new "
                "signatures, retuned template arguments and renamed files. --backfill works in a "
                "temporary copy and skips the commits that are stored, so it resumes where it "

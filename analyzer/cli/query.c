@@ -21,8 +21,9 @@ static bool print_rows(Arena *arena, const Arguments *arguments, Store *store, E
 {
     const char *text = arguments->operands.items[0];
     Strings parameters = option_values(arena, arguments, "param");
-    Query *query = query_start(arena, store, text_equal(text, "-") ? read_standard_input(arena) : text,
-                               &parameters, error);
+    Query *query =
+        query_start(arena, store, text_equal(text, "-") ? read_standard_input(arena) : text,
+                    &parameters, error);
     if (!query)
         return false;
     const char *format = option_value(arguments, "format");
@@ -49,7 +50,7 @@ static int run(Arena *arena, const Arguments *arguments)
 const CliCommand command_query = {
     .name = "query",
     .operands = "SQL",
-    .summary = "ask the stored runs a question in SQL",
+    .summary = "Ask the stored runs a question in SQL",
     .details = "The views are runs, kernels, launches, findings, files and skipped_kernels. "
                "blocks_per_sm(arch, block, registers, shared) answers what-ifs, and "
                "commit_of(revision) gives a hash. The query cannot change the database. "

@@ -21,7 +21,10 @@ const CliCommand *const cli_commands[] = {
     &command_report,
 
     /* Stored runs. */
+    &command_diff,
+    &command_history,
     &command_query,
+    &command_score,
     &command_db,
 
     /* The hardware model. */

@@ -5,6 +5,7 @@
 #include "cli/database.h"
 #include "cli/hardware.h"
 #include "db/rescore.h"
+#include "report/json.h"
 #include "report/report.h"
 
 static const Option options[] = {
@@ -78,13 +79,13 @@ static void print_totals_json(const Gpus *gpus, const RescoreTotals *totals)
 {
     json_t *rows = json_array();
     for (size_t i = 0; i < gpus->count; i++)
-        json_array_append_new(
-            rows, json_pack("{ss sI sI sI sf sf}", "gpu", gpus->items[i].name, "launches",
-                            (json_int_t)totals[i].launches, "cannot_run",
-                            (json_int_t)totals[i].cannot_run, "other_arch",
-                            (json_int_t)totals[i].other_arch, "total_ns", totals[i].total_ns,
-                            "mean_score", totals[i].mean_score));
-    hardware_print_json(json_pack("{si so}", "version", 1, "gpus", rows));
+        json_array_append_new(rows,
+                              json_pack("{ss sI sI sI sf sf}", "gpu", gpus->items[i].name,
+                                        "launches", (json_int_t)totals[i].launches, "cannot_run",
+                                        (json_int_t)totals[i].cannot_run, "other_arch",
+                                        (json_int_t)totals[i].other_arch, "total_ns",
+                                        totals[i].total_ns, "mean_score", totals[i].mean_score));
+    json_print(stdout, json_pack("{si so}", "version", 1, "gpus", rows));
 }
 
 static bool score_store(Arena *arena, Store *store, const Gpus *gpus, bool json, Error *error)
@@ -120,7 +121,7 @@ static int run(Arena *arena, const Arguments *arguments)
 const CliCommand command_score = {
     .name = "score",
     .operands = "[RUN]",
-    .summary = "score a stored run for another card, with no source at hand",
+    .summary = "Score a stored run for another card, with no source at hand",
     .details = "RUN is a revision or a run's id, and defaults to the latest run. Registers come "
                "from the nearest architecture that was stored; a note says so where that is not "
                "the card's own.",

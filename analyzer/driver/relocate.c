@@ -42,8 +42,9 @@ static bool copy_file(const Mirror *mirror, const char *from, const char *name, 
         if (!path_inside(export->root, mirror->build))
             moved = replace_folder(arena, moved, mirror->build,
                                    path_join(arena, export->folder, mirror->copy));
-        ok = export_write(arena, export, path_normalise(arena, path_join(arena, mirror->copy, name)),
-                          moved, strlen(moved), error);
+        ok =
+            export_write(arena, export, path_normalise(arena, path_join(arena, mirror->copy, name)),
+                         moved, strlen(moved), error);
     }
     arena_free(arena);
     return ok;
@@ -78,8 +79,8 @@ static bool copy_build_inputs(Arena *arena, const Mirror *mirror, const char *fo
 static const char *find_database(Arena *arena, const char *root, const char *named)
 {
     if (named)
-        return path_resolve(arena,
-                            file_is_directory(named) ? path_join(arena, named, DATABASE_NAME) : named);
+        return path_resolve(arena, file_is_directory(named) ? path_join(arena, named, DATABASE_NAME)
+                                                            : named);
     static const char *const places[] = {DATABASE_NAME, "build/" DATABASE_NAME};
     for (size_t i = 0; i < COUNT_OF(places); i++)
         if (file_is_regular(path_join(arena, root, places[i])))
@@ -118,9 +119,9 @@ bool relocate_request(Arena *arena, const Export *export, const char **database,
         !copy_if_missing(arena, export, config.path, error) ||
         !copy_if_missing(arena, export, config.baseline, error))
         return false;
-    const char *original =
-        find_database(arena, export->root,
-                      request->compile_commands ? request->compile_commands : config.compile_commands);
+    const char *original = find_database(arena, export->root,
+                                         request->compile_commands ? request->compile_commands
+                                                                   : config.compile_commands);
     if (original && !copy_database(arena, export, original, database, error))
         return false;
 
@@ -139,7 +140,6 @@ void relocate_run_back(Arena *arena, const Export *export, Run *run)
 {
     for (size_t i = 0; i < run->files.count; i++) {
         FileReport *file = &run->files.items[i];
-        file->flags = replace_folder(arena, file->flags, export->folder, export->root);
         file->reason = replace_folder(arena, file->reason, export->folder, export->root);
         for (size_t j = 0; j < file->skipped.count; j++) {
             SkippedKernel *skipped = &file->skipped.items[j];

@@ -7,8 +7,8 @@
 
 #include "base/build_info.h"
 #include "base/file.h"
-#include "base/interrupt.h"
 #include "base/path.h"
+#include "driver/recipe.h"
 #include "driver/relocate.h"
 #include "git/git.h"
 
@@ -25,36 +25,13 @@ bool revisions_start(Arena *arena, Store *store, const CheckRequest *request, Re
     }
     if (revisions->paths.count == 0)
         VEC_PUSH(arena, &revisions->paths, ".");
+    revisions->scope = driver_scope(arena, root, &request->paths);
     return store_list_runs(arena, store, &revisions->stored, error);
 }
 
 void revisions_finish(Revisions *revisions)
 {
     export_remove(&revisions->export);
-}
-
-static const char *scope_of(const Revisions *revisions)
-{
-    return text_join(revisions->arena, &revisions->paths, " ");
-}
-
-/* The options, other than paths and GPUs, that bear on the figures. Empty for the defaults. */
-static const char *recipe_of(Arena *arena, const CheckRequest *request)
-{
-    static const char *const measuring[] = {
-        [MEASURE_TO_CONFIRM] = "", [MEASURE_ALWAYS] = " --measure", [MEASURE_NEVER] = ""};
-    Text recipe = text_new(arena);
-    text_append(&recipe, measuring[request->measure]);
-    if (request->no_toolkit)
-        text_append(&recipe, " --no-toolkit");
-    if (request->compile_commands)
-        text_printf(&recipe, " -p %s", request->compile_commands);
-    for (size_t i = 0; i < request->settings.count; i++)
-        text_printf(&recipe, " --set %s=%s", request->settings.items[i].name,
-                    request->settings.items[i].value);
-    if (request->flags.count > 0)
-        text_printf(&recipe, " -- %s", text_join(arena, &request->flags, " "));
-    return text_trim(arena, recipe.chars);
 }
 
 static Strings gpu_names(Arena *arena, const Run *run)
@@ -79,14 +56,14 @@ static bool has_targets(const Strings *gpus, const Strings *targets)
 int64_t revisions_find_stored(const Revisions *revisions, const char *commit, const Run *like)
 {
     Arena *arena = revisions->arena;
-    const char *scope = scope_of(revisions);
     const char *recipe = recipe_of(arena, &revisions->request);
     Strings targets = like ? gpu_names(arena, like) : revisions->request.targets;
     for (size_t i = revisions->stored.count; i-- > 0;) {
         const RunEntry *entry = &revisions->stored.items[i];
         const RunInfo *info = &entry->info;
         if (text_equal(info->commit, commit) && !info->dirty && !info->staged && !info->shard &&
-            text_equal(info->scope, scope) && text_equal(entry->recipe ? entry->recipe : "", recipe) &&
+            text_equal(info->scope, revisions->scope) &&
+            text_equal(entry->recipe ? entry->recipe : "", recipe) &&
             text_equal(info->version, WARPLINT_VERSION) &&
             text_equal(info->llvm_version, WARPLINT_LLVM_VERSION) &&
             has_targets(&entry->gpus, &targets))
@@ -100,7 +77,8 @@ static Strings paths_under(Arena *arena, const Revisions *revisions, const char 
 {
     Strings paths = {0};
     for (size_t i = 0; i < revisions->paths.count; i++) {
-        const char *path = path_normalise(arena, path_join(arena, folder, revisions->paths.items[i]));
+        const char *path =
+            path_normalise(arena, path_join(arena, folder, revisions->paths.items[i]));
         if (file_exists(path))
             VEC_PUSH(arena, &paths, path);
     }
@@ -155,11 +133,10 @@ bool revisions_analyse(Arena *arena, Revisions *revisions, const char *commit, c
         !analyse_export(arena, revisions, like, run, error) ||
         !git_describe_commit(arena, export->root, commit, &run->info, error))
         return false;
-    if (interrupt_requested())
-        return FAIL(error, "interrupted");
-    run->info.scope = scope_of(revisions);
+    run->info.scope = revisions->scope;
     relocate_run_back(arena, export, run);
-    bool ok = store_add_past_run(revisions->store, run, recipe_of(arena, &revisions->request), error);
+    bool ok =
+        store_add_past_run(revisions->store, run, recipe_of(arena, &revisions->request), error);
     run->root = export->root;
     return ok;
 }
@@ -172,9 +149,7 @@ static bool get_working_tree(Revisions *revisions, Run *run, Error *error)
     for (size_t i = 0; i < revisions->paths.count; i++)
         VEC_PUSH(arena, &request.paths,
                  path_join(arena, store_root(revisions->store), revisions->paths.items[i]));
-    return driver_check(arena, &request, run, error) &&
-           (!interrupt_requested() || FAIL(error, "interrupted")) &&
-           store_add_run(revisions->store, run, error);
+    return driver_check(arena, &request, run, error) && store_add_run(revisions->store, run, error);
 }
 
 static const char *resolve(const Revisions *revisions, const char *name)

@@ -11,6 +11,7 @@ typedef struct {
     Store *store;
     CheckRequest request;
     Strings paths; /* relative to the root */
+    const char *scope;
     RunEntries stored;
     Export export;
     const char *database; /* the compile database's copy in the export, once it is made */

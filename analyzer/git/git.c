@@ -4,6 +4,7 @@
 
 #include "base/file.h"
 #include "base/path.h"
+#include "base/source.h"
 #include "git/command.h"
 
 /* A rebase gives a whole series of commits one time, and their rank then orders them. It is counted
@@ -169,13 +170,13 @@ bool git_unstaged_sources(Arena *arena, const char *root, Overlay **overlays, si
     Strings paths = {0};
     Strings hashes = {0};
     select_sources(arena, &records, &paths, &hashes);
-    const Text *contents = git_read_objects(arena, root, &hashes, error);
+    Text *contents = git_read_objects(arena, root, &hashes, error);
     if (!contents)
         return false;
     *overlays = ARENA_ARRAY(arena, Overlay, paths.count);
     *count = 0;
     for (size_t i = 0; i < paths.count; i++)
-        if (contents[i].chars)
+        if (contents[i].chars && source_decode(arena, &contents[i]))
             (*overlays)[(*count)++] =
                 (Overlay){path_join(arena, root, paths.items[i]), contents[i].chars};
     return true;

@@ -89,12 +89,10 @@ static bool judge_speed(Arena *arena, KernelChange *change, bool same_size)
         return false;
     }
     if (old_ns > 0 && new_ns >= CLEAR_TIME_RATIO * old_ns)
-        conclude(arena, change, SHIFT_WORSE,
-                 arena_printf(arena, "%.1fx slower", new_ns / old_ns));
+        conclude(arena, change, SHIFT_WORSE, arena_printf(arena, "%.1fx slower", new_ns / old_ns));
     bool faster = new_ns > 0 && old_ns >= CLEAR_TIME_RATIO * new_ns;
     if (faster)
-        conclude(arena, change, SHIFT_BETTER,
-                 arena_printf(arena, "%.1fx faster", old_ns / new_ns));
+        conclude(arena, change, SHIFT_BETTER, arena_printf(arena, "%.1fx faster", old_ns / new_ns));
     return faster;
 }
 
@@ -104,8 +102,9 @@ static void judge_blocks(Arena *arena, KernelChange *change, bool same_block, bo
     bool uncertain = change->new.figures[VITAL_REGISTERS].basis == BASIS_ESTIMATED &&
                      growth(change, VITAL_REGISTERS) < CLEAR_ESTIMATED_REGISTERS &&
                      growth(change, VITAL_SHARED) <= 0 && same_block;
-    const char *count = fabs(blocks) == 1 ? "a resident block"
-                                          : arena_printf(arena, "%.0f resident blocks", fabs(blocks));
+    const char *count = fabs(blocks) == 1
+                            ? "a resident block"
+                            : arena_printf(arena, "%.0f resident blocks", fabs(blocks));
     if (blocks < 0 && uncertain)
         conclude(arena, change, SHIFT_HARMLESS, arena_printf(arena, "may lose %s", count));
     else if (blocks < 0 && change->new.figures[VITAL_BLOCKS].value == 0)
@@ -120,7 +119,7 @@ static void judge_blocks(Arena *arena, KernelChange *change, bool same_block, bo
 }
 
 static KernelChange judge_launch(Arena *arena, const Kernel *before, const Launch *old,
-                           const Kernel *after, const Launch *new)
+                                 const Kernel *after, const Launch *new)
 {
     KernelChange change = {.old = vitals_of(before, old), .new = vitals_of(after, new)};
     for (Vital vital = 0; vital < VITAL_COUNT; vital++)
@@ -191,6 +190,28 @@ static Kernel as_estimated(Arena *arena, const Specimen *specimen)
     return kernel;
 }
 
+/* An estimated rise counts for nothing where nvcc then found none at all. */
+static void drop_if_refuted(Figure *estimate, Figure earlier_estimate, Figure measured)
+{
+    if (measured.basis == BASIS_MEASURED && measured.value == 0 &&
+        estimate->value > earlier_estimate.value)
+        *estimate = earlier_estimate;
+}
+
+static KernelChange judge_estimates(Arena *arena, const Specimen *before, const Specimen *after)
+{
+    Kernel old = as_estimated(arena, before);
+    Kernel later = *after->kernel;
+    const Usage *measured = &after->kernel->resources.usage;
+    const Usage *earlier = &old.resources.usage;
+    Usage *estimate = &later.resources.estimate;
+    drop_if_refuted(&estimate->stack_bytes, earlier->stack_bytes, measured->stack_bytes);
+    drop_if_refuted(&estimate->spill_store_bytes, earlier->spill_store_bytes,
+                    measured->spill_store_bytes);
+    Kernel new = as_estimated(arena, &(Specimen){&later, .gpu = after->gpu});
+    return judge_launches(arena, &old, &new);
+}
+
 static void note_difference(Arena *arena, KernelChange *change, const char *what, const char *old,
                             const char *new)
 {
@@ -217,7 +238,8 @@ static void note_circumstances(Arena *arena, KernelChange *change, const Specime
     note_difference(arena, change, "versions of LLVM", before->run->llvm_version,
                     after->run->llvm_version);
     note_difference(arena, change, "architectures", before->kernel->arch, after->kernel->arch);
-    note_difference(arena, change, "compiler flags", before->flags, after->flags);
+    note_difference(arena, change, "compiler flags", before->flags ? before->flags : "",
+                    after->flags ? after->flags : "");
 }
 
 static void note_identity(Arena *arena, KernelChange *change)
@@ -243,13 +265,10 @@ KernelChange change_judge(Arena *arena, const Specimen *before, const Specimen *
         conclude(arena, &change, SHIFT_HARMLESS, after->kernel ? "new" : "removed");
         return change;
     }
-    if (!before->kernel->resources.measured_by == !after->kernel->resources.measured_by) {
+    if (!before->kernel->resources.measured_by == !after->kernel->resources.measured_by)
         change = judge_launches(arena, before->kernel, after->kernel);
-    } else {
-        Kernel old = as_estimated(arena, before);
-        Kernel new = as_estimated(arena, after);
-        change = judge_launches(arena, &old, &new);
-    }
+    else
+        change = judge_estimates(arena, before, after);
     change.before = before->kernel;
     change.after = after->kernel;
     note_identity(arena, &change);
@@ -262,7 +281,8 @@ const Kernel *change_kernel(const KernelChange *change)
     return change->after ? change->after : change->before;
 }
 
-const char *change_vital_text(Arena *arena, const KernelChange *change, Vital vital, const char *arrow)
+const char *change_vital_text(Arena *arena, const KernelChange *change, Vital vital,
+                              const char *arrow)
 {
     const char *new = vital_text(arena, &change->new, vital);
     if (!vital_differs(&change->old, &change->new, vital))

@@ -17,7 +17,7 @@ typedef struct {
     const Kernel *kernel; /* NULL if the run does not have it */
     const RunInfo *run;
     const Gpu *gpu;    /* may be NULL */
-    const char *flags; /* may be NULL */
+    const char *flags; /* NULL if there are none */
 } Specimen;
 
 typedef struct {
@@ -34,6 +34,7 @@ KernelChange change_judge(Arena *arena, const Specimen *before, const Specimen *
 /* The kernel after the change, or before it if it was removed. */
 const Kernel *change_kernel(const KernelChange *change);
 /* One figure's "before -> after". */
-const char *change_vital_text(Arena *arena, const KernelChange *change, Vital vital, const char *arrow);
+const char *change_vital_text(Arena *arena, const KernelChange *change, Vital vital,
+                              const char *arrow);
 
 #endif

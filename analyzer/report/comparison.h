@@ -9,7 +9,8 @@
 
 typedef struct {
     const Run *base, *head;
-    VEC(KernelChange) changes; /* the most noteworthy first; kernels that are the same are left out */
+    VEC(KernelChange)
+    changes; /* the most noteworthy first; kernels that are the same are left out */
     size_t shift_counts[SHIFT_WORSE + 1];
     Findings new_findings;
     size_t new_error_count, fixed_finding_count;
@@ -24,6 +25,6 @@ bool comparison_regressed(const Comparison *comparison);
 const char *comparison_verdict(Arena *arena, const Comparison *comparison);
 
 void comparison_print_text(Arena *arena, FILE *out, bool colour, const Comparison *comparison);
-void comparison_print_json(Arena *arena, FILE *out, const Comparison *comparison);
+void comparison_print_json(FILE *out, const Comparison *comparison);
 
 #endif

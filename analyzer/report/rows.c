@@ -5,6 +5,7 @@
 
 #include "base/table.h"
 #include "base/text.h"
+#include "report/json.h"
 
 void rows_print_table(Arena *arena, FILE *out, Query *query)
 {
@@ -63,13 +64,13 @@ void rows_print_csv(FILE *out, Query *query)
     }
 }
 
-static json_t *cell_json(Arena *arena, const QueryCell *cell)
+static json_t *cell_json(const QueryCell *cell)
 {
     if (cell->kind == CELL_INTEGER)
         return json_integer(cell->integer);
     if (cell->kind == CELL_REAL && isfinite(cell->real))
         return json_real(cell->real);
-    return cell->kind == CELL_TEXT ? json_string(text_valid_utf8(arena, cell->text)) : json_null();
+    return cell->kind == CELL_TEXT ? json_of_text(cell->text) : json_null();
 }
 
 /* A join can give two columns one name; the later ones become "name:2" and so on. */
@@ -92,7 +93,7 @@ void rows_print_json(FILE *out, Query *query)
         json_t *object = json_object();
         for (size_t i = 0; i < columns->count; i++)
             json_object_set_new(object, unused_key(scratch, object, columns->items[i]),
-                                cell_json(scratch, &row[i]));
+                                cell_json(&row[i]));
         fputs(separator, out);
         json_dumpf(object, out, JSON_REAL_PRECISION(15));
         json_decref(object);

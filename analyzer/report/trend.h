@@ -20,7 +20,8 @@ bool timeline_load(Arena *arena, Store *store, const char *tip, size_t most, Tim
 
 typedef struct {
     Specimen specimen;
-    const KernelChange *change; /* from the point before; NULL if there is none, or nothing to say */
+    const KernelChange
+        *change; /* from the point before; NULL if there is none, or nothing to say */
 } TrendPoint;
 
 /* One instantiation on one GPU, followed through retuning and renaming. Never empty. */
@@ -40,6 +41,6 @@ const Trend *trends_find(const Trends *trends, const Kernel *kernel);
 void trends_blame(Arena *arena, Store *store, Comparison *comparison);
 
 void trends_print_text(Arena *arena, FILE *out, bool colour, const Trends *trends);
-void trends_print_json(Arena *arena, FILE *out, const Trends *trends);
+void trends_print_json(FILE *out, const Trends *trends);
 
 #endif

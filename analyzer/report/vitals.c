@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/units.h"
+#include "report/words.h"
 
 const char *const vital_names[VITAL_COUNT] = {
     "registers",     "spill_store_bytes", "stack_bytes", "shared_bytes",
@@ -24,12 +25,9 @@ Vitals vitals_of(const Kernel *kernel, const Launch *launch)
     };
     if (!launch)
         return vitals;
-    Figure fixed = usage->static_shared_bytes;
     Figure dynamic = launch->setup.dynamic_shared_bytes;
     vitals.dynamic_shared_bytes = dynamic;
-    vitals.figures[VITAL_SHARED] =
-        figure_range(fixed.value + dynamic.value, fixed.low + dynamic.low,
-                     fixed.high + dynamic.high, basis_weaker(fixed.basis, dynamic.basis));
+    vitals.figures[VITAL_SHARED] = words_sum(usage->static_shared_bytes, dynamic);
     vitals.figures[VITAL_BLOCKS] = launch->rating.blocks_per_sm;
     vitals.figures[VITAL_TIME] = launch->rating.duration_ns;
     vitals.figures[VITAL_SCORE] = launch->rating.score;

@@ -3,12 +3,11 @@
  * needs share their occupancy curves. */
 #include "report/html/data.h"
 
-#include <math.h>
-
 #include "base/path.h"
 #include "base/text.h"
 #include "report/html/curves.h"
 #include "report/html/excerpts.h"
+#include "report/json.h"
 #include "report/trend.h"
 
 enum { HISTORY_RUNS = 200 };
@@ -25,25 +24,12 @@ typedef struct {
     Trends trends;
 } Builder;
 
-static json_t *text(Builder *builder, const char *chars)
-{
-    return chars ? json_string(text_valid_utf8(builder->arena, chars)) : json_null();
-}
-
-static json_t *number(double value)
-{
-    if (!isfinite(value))
-        return json_null();
-    bool whole = value == floor(value) && fabs(value) < 0x1p53;
-    return whole ? json_integer((json_int_t)value) : json_real(value);
-}
-
 static json_t *figure(Figure value)
 {
     if (!figure_known(value))
         return json_null();
-    return json_pack("[oooi]", number(value.value), number(value.low), number(value.high),
-                     (int)value.basis);
+    return json_pack("[oooi]", json_of_number(value.value), json_of_number(value.low),
+                     json_of_number(value.high), (int)value.basis);
 }
 
 static json_t *place(Builder *builder, Loc at)
@@ -54,11 +40,11 @@ static json_t *place(Builder *builder, Loc at)
     return json_pack("[II]", (json_int_t)file, (json_int_t)at.line);
 }
 
-static json_t *texts(Builder *builder, const Strings *strings)
+static json_t *texts(const Strings *strings)
 {
     json_t *list = json_array();
     for (size_t i = 0; i < strings->count; i++)
-        json_array_append_new(list, text(builder, strings->items[i]));
+        json_array_append_new(list, json_of_text(strings->items[i]));
     return list;
 }
 
@@ -79,15 +65,15 @@ static json_t *access_json(Builder *builder, const Access *access)
 {
     json_t *json = json_object();
     set(json, "at", place(builder, access->at));
-    set(json, "variable", text(builder, access->variable));
+    set(json, "variable", json_of_text(access->variable));
     set(json, "memory", json_string(memory_names[access->memory]));
     set(json, "kind", json_string(access_kind_names[access->kind]));
-    set(json, "pattern", text(builder, access_pattern_text(builder->arena, access)));
+    set(json, "pattern", json_of_text(access_pattern_text(builder->arena, access)));
     set(json, "actual", figure(access->transactions));
-    set(json, "ideal", number(access->ideal_transactions));
+    set(json, "ideal", json_of_number(access->ideal_transactions));
     if (access->example.count == WARP_SIZE &&
         access->transactions.value > access->ideal_transactions) {
-        set(json, "laneBytes", number(access->lane_bytes));
+        set(json, "laneBytes", json_of_number(access->lane_bytes));
         json_t *lanes = set_list(json, "lanes");
         for (size_t i = 0; i < access->example.count; i++)
             json_array_append_new(lanes, json_integer(access->example.items[i]));
@@ -107,14 +93,15 @@ static void add_traffic(Builder *builder, json_t *json, const Traffic *traffic)
     set(json, "sharedBytes",
         figure(figure_of(wavefronts * SHARED_BANKS * sizeof(uint32_t), traffic->basis)));
     set(json, "localBytes", figure(figure_of(local_sectors * SECTOR_BYTES, traffic->basis)));
-    set(json, "caveats", texts(builder, &traffic->caveats));
+    set(json, "caveats", texts(&traffic->caveats));
     json_t *accesses = set_list(json, "accesses");
     for (size_t i = 0; i < traffic->accesses.count; i++)
         json_array_append_new(accesses, access_json(builder, &traffic->accesses.items[i]));
     json_t *lines = set_list(json, "instructions");
     for (size_t i = 0; i < traffic->lines.count; i++)
-        json_array_append_new(lines, json_pack("[oo]", place(builder, traffic->lines.items[i].at),
-                                               number(traffic->lines.items[i].warp_instructions)));
+        json_array_append_new(lines,
+                              json_pack("[oo]", place(builder, traffic->lines.items[i].at),
+                                        json_of_number(traffic->lines.items[i].warp_instructions)));
 }
 
 static void add_rating(Builder *builder, json_t *json, const Rating *rating)
@@ -128,20 +115,21 @@ static void add_rating(Builder *builder, json_t *json, const Rating *rating)
     set(json, "dramReadBytes", figure(rating->dram_read_bytes));
     set(json, "dramWriteBytes", figure(rating->dram_write_bytes));
     set(json, "intensity", figure(rating->intensity));
-    set(json, "roof", text(builder, rating->roof));
-    set(json, "flops", number(rating->flops));
+    set(json, "roof", json_of_text(rating->roof));
+    set(json, "flops", json_of_number(rating->flops));
     set(json, "ns", figure(rating->duration_ns));
     set(json, "transferNs", figure(rating->transfer_ns));
     set(json, "score", figure(rating->score));
     json_t *limits = set_list(json, "limits");
     for (size_t i = 0; i < rating->limits.count; i++)
-        json_array_append_new(limits, json_pack("[oo]", text(builder, rating->limits.items[i].name),
-                                                number(rating->limits.items[i].ns)));
+        json_array_append_new(limits, json_pack("[oo]", json_of_text(rating->limits.items[i].name),
+                                                json_of_number(rating->limits.items[i].ns)));
     json_t *losses = set_list(json, "losses");
     for (size_t i = 0; i < rating->losses.count; i++) {
         const Loss *loss = &rating->losses.items[i];
-        json_array_append_new(losses, json_pack("[soo]", loss_cause_names[loss->cause],
-                                                place(builder, loss->at), number(loss->points)));
+        json_array_append_new(losses,
+                              json_pack("[soo]", loss_cause_names[loss->cause],
+                                        place(builder, loss->at), json_of_number(loss->points)));
     }
 }
 
@@ -151,8 +139,9 @@ static json_t *curves_key(Builder *builder, const Kernel *kernel, const Launch *
     BlockNeeds needs = rating_block_needs(&kernel->resources, &launch->setup);
     if (!gpu || needs.threads == 0 || !figure_known(launch->rating.blocks_per_sm))
         return json_null();
-    const char *key = arena_printf(builder->arena, "%u %u %u %u %u", gpu->arch->number,
-                                   needs.threads, needs.registers, needs.shared_bytes, needs.barriers);
+    const char *key =
+        arena_printf(builder->arena, "%u %u %u %u %u", gpu->arch->number, needs.threads,
+                     needs.registers, needs.shared_bytes, needs.barriers);
     if (!json_object_get(builder->curves, key))
         set(builder->curves, key, curves_json(gpu->arch, needs));
     return json_string(key);
@@ -172,7 +161,7 @@ static json_t *launch_json(Builder *builder, const Kernel *kernel, const Launch 
     set(json, "block", shape(setup->block));
     set(json, "gridAssumed", json_boolean(setup->grid_basis != BASIS_EXACT));
     set(json, "blockAssumed", json_boolean(setup->block_basis != BASIS_EXACT));
-    set(json, "sweep", text(builder, setup->sweep));
+    set(json, "sweep", json_of_text(setup->sweep));
     set(json, "dynamicShared", figure(setup->dynamic_shared_bytes));
     set(json, "curves", curves_key(builder, kernel, launch));
     add_traffic(builder, json, &launch->traffic);
@@ -187,18 +176,18 @@ static json_t *point_json(Builder *builder, const TrendPoint *point)
     const Kernel *kernel = point->specimen.kernel;
     Vitals vitals = vitals_of(kernel, vitals_main_launch(kernel));
     json_t *json = json_object();
-    set(json, "label", text(builder, run_label(arena, run)));
-    set(json, "date", text(builder, label_date(arena, run)));
-    set(json, "subject", text(builder, run->dirty ? "uncommitted edits" : run->subject));
+    set(json, "label", json_of_text(run_label(arena, run)));
+    set(json, "date", json_of_text(label_date(arena, run)));
+    set(json, "subject", json_of_text(run->dirty ? "uncommitted edits" : run->subject));
     set(json, "registers", figure(vitals.figures[VITAL_REGISTERS]));
     set(json, "spills", figure(vitals.figures[VITAL_SPILLS]));
     set(json, "ns", figure(vitals.figures[VITAL_TIME]));
     set(json, "score", figure(vitals.figures[VITAL_SCORE]));
     if (point->change) {
         set(json, "shift", json_string(shift_names[point->change->shift]));
-        json_t *remarks = texts(builder, &point->change->reasons);
+        json_t *remarks = texts(&point->change->reasons);
         for (size_t i = 0; i < point->change->caveats.count; i++)
-            json_array_append_new(remarks, text(builder, point->change->caveats.items[i]));
+            json_array_append_new(remarks, json_of_text(point->change->caveats.items[i]));
         set(json, "remarks", remarks);
     }
     return json;
@@ -230,30 +219,32 @@ static void add_resources(Builder *builder, json_t *json, const Resources *resou
     set(json, "stack", figure(resources->usage.stack_bytes));
     set(json, "spills", figure(resources->usage.spill_store_bytes));
     set(json, "staticShared", figure(resources->usage.static_shared_bytes));
-    set(json, "measuredBy", text(builder, resources->measured_by));
+    set(json, "measuredBy", json_of_text(resources->measured_by));
     set(json, "peak", place(builder, resources->peak));
     json_t *live = set_list(json, "live");
     for (size_t i = 0; i < resources->peak_live.count; i++)
-        json_array_append_new(live, json_pack("[oo]", text(builder, resources->peak_live.items[i].name),
-                                              number(resources->peak_live.items[i].registers)));
+        json_array_append_new(live,
+                              json_pack("[oo]", json_of_text(resources->peak_live.items[i].name),
+                                        json_of_number(resources->peak_live.items[i].registers)));
     json_t *pressure = set_list(json, "pressure");
     for (size_t i = 0; i < resources->lines.count; i++)
-        json_array_append_new(pressure, json_pack("[oo]", place(builder, resources->lines.items[i].at),
-                                                  number(resources->lines.items[i].registers)));
+        json_array_append_new(pressure,
+                              json_pack("[oo]", place(builder, resources->lines.items[i].at),
+                                        json_of_number(resources->lines.items[i].registers)));
 }
 
 static json_t *kernel_json(Builder *builder, const Kernel *kernel)
 {
     json_t *json = json_object();
-    set(json, "name", text(builder, kernel->name));
-    set(json, "family", text(builder, kernel->family));
+    set(json, "name", json_of_text(kernel->name));
+    set(json, "family", json_of_text(kernel->family));
     set(json, "at", place(builder, kernel->at));
-    set(json, "first", number(kernel->first_line));
-    set(json, "last", number(kernel->last_line));
+    set(json, "first", json_of_number(kernel->first_line));
+    set(json, "last", json_of_number(kernel->last_line));
     if (kernel->at.file)
         excerpts_want(&builder->excerpts, kernel->at.file, kernel->first_line, kernel->last_line);
-    set(json, "gpu", text(builder, kernel->gpu));
-    set(json, "arch", text(builder, kernel->arch));
+    set(json, "gpu", json_of_text(kernel->gpu));
+    set(json, "arch", json_of_text(kernel->arch));
     add_resources(builder, json, &kernel->resources);
     const Launch *main_launch = vitals_main_launch(kernel);
     set(json, "main", json_integer(main_launch ? main_launch - kernel->launches.items : 0));
@@ -267,37 +258,38 @@ static json_t *kernel_json(Builder *builder, const Kernel *kernel)
 static json_t *finding_json(Builder *builder, const Finding *finding)
 {
     json_t *json = json_object();
-    set(json, "rule", text(builder, finding->rule));
+    set(json, "rule", json_of_text(finding->rule));
     set(json, "severity", json_string(severity_names[finding->severity]));
     set(json, "at", place(builder, finding->at));
-    set(json, "kernel", text(builder, finding->kernel));
-    set(json, "gpu", text(builder, finding->gpu));
-    set(json, "message", text(builder, finding->message));
-    set(json, "cost", text(builder, finding->cost));
-    set(json, "remedy", text(builder, finding->remedy));
-    set(json, "outcome", text(builder, finding->outcome));
+    set(json, "kernel", json_of_text(finding->kernel));
+    set(json, "gpu", json_of_text(finding->gpu));
+    set(json, "message", json_of_text(finding->message));
+    set(json, "cost", json_of_text(finding->cost));
+    set(json, "remedy", json_of_text(finding->remedy));
+    set(json, "outcome", json_of_text(finding->outcome));
     return json;
 }
 
-static void add_gaps(Builder *builder, json_t *gaps, const FileReport *file)
+static void add_gaps(json_t *gaps, const FileReport *file)
 {
     if (file->status != FILE_ANALYSED)
-        json_array_append_new(gaps, json_pack("[oso]", text(builder, file->path),
+        json_array_append_new(gaps, json_pack("[oso]", json_of_text(file->path),
                                               file_status_names[file->status],
-                                              text(builder, file->reason)));
+                                              json_of_text(file->reason)));
     for (size_t i = 0; i < file->skipped.count; i++)
-        json_array_append_new(gaps, json_pack("[oso]", text(builder, file->skipped.items[i].name),
-                                              "skipped", text(builder, file->skipped.items[i].reason)));
+        json_array_append_new(gaps,
+                              json_pack("[oso]", json_of_text(file->skipped.items[i].name),
+                                        "skipped", json_of_text(file->skipped.items[i].reason)));
 }
 
-static json_t *gpu_json(Builder *builder, const Gpu *gpu)
+static json_t *gpu_json(const Gpu *gpu)
 {
     json_t *roofs = json_object();
     for (Roof roof = ROOF_FP32; roof < ROOF_COUNT; roof++)
-        set(roofs, roof_names[roof], number(gpu_peak_gflops(gpu, roof)));
-    return json_pack("{so so so so}", "name", text(builder, gpu->name), "warps",
-                     number(gpu->arch->warps_per_sm), "dram", number(gpu->dram_gb_per_s), "roofs",
-                     roofs);
+        set(roofs, roof_names[roof], json_of_number(gpu_peak_gflops(gpu, roof)));
+    return json_pack("{so so so so}", "name", json_of_text(gpu->name), "warps",
+                     json_of_number(gpu->arch->warps_per_sm), "dram",
+                     json_of_number(gpu->dram_gb_per_s), "roofs", roofs);
 }
 
 static json_t *run_json(Builder *builder)
@@ -305,12 +297,12 @@ static json_t *run_json(Builder *builder)
     const Run *run = builder->run;
     const RunInfo *info = &run->info;
     json_t *json = json_object();
-    set(json, "project", text(builder, path_basename(run->root)));
-    set(json, "commit", text(builder, info->commit ? run_label(builder->arena, info) : NULL));
-    set(json, "branch", text(builder, info->branch));
-    set(json, "date", text(builder, label_date(builder->arena, info)));
-    set(json, "version", text(builder, info->version));
-    set(json, "fileCount", number((double)run->files.count));
+    set(json, "project", json_of_text(path_basename(run->root)));
+    set(json, "commit", json_of_text(info->commit ? run_label(builder->arena, info) : NULL));
+    set(json, "branch", json_of_text(info->branch));
+    set(json, "date", json_of_text(label_date(builder->arena, info)));
+    set(json, "version", json_of_text(info->version));
+    set(json, "fileCount", json_of_number((double)run->files.count));
     set(json, "incomplete", json_boolean(run_incomplete(run)));
     return json;
 }
@@ -318,7 +310,8 @@ static json_t *run_json(Builder *builder)
 json_t *html_data(const Report *report)
 {
     const Run *run = report->run;
-    Builder builder = {report->arena, run, {report->arena}, json_object(), .trend_arena = arena_new()};
+    Builder builder = {
+        report->arena, run, {report->arena}, json_object(), .trend_arena = arena_new()};
     if (report->store)
         timeline_load(report->arena, report->store, run->info.commit, HISTORY_RUNS,
                       &builder.timeline, NULL);
@@ -328,10 +321,10 @@ json_t *html_data(const Report *report)
         json_array_append_new(bases, json_string(*name));
     json_t *gpus = set_list(data, "gpus");
     for (size_t i = 0; i < run->gpus.count; i++)
-        json_array_append_new(gpus, gpu_json(&builder, &run->gpus.items[i]));
+        json_array_append_new(gpus, gpu_json(&run->gpus.items[i]));
     json_t *gaps = set_list(data, "gaps");
     for (size_t i = 0; i < run->files.count; i++)
-        add_gaps(&builder, gaps, &run->files.items[i]);
+        add_gaps(gaps, &run->files.items[i]);
     json_t *findings = set_list(data, "findings");
     for (size_t i = 0; i < run->findings.count; i++)
         json_array_append_new(findings, finding_json(&builder, &run->findings.items[i]));

@@ -51,16 +51,16 @@ static json_t *lines_json(const Excerpt *file, const char *root, const Text *com
     Arena *scratch = arena_new();
     Text text = committed && committed->chars ? *committed : (Text){0};
     if (file->spans.count > 0 && is_in_project(scratch, root, file->path) &&
-        ((text.chars && !source_is_utf16(&text)) ||
+        ((text.chars && source_decode(scratch, &text)) ||
          source_read(scratch, path_join(scratch, root, file->path), &text, NULL))) {
         Strings lines = source_lines(scratch, &text);
         for (size_t i = 0; i < file->spans.count; i++) {
             Span span = file->spans.items[i];
             for (size_t line = span.first; line <= span.last && line <= lines.count; line++)
-                json_object_set_new(
-                    json, arena_printf(scratch, "%zu", line),
-                    json_string(label_shortened(scratch, without_tabs(scratch, lines.items[line - 1]),
-                                                LONGEST_LINE_CHARACTERS)));
+                json_object_set_new(json, arena_printf(scratch, "%zu", line),
+                                    json_string(label_shortened(
+                                        scratch, without_tabs(scratch, lines.items[line - 1]),
+                                        LONGEST_LINE_CHARACTERS)));
         }
     }
     arena_free(scratch);
@@ -87,8 +87,9 @@ json_t *excerpts_json(const Excerpts *excerpts, const Run *run)
     for (size_t i = 0; i < excerpts->files.count; i++) {
         const Excerpt *file = excerpts->files.items[i];
         json_array_append_new(
-            list, json_pack("{ss so}", "path", text_valid_utf8(excerpts->arena, file->path), "lines",
-                            lines_json(file, run->root, committed ? &committed[i] : NULL)));
+            list,
+            json_pack("{ss so}", "path", text_valid_utf8(excerpts->arena, file->path), "lines",
+                      lines_json(file, run->root, committed ? &committed[i] : NULL)));
     }
     return list;
 }

@@ -1,0 +1,31 @@
+#include "driver/recipe.h"
+
+#include "base/path.h"
+#include "base/text.h"
+
+static void add_list(Text *recipe, const char *option, const Strings *values, const char *separator)
+{
+    if (values->count > 0)
+        text_printf(recipe, " %s %s", option, text_join(recipe->arena, values, separator));
+}
+
+/* --no-measure is left out: it changes a figure only by leaving it an estimate, which it says. */
+const char *recipe_of(Arena *arena, const CheckRequest *request)
+{
+    Text recipe = text_new(arena);
+    if (request->measure == MEASURE_ALWAYS)
+        text_append(&recipe, " --measure");
+    if (request->no_toolkit)
+        text_append(&recipe, " --no-toolkit");
+    if (request->compile_commands)
+        text_printf(&recipe, " -p %s", path_basename(request->compile_commands));
+    for (size_t i = 0; i < request->settings.count; i++)
+        text_printf(&recipe, " --set %s=%s", request->settings.items[i].name,
+                    request->settings.items[i].value);
+    if (request->lint.baseline)
+        text_printf(&recipe, " --baseline %s", request->lint.baseline);
+    add_list(&recipe, "--select", &request->lint.select, ",");
+    add_list(&recipe, "--ignore", &request->lint.ignore, ",");
+    add_list(&recipe, "--", &request->flags, " ");
+    return text_trim(arena, recipe.chars);
+}

@@ -1,0 +1,11 @@
+/* Were two runs asked for in the same way? */
+#ifndef WARPLINT_DRIVER_RECIPE_H
+#define WARPLINT_DRIVER_RECIPE_H
+
+#include "driver/driver.h"
+
+/* The request's options that bear on figures or findings, other than its paths and GPUs, spelled as
+ * on a command line. Empty for the defaults. */
+const char *recipe_of(Arena *arena, const CheckRequest *request);
+
+#endif
