@@ -1,0 +1,291 @@
+/* Runs nvcc on each file, several at a time, and keeps what ptxas printed in the cache. A file
+ * whose templates only we instantiate is compiled a second time, with those instances added. */
+#include "measure/measure.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/digest.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "base/process.h"
+#include "base/source.h"
+#include "measure/log.h"
+#include "measure/workspace.h"
+
+enum { VERSION_SECONDS = 30, LEAST_COMPILE_SECONDS = 600, DIGEST_CHARACTERS = 32 };
+
+/* The user's own settings for nvcc, which it reads by itself. */
+static const char *const nvcc_variables[] = {"NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS",
+                                             "NVCC_CCBIN"};
+
+typedef struct {
+    Digest digest;
+    const char *converted; /* from UTF-16, which nvcc cannot read; else NULL */
+} SourceFile;
+
+typedef struct {
+    Measurement *measurement;
+    Workload workload;
+    Digest sources;
+    const char *folder, *cache_path;
+    bool *measured; /* for each kernel */
+    bool second_try;
+} Compile;
+
+typedef struct {
+    Arena *arena;
+    const char *nvcc, *compiler; /* "nvcc 13.0.88" */
+    Map files;
+    VEC(Compile *) queue;
+} Measuring;
+
+static const char *ask_version(Arena *arena, const char *nvcc, Error *error)
+{
+    Command command = {.timeout_seconds = VERSION_SECONDS, .own_group = true};
+    const char *const words[] = {nvcc, "--version"};
+    STRINGS_PUSH_ALL(arena, &command.arguments, words);
+    Process process;
+    if (!process_run(arena, &command, &process, error))
+        return NULL;
+    const char *version = strstr(process.output.chars, ", V");
+    if (process.exit_code == 0 && version)
+        return arena_strndup(arena, version + 3, strspn(version + 3, "0123456789."));
+    error_set(error, "%s does not say its version", nvcc);
+    return NULL;
+}
+
+static const SourceFile *source_file(Measuring *measuring, const char *path)
+{
+    SourceFile *file = map_get(&measuring->files, path);
+    if (file)
+        return file;
+    file = ARENA_NEW(measuring->arena, SourceFile);
+    map_put(measuring->arena, &measuring->files, path, file);
+    Arena *scratch = arena_new();
+    Text text;
+    if (file_read(scratch, path, &text, NULL)) {
+        digest_add_bytes(&file->digest, text.chars, text.length);
+        if (source_is_utf16(&text) && source_read(scratch, path, &text, NULL))
+            file->converted = arena_strdup(measuring->arena, text.chars);
+    }
+    arena_free(scratch);
+    return file;
+}
+
+static void add_source(Measuring *measuring, Compile *compile, const char *path)
+{
+    const Job *job = compile->workload.job;
+    const char *contents = NULL;
+    for (size_t i = 0; i < job->overlays.count; i++)
+        if (text_equal(job->overlays.items[i].path, path))
+            contents = job->overlays.items[i].contents;
+    digest_add_text(&compile->sources, path);
+    digest_add_text(&compile->sources, contents);
+    if (!contents) {
+        const SourceFile *file = source_file(measuring, path);
+        digest_add_bytes(&compile->sources, &file->digest, sizeof file->digest);
+        contents = file->converted;
+    }
+    if (contents)
+        VEC_PUSH(measuring->arena, &compile->workload.replaced, (Overlay){path, contents});
+}
+
+static Compile *new_compile(Measuring *measuring, Measurement *measurement)
+{
+    const UnitResult *result = measurement->result;
+    Compile *compile = ARENA_NEW(measuring->arena, Compile);
+    *compile = (Compile){measurement,
+                         {measurement->job, &result->includes},
+                         .measured = ARENA_ARRAY(measuring->arena, bool, result->kernels.count)};
+    add_source(measuring, compile, measurement->job->path);
+    for (size_t i = 0; i < result->includes.count; i++)
+        add_source(measuring, compile, result->includes.items[i]);
+    return compile;
+}
+
+static const char *cache_path(Measuring *measuring, const Compile *compile)
+{
+    const Job *job = compile->workload.job;
+    if (!job->cache)
+        return NULL;
+    Job compiled = {.path = job->path,
+                    .arch = job->arch,
+                    .flags = job->flags,
+                    .fallback_includes = job->fallback_includes,
+                    .instantiations = compile->workload.instantiations};
+    Digest key = compile->sources;
+    digest_add_text(&key, codec_encode(measuring->arena, &job_codec, &compiled));
+    digest_add_text(&key, measuring->nvcc);
+    digest_add_text(&key, measuring->compiler);
+    for (size_t i = 0; i < COUNT_OF(nvcc_variables); i++)
+        digest_add_text(&key, getenv(nvcc_variables[i]));
+    return arena_printf(measuring->arena, "%s/measured/%s", job->cache,
+                        digest_hex(measuring->arena, key));
+}
+
+static const char *digest_of(Arena *arena, const char *text)
+{
+    Digest digest = {0};
+    digest_add_text(&digest, text);
+    return digest_hex(arena, digest);
+}
+
+/* An entry is ptxas' output behind its digest. */
+static const char *read_cached(Arena *arena, const char *path)
+{
+    Text entry;
+    if (!path || !file_read(arena, path, &entry, NULL) || entry.length < DIGEST_CHARACTERS)
+        return NULL;
+    return text_after(entry.chars, digest_of(arena, entry.chars + DIGEST_CHARACTERS));
+}
+
+static void write_cached(Arena *arena, const char *path, const char *output)
+{
+    const char *entry = arena_printf(arena, "%s%s", digest_of(arena, output), output);
+    if (path && file_make_directory(path_directory(arena, path), NULL))
+        file_write(path, entry, strlen(entry), NULL);
+}
+
+/* The first line that tells of an error, with the project's names for its files. */
+static const char *first_error(Arena *arena, const Compile *compile, const char *output)
+{
+    Strings lines = text_split(arena, output, '\n');
+    const char *line = text_trim(arena, lines.items[0]);
+    for (size_t i = lines.count; i-- > 0;)
+        if (strstr(lines.items[i], "error") || strstr(lines.items[i], "fatal"))
+            line = text_trim(arena, lines.items[i]);
+    if (compile->folder && text_starts_with(line, "include-")) {
+        const char *link = arena_strndup(arena, line, strcspn(line, "/"));
+        line = arena_printf(arena, "%s%s",
+                            path_resolve(arena, path_join(arena, compile->folder, link)),
+                            line + strlen(link));
+    }
+    const char *unmirrored =
+        compile->folder ? text_after(line, path_join(arena, compile->folder, "mirror")) : NULL;
+    return unmirrored ? unmirrored : line;
+}
+
+/* Whether nvcc can be asked for the instance by this name. */
+static bool can_be_named(const Kernel *kernel)
+{
+    return kernel->template_arguments && !strchr(kernel->name, '{') &&
+           !strstr(kernel->name, "(anonymous");
+}
+
+/* `problem` is NULL if nvcc succeeded. ptxas prints its figures even for a kernel that it refuses.
+ */
+static void take_output(Measuring *measuring, Compile *compile, const char *output,
+                        const char *problem)
+{
+    Arena *arena = measuring->arena;
+    Measurement *measurement = compile->measurement;
+    const PtxasLog *log = ptxas_log_parse(arena, output, measuring->compiler);
+    Kernels *kernels = &measurement->result->kernels;
+    const char *missing = NULL;
+    for (size_t i = 0; i < kernels->count; i++) {
+        Kernel *kernel = &kernels->items[i];
+        if (compile->measured[i])
+            continue;
+        compile->measured[i] = ptxas_log_apply(log, kernel);
+        if (compile->measured[i]) {
+            kernel->resources.before_linking = measurement->job->flags.relocatable;
+            continue;
+        }
+        missing = missing ? missing : kernel->name;
+        if (!compile->second_try && can_be_named(kernel))
+            VEC_PUSH(arena, &compile->workload.instantiations, kernel->name);
+    }
+    if (missing && !problem && !compile->second_try && compile->workload.instantiations.count > 0) {
+        compile->second_try = true;
+        VEC_PUSH(arena, &measuring->queue, compile);
+    } else if (missing) {
+        measurement->failure =
+            problem ? problem : arena_printf(arena, "nvcc did not compile %s", missing);
+    }
+}
+
+/* Says whether a process was started. */
+static bool begin(Measuring *measuring, Compile *compile, size_t number, Process *process)
+{
+    Arena *arena = measuring->arena;
+    const Job *job = compile->workload.job;
+    compile->cache_path = cache_path(measuring, compile);
+    const char *cached = read_cached(arena, compile->cache_path);
+    if (cached) {
+        take_output(measuring, compile, cached, NULL);
+        return false;
+    }
+    compile->folder = arena_printf(arena, "%s/nvcc-%zu", job->scratch, number);
+    Command command = {.directory = compile->folder, .own_group = true};
+    command.timeout_seconds =
+        job->timeout_seconds > LEAST_COMPILE_SECONDS ? job->timeout_seconds : LEAST_COMPILE_SECONDS;
+    static const char *const environment[] = {"TMPDIR=.", "LC_ALL=C"};
+    STRINGS_PUSH_ALL(arena, &command.environment, environment);
+    VEC_PUSH(arena, &command.arguments, measuring->nvcc);
+    Error error;
+    if (workspace_prepare(arena, &compile->workload, compile->folder, &command.arguments, &error) &&
+        process_start(arena, &command, process, &error))
+        return true;
+    compile->measurement->failure = arena_strdup(arena, error.message);
+    file_remove_tree(compile->folder);
+    return false;
+}
+
+static void finish(Measuring *measuring, Compile *compile, const Process *process)
+{
+    Arena *arena = measuring->arena;
+    const char *output = arena_printf(arena, "%s%s", process->errors.chars, process->output.chars);
+    const char *problem = NULL;
+    if (process->timed_out)
+        problem = "nvcc took too long";
+    else if (process->signal != 0)
+        problem = arena_printf(arena, "nvcc was ended by signal %d", process->signal);
+    else if (process->exit_code != 0)
+        problem = output[0] ? first_error(arena, compile, output) : "nvcc failed without a word";
+    file_remove_tree(compile->folder);
+    take_output(measuring, compile, output, problem);
+    if (!problem || !compile->measurement->failure)
+        write_cached(arena, compile->cache_path, output);
+}
+
+static void run_queue(Measuring *measuring, size_t parallel)
+{
+    Process *processes = ARENA_ARRAY(measuring->arena, Process, parallel);
+    Compile **running = ARENA_ARRAY(measuring->arena, Compile *, parallel);
+    for (size_t next = 0;;) {
+        for (size_t slot = 0; slot < parallel; slot++) {
+            for (; !running[slot] && next < measuring->queue.count && !interrupt_requested();
+                 next++) {
+                Compile *compile = measuring->queue.items[next];
+                if (begin(measuring, compile, next, &processes[slot]))
+                    running[slot] = compile;
+            }
+        }
+        size_t ended = process_wait_any(processes, parallel);
+        if (ended == parallel)
+            return;
+        finish(measuring, running[ended], &processes[ended]);
+        running[ended] = NULL;
+    }
+}
+
+const char *measure_units(Arena *arena, const Toolkit *toolkit, Measurement *measurements,
+                          size_t count, unsigned parallel)
+{
+    Error error;
+    const char *version = ask_version(arena, toolkit->nvcc, &error);
+    for (size_t i = 0; !version && i < count; i++)
+        measurements[i].failure = arena_strdup(arena, error.message);
+    if (!version)
+        return NULL;
+    Measuring measuring = {arena, toolkit->nvcc, arena_printf(arena, "nvcc %s", version)};
+    for (size_t i = 0; i < count; i++) {
+        Compile *compile = new_compile(&measuring, &measurements[i]);
+        VEC_PUSH(arena, &measuring.queue, compile);
+    }
+    run_queue(&measuring, parallel > 0 ? parallel : 1);
+    return version;
+}
