@@ -1,3 +1,6 @@
+/* How is something that only nvcc accepts said to clang? Each cure starts from one of clang's errors
+ * and edits a few tokens so that the meaning is nvcc's. One that is unsure of the shape before it
+ * does nothing, and leaves the error to be cut. */
 #include "front/recovery/cures.h"
 
 #include <string.h>
@@ -12,16 +15,24 @@ static void insert(const Site *site, size_t before, const char *text)
     rewrite_replace(site->rewrite, (Span){before, before}, text);
 }
 
+/* Steps back from a name over `a::b<T>::`. */
+static size_t qualified_name_start(const Outline *outline, size_t name)
+{
+    while (name >= 3 && outline_is(outline, name - 1, ":") && outline_is(outline, name - 2, ":")) {
+        size_t scope = outline_name_before(outline, name - 2);
+        name = outline->tokens.items[scope].kind == TOKEN_WORD ? scope : name - 2;
+    }
+    return name;
+}
+
 /* An attribute may stand anywhere among the specifiers, so it goes just before the name. */
 static bool add_spaces(const Site *site, const char *spaces)
 {
     const Outline *outline = &site->rewrite->outline;
     size_t name = site->token;
-    if (!outline_is(outline, name + 1, "( <") && !outline_is(outline, name, "operator"))
+    if (!outline_is(outline, name + 1, "( <") && !outline_is(outline, name, "operator ~"))
         return false;
-    while (outline_is(outline, name - 1, ":") && outline_is(outline, name - 2, ":"))
-        name -= outline->tokens.items[name - 3].kind == TOKEN_WORD ? 3 : 2;
-    insert(site, name, spaces);
+    insert(site, qualified_name_start(outline, name), spaces);
     return true;
 }
 
@@ -40,23 +51,41 @@ static bool merge_execution_spaces(const Problem *problem, const Site *sites)
     return cured;
 }
 
+/* Whether the text declares a __device__ function of this name. */
+static bool declares_for_device(const Text *text, const char *name)
+{
+    Lexer lexer = lexer_new(text);
+    bool for_device = false;
+    bool after_name = false;
+    for (Token token; lexer_next(&lexer, &token); after_name = token_is(&token, name)) {
+        if (for_device && after_name && token_is(&token, "("))
+            return true;
+        if (token_is_any(&token, "; { } = __device__"))
+            for_device = token_is(&token, "__device__") && !token.in_directive;
+    }
+    return false;
+}
+
+static bool is_prototype(const Site *site)
+{
+    const Outline *outline = &site->rewrite->outline;
+    return outline_is(outline, outline_statement(outline, site->token).end - 1, ";");
+}
+
 /* To nvcc a plain prototype and a __device__ definition are one function. To clang they are two,
- * and device code that comes between them sees only the host's. */
-static bool adopt_device_definition(const Problem *problem, const Site *sites)
+ * and device code that comes between them sees only the host's. The notes have the prototype. */
+static bool adopt_device_definition(const Sources *sources, const Problem *problem,
+                                    const Site *sites)
 {
     for (size_t i = 1; i < problem->count; i++) {
-        if (!sites[i].rewrite || !strstr(problem->items[i].message, "call to __host__ function"))
+        const char *note = problem->items[i].message;
+        if (!sites[i].rewrite || !is_prototype(&sites[i]) ||
+            !(strstr(note, "call to __host__ function") || strstr(note, "nearly matches")))
             continue;
-        const Outline *outline = &sites[i].rewrite->outline;
-        Span prototype = outline_statement(outline, sites[i].token);
         const char *name = spelling(&sites[i], sites[i].token);
-        for (size_t t = prototype.end; t < outline->tokens.count; t++) {
-            if (!outline_is(outline, t, name) || outline_function_body(outline, t) != NO_TOKEN ||
-                outline_find(outline, outline_statement(outline, t), "__device__", false) > t)
-                continue;
-            return outline_is(outline, prototype.end - 1, ";") &&
-                   add_spaces(&sites[i], "__host__ __device__ ");
-        }
+        for (size_t f = 0; f < sources->files.count; f++)
+            if (declares_for_device(&sources->files.items[f]->text, name))
+                return add_spaces(&sites[i], "__host__ __device__ ");
     }
     return false;
 }
@@ -104,9 +133,7 @@ static bool call_instead_of_launching(const Site *site)
         if (strncmp(outline->tokens.items[close].start, ">>>", 3) != 0 ||
             !outline_is(outline, close + 3, "("))
             continue;
-        size_t name = site->token;
-        while (outline_is(outline, name - 1, ":") && outline_is(outline, name - 2, ":"))
-            name -= 3;
+        size_t name = qualified_name_start(outline, outline_name_before(outline, open));
         rewrite_replace(site->rewrite, (Span){name, open + 3}, "__warplint::launch_from_device(");
         rewrite_replace(site->rewrite, (Span){close, close + 4},
                         outline_is(outline, close + 4, ")") ? "" : ",");
@@ -115,20 +142,103 @@ static bool call_instead_of_launching(const Site *site)
     return false;
 }
 
-bool cures_apply(const Problem *problem, const Site *sites)
+/* nvcc ignores the length of an extern __shared__ array, since the launch gives the size. */
+static bool drop_extern_length(const Site *site)
+{
+    const Outline *outline = &site->rewrite->outline;
+    size_t open = site->token + 1;
+    if (!outline_is(outline, open, "[") || outline_is(outline, open + 1, "]"))
+        return false;
+    rewrite_replace(site->rewrite, (Span){open + 1, outline->closer[open]}, "");
+    return true;
+}
+
+/* In `p > 0` the zero becomes a null pointer. */
+static bool compare_with_null(const Site *site)
+{
+    const Outline *outline = &site->rewrite->outline;
+    size_t zero = site->token + 1 + outline_is(outline, site->token + 1, "=");
+    if (!outline_is(outline, zero, "0 NULL nullptr false"))
+        return false;
+    rewrite_replace(site->rewrite, (Span){zero, zero + 1}, "(const volatile void *)0");
+    return true;
+}
+
+/* In device code nvcc lets a case label jump past `int x = e;`, which becomes `int x; x = e;`. */
+static bool assign_instead_of_initialising(const Site *site)
+{
+    const Outline *outline = &site->rewrite->outline;
+    Span statement = outline_statement(outline, site->token);
+    Span type = {statement.first, site->token};
+    Span value = {site->token + 1, statement.end};
+    if (!outline_is(outline, value.first, "=") ||
+        outline_find(outline, type, "auto constexpr &", false) != NO_TOKEN ||
+        outline_find(outline, value, ",", false) != NO_TOKEN)
+        return false;
+    /* In `const int *p` it is not the variable that is constant. */
+    for (size_t i = type.end; i > type.first && !outline_is(outline, i - 1, "* :"); i--)
+        if (outline_is(outline, i - 1, "const"))
+            rewrite_replace(site->rewrite, (Span){i - 1, i}, "");
+    insert(site, value.first,
+           arena_printf(site->rewrite->arena, "; %s ", spelling(site, site->token)));
+    return true;
+}
+
+static bool allow_jump(const Problem *problem, const Site *sites)
+{
+    bool cured = false;
+    for (size_t i = 1; i < problem->count; i++)
+        if (sites[i].rewrite &&
+            text_equal(problem->items[i].message, "jump bypasses variable initialization"))
+            cured |= assign_instead_of_initialising(&sites[i]);
+    return cured;
+}
+
+/* nvcc ignores a #pragma unroll that no loop follows. The site is the statement that does. */
+static bool drop_stray_pragma(const Site *site)
+{
+    const Token *tokens = site->rewrite->outline.tokens.items;
+    Lexer lexer = lexer_new(&site->rewrite->source->text);
+    bool cured = false;
+    for (Token token; lexer_next(&lexer, &token) && token.start < tokens[site->token].start;) {
+        if (!token.opens_directive || site->token == 0 || token.start < tokens[site->token - 1].start)
+            continue;
+        Token word;
+        if (lexer_next_in_directive(&lexer, &word) && token_is(&word, "pragma")) {
+            rewrite_remove_directive(site->rewrite, token.line);
+            cured = true;
+        }
+    }
+    return cured;
+}
+
+/* Errors whose cure needs only their own place. */
+static const struct {
+    const char *message_start;
+    bool (*cure)(const Site *site);
+} local_cures[] = {
+    {"initialization is not supported for __shared__", skip_shared_constructor},
+    {"__shared__ variable '", drop_extern_length},
+    {"reference to __global__ function", call_instead_of_launching},
+    {"kernel launch from __", call_instead_of_launching},
+    {"expected a for, while, or do-while loop to follow", drop_stray_pragma},
+    {"ordered comparison between pointer and zero", compare_with_null},
+    {"comparison between pointer and integer", compare_with_null},
+};
+
+bool cures_apply(const Sources *sources, const Problem *problem, const Site *sites)
 {
     const char *message = problem->items[0].message;
     if (strstr(message, "' cannot overload __"))
         return merge_execution_spaces(problem, sites);
     if (!sites[0].rewrite)
         return false;
-    if (text_starts_with(message, "initialization is not supported for __shared__"))
-        return skip_shared_constructor(&sites[0]);
-    if (text_starts_with(message, "reference to __global__ function") ||
-        text_starts_with(message, "kernel launch from __") ||
-        (problem->count > 1 &&
-         strstr(problem->items[1].message, "call to __global__ function from")))
+    for (size_t i = 0; i < COUNT_OF(local_cures); i++)
+        if (text_starts_with(message, local_cures[i].message_start))
+            return local_cures[i].cure(&sites[0]);
+    if (text_starts_with(message, "cannot jump from switch"))
+        return allow_jump(problem, sites);
+    if (problem->count > 1 && strstr(problem->items[1].message, "call to __global__ function from"))
         return call_instead_of_launching(&sites[0]);
-    return text_starts_with(message, "no matching function") &&
-           adopt_device_definition(problem, sites);
+    return adopt_device_definition(sources, problem, sites);
 }

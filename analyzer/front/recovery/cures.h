@@ -12,6 +12,6 @@ typedef struct {
 } Site;
 
 /* `sites` has the place of each of the problem's diagnostics. Returns whether there was a cure. */
-bool cures_apply(const Problem *problem, const Site *sites);
+bool cures_apply(const Sources *sources, const Problem *problem, const Site *sites);
 
 #endif

@@ -130,7 +130,7 @@ static bool cure(Round *round, const Problem *problem)
     Site *sites = ARENA_ARRAY(round->arena, Site, problem->count);
     for (size_t i = 0; i < problem->count; i++)
         sites[i] = site_at(round, problem->items[i].at);
-    return cures_apply(problem, sites);
+    return cures_apply(round->recovery->survey->sources, problem, sites);
 }
 
 /* What the file means without the directive is anyone's guess. */

@@ -6,6 +6,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "base/source.h"
+#include "front/source/respell.h"
 #include "front/source/tokens.h"
 
 Sources sources_new(Arena *arena, const Job *job)
@@ -93,6 +94,7 @@ static void load(Sources *sources, Source *source)
         source->text = text_new(arena);
         source->replaced = true;
     }
+    source->replaced |= respell_for_clang(&source->text);
 }
 
 Source *sources_find(const Sources *sources, const char *path)

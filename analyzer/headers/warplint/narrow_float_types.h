@@ -75,10 +75,15 @@
 #define __WARPLINT_NARROW_EXPLICIT_CONVERSIONS(type) \
     explicit __WARPLINT_NARROW_FROM(type, float) explicit __WARPLINT_NARROW_FROM(type, double)
 
-// A pair is copied as one word, so that it stays in one register and is loaded at once.
+// The union makes a pair one word in the IR; two halves would be counted as two registers.
 #define __WARPLINT_NARROW_PAIR(type, pair, pair_raw) \
     struct __align__(4) pair { \
-        type x, y; \
+        union { \
+            unsigned __word; \
+            struct { \
+                type x, y; \
+            }; \
+        }; \
         pair() = default; \
         __WARPLINT_BOTH constexpr pair(const type &low, const type &high) : x(low), y(high) {} \
         __WARPLINT_BOTH pair(const pair_raw &bits) { *this = __builtin_bit_cast(pair, bits); } \
