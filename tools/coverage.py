@@ -2,7 +2,8 @@
 """Report the share of nvcc's kernels that warplint also finds, with the toolkit and without.
 
 FOLDER is any tree of CUDA code. Its compile database gives the flags; without one, every .cu file
-is taken with none. nvcc's kernels are read from RECORD, a JSON line per file:
+is taken with the flags that accept the most. nvcc's kernels are read from RECORD, a JSON line
+per file:
 
     {"file": "project/a.cu", "arch": "sm_90", "kernels": [{"symbol": "_Z1kPf"}]}
 
@@ -24,6 +25,7 @@ from pathlib import Path
 
 TIME_LIMIT_SECONDS = 600
 MODES = {"toolkit": [], "no-toolkit": ["--no-toolkit"]}
+DEFAULT_FLAGS = ["--extended-lambda", "--expt-relaxed-constexpr", "-rdc=true"]
 LIBRARY_KERNEL = re.compile(r"_ZN(3cub|6thrust)")
 BREAKDOWN = re.compile(r"crash|signal|time limit|timed out|longer than")
 # These choose nvcc's output or architecture, and the tool does that itself.
@@ -51,7 +53,7 @@ def compilations(folder: Path) -> dict[Path, tuple[Path, list[str]]]:
     """Each .cu file's working directory, and its nvcc arguments but for output and architecture."""
     database = compile_database(folder)
     if not database:
-        return {path: (path.parent, [str(path)]) for path in sorted(folder.rglob("*.cu"))}
+        return {path: (path.parent, [*DEFAULT_FLAGS, str(path)]) for path in sorted(folder.rglob("*.cu"))}
     found = {}
     for entry in json.loads(database.read_text()):
         directory = Path(entry["directory"])

@@ -1,6 +1,6 @@
-/* How is something that only nvcc accepts said to clang? Each cure starts from one of clang's errors
- * and edits a few tokens so that the meaning is nvcc's. One that is unsure of the shape before it
- * does nothing, and leaves the error to be cut. */
+/* How is something that only nvcc accepts said to clang? Each cure starts from one of clang's
+ * errors and edits a few tokens so that the meaning is nvcc's. One that is unsure of the shape
+ * before it does nothing, and leaves the error to be cut. */
 #include "front/recovery/cures.h"
 
 #include <string.h>
@@ -146,8 +146,8 @@ static bool call_instead_of_launching(const Site *site)
 static bool drop_extern_length(const Site *site)
 {
     const Outline *outline = &site->rewrite->outline;
-    size_t open = site->token + 1;
-    if (!outline_is(outline, open, "[") || outline_is(outline, open + 1, "]"))
+    size_t open = outline_find(outline, outline_statement(outline, site->token), "[", false);
+    if (open == NO_TOKEN || outline_is(outline, open + 1, "]"))
         return false;
     rewrite_replace(site->rewrite, (Span){open + 1, outline->closer[open]}, "");
     return true;
@@ -201,7 +201,8 @@ static bool drop_stray_pragma(const Site *site)
     Lexer lexer = lexer_new(&site->rewrite->source->text);
     bool cured = false;
     for (Token token; lexer_next(&lexer, &token) && token.start < tokens[site->token].start;) {
-        if (!token.opens_directive || site->token == 0 || token.start < tokens[site->token - 1].start)
+        if (!token.opens_directive || site->token == 0 ||
+            token.start < tokens[site->token - 1].start)
             continue;
         Token word;
         if (lexer_next_in_directive(&lexer, &word) && token_is(&word, "pragma")) {

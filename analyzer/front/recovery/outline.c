@@ -227,3 +227,15 @@ size_t outline_function_name(const Outline *outline, Span head)
     }
     return NO_TOKEN;
 }
+
+size_t outline_name_before(const Outline *outline, size_t token)
+{
+    size_t name = token - 1;
+    for (int angles = 0; name > 0; name--) {
+        angles += outline_is(outline, name, ">");
+        if (angles == 0)
+            break;
+        angles -= outline_is(outline, name, "<");
+    }
+    return name;
+}

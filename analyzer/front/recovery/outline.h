@@ -34,6 +34,8 @@ bool outline_is(const Outline *outline, size_t token, const char *spellings);
 size_t outline_token_at(const Outline *outline, Loc at);
 /* The first of the spellings in the span, looking inside brackets only if `deep`; else NO_TOKEN. */
 size_t outline_find(const Outline *outline, Span span, const char *spellings, bool deep);
+/* The name that ends just before the token, stepping over its template arguments. */
+size_t outline_name_before(const Outline *outline, size_t token);
 /* The first <<< directly in the span, else NO_TOKEN. */
 size_t outline_find_launch(const Outline *outline, Span span);
 

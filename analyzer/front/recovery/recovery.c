@@ -173,18 +173,6 @@ static Casualty casualty_at(const Round *round, const Rewrite *rewrite, size_t n
                       *VEC_LAST(&round->recovery->causes)};
 }
 
-static size_t launched_name(const Outline *outline, size_t chevrons)
-{
-    size_t name = chevrons - 1;
-    for (int angles = 0; name > 0; name--) {
-        angles += outline_is(outline, name, ">");
-        if (angles == 0)
-            break;
-        angles -= outline_is(outline, name, "<");
-    }
-    return name;
-}
-
 static void note_casualties(const Round *round, const Rewrite *rewrite, Span removed)
 {
     Recovery *recovery = round->recovery;
@@ -192,7 +180,7 @@ static void note_casualties(const Round *round, const Rewrite *rewrite, Span rem
     for (size_t i = removed.first; i < removed.end; i++) {
         if (i > removed.first && outline_find_launch(outline, (Span){i, i + 3}) == i)
             VEC_PUSH(round->arena, &recovery->launches,
-                     casualty_at(round, rewrite, launched_name(outline, i)));
+                     casualty_at(round, rewrite, outline_name_before(outline, i)));
         if (!outline_is(outline, i, "__global__"))
             continue;
         Span head = outline_statement(outline, i);

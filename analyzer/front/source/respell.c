@@ -1,7 +1,8 @@
 /* Which tokens must be spelled otherwise for clang? Three kinds, all also found inside macros,
  * where a cure that starts from clang's error could not reach them:
  *
- * - Launch brackets with blanks in them, `k << <a, b >> >()`, as editors that format C++ leave them.
+ * - Launch brackets with blanks in them, `k << <a, b >> >()`, as editors that format C++ leave
+ * them.
  * - PTX registers with one percent sign, `%laneid`, in an asm statement that has operands.
  * - Operands of an asm statement with no comma between them. */
 #include "front/source/respell.h"

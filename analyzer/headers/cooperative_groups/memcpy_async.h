@@ -7,11 +7,11 @@
 namespace __warplint {
 
 // A size may promise an alignment (cuda::aligned_size_t); otherwise the element's is used.
-template <class _Element, class _Size> constexpr size_t copy_alignment(decltype(_Size::align) *)
+template <class _Element, class _Size, size_t = _Size::align> constexpr size_t copy_alignment(int)
 {
     return _Size::align;
 }
-template <class _Element, class _Size> constexpr size_t copy_alignment(...)
+template <class _Element, class _Size> constexpr size_t copy_alignment(long)
 {
     return __alignof__(_Element);
 }
@@ -24,7 +24,7 @@ template <class _Group, class _Element, class _Size>
 __WARPLINT_DEVICE void memcpy_async(const _Group &group, _Element *to, const _Element *from,
                                     const _Size &bytes)
 {
-    constexpr size_t alignment = __warplint::copy_alignment<_Element, _Size>(nullptr);
+    constexpr size_t alignment = __warplint::copy_alignment<_Element, _Size>(0);
     constexpr unsigned step = alignment < 16 ? alignment : 16;
     for (unsigned at = group.thread_rank() * step; at < (size_t)bytes; at += group.size() * step) {
         if (step >= 4)
