@@ -50,6 +50,8 @@ static bool advance(Reader *reader)
             here.at.line += reader->text[i] == '\n';
     if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
         return node_fail(&here, reader->error, "YAML is indented with spaces, not tabs");
+    if (text_equal(parser->context, "while scanning an alias"))
+        return node_fail(&here, reader->error, "a pattern that starts with * needs quotes");
     return node_fail(&here, reader->error, "not valid YAML: %s%s%s", parser->problem,
                      parser->context ? " " : "", parser->context ? parser->context : "");
 }

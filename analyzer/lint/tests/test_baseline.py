@@ -1,0 +1,69 @@
+"""Adopting warplint in old code: accepted findings, and figures to regress from."""
+
+import harness
+from samples import BAD, GOOD, PADDED, TRANSPOSE, rules_of
+
+NAME = ".warplint-baseline.yaml"
+
+
+class Baseline(harness.ScratchTest):
+    def baseline(self):
+        return (self.folder / NAME).read_text()
+
+    def test_accepted_findings_survive_moved_lines_and_files(self):
+        self.write("a.cu", BAD)
+        self.assertEqual(rules_of(self.check("--update-baseline")), [])
+        written = self.baseline()
+        self.write("a.cu", "\n\n" + BAD)
+        self.assertEqual(rules_of(self.check()), [])
+        self.check("--update-baseline")
+        self.assertEqual(self.baseline(), written)
+        (self.folder / "a.cu").rename(self.folder / "b.cu")
+        self.assertEqual(rules_of(self.check()), [])
+
+    def test_a_further_finding_is_not_hidden(self):
+        self.write("a.cu", BAD)
+        self.check("--update-baseline")
+        self.write("b.cu", BAD)
+        self.assertEqual([finding["file"] for finding in self.check()["findings"]], ["b.cu"])
+        self.write("a.cu", BAD + "void again(float *x) { twice<<<0, 256>>>(x); }\n")
+        self.assertIn("the baseline accepts 1", self.check("a.cu")["findings"][0]["message"])
+
+    def test_an_update_keeps_what_the_run_did_not_see(self):
+        self.write("a.cu", BAD)
+        self.write("b.cu", TRANSPOSE)
+        self.write("c.cu", BAD)
+        self.check("--update-baseline")
+        self.write("a.cu", GOOD)
+        (self.folder / "c.cu").unlink()
+        self.check("--update-baseline", "a.cu")
+        self.check("--update-baseline", "--select", "small-grid")
+        self.assertIn('{kernel: "transpose", file: "b.cu", rule: "bank-conflict", count: 1}', self.baseline())
+        self.assertNotIn("invalid-launch", self.baseline())
+        self.assertNotIn("c.cu", self.baseline())
+
+    def test_a_lost_block_fails_until_it_is_accepted(self):
+        self.write("a.cu", PADDED)
+        self.check("--update-baseline")
+        self.write("a.cu", PADDED.replace("tile[32]", "tile[360]"))
+        done = self.warplint("check", "--no-db", "--no-measure")
+        self.assertEqual(done.returncode, 1)
+        self.assertRegex(done.stdout, r"fewer resident blocks on sm_90: 4 \(\w+\), against 8 \(\w+\)")
+        self.check("--update-baseline")
+        self.assertNotIn("regression", self.baseline())
+        self.assertEqual(rules_of(self.check()), [])
+
+    def test_a_bad_baseline_stops_the_run_and_is_left_alone(self):
+        self.write("a.cu", GOOD)
+        cases = {
+            "version: 2\n": "a newer warplint",
+            "gpus: [t4]\n": "not a warplint baseline",
+            "version: 1\naccepted:\n- {kernel: k, rule: small-grid}\n": f"{NAME}:3:3: 'file' is missing",
+            "version: 1\naccepted:\n<<<<<<< HEAD\n- {}\n": "not valid YAML",
+        }
+        for text, cause in cases.items():
+            self.write(NAME, text)
+            done = self.warplint("check", "--no-db", "--update-baseline")
+            self.assertEqual((done.returncode, self.baseline()), (2, text))
+            self.assertIn(cause, done.stderr)
+        self.assertIn("no such baseline", self.warplint("check", "--no-db", "--baseline", "typo.yaml").stderr)

@@ -1,0 +1,70 @@
+"""Mechanical remedies: what is offered, what --fix changes, and what it leaves alone."""
+
+import subprocess
+
+import harness
+from samples import LOGISTIC, PADDED, TRANSPOSE, TWICE, rules_of
+
+QUICK = ("check", "--no-db", "--no-measure")
+
+
+class Fixes(harness.ScratchTest):
+    def test_a_padded_row_is_checked_and_applied(self):
+        path = self.write("a.cu", TRANSPOSE)
+        self.assertRegex(self.warplint(*QUICK).stdout, r"'tile' padded by 1: .*time .* -> .*score \d+ -> \d+")
+        self.assertEqual(path.read_text(), TRANSPOSE)
+        self.assertEqual(rules_of(self.check("--fix")), [])
+        self.assertEqual(path.read_text(), PADDED)
+        self.assertEqual(rules_of(self.check()), [])
+
+    def test_literals_get_their_suffix(self):
+        path = self.write("a.cu", LOGISTIC)
+        self.check("--fix", "--gpu", "rtx-4090")
+        self.assertIn("value = 3.7f * value * (1.f - value);", path.read_text())
+
+    def test_every_other_byte_stays(self):
+        forms = {
+            "crlf.cu": lambda text: text.replace("\n", "\r\n").encode(),
+            "mark.cu": lambda text: text.rstrip().encode("utf-8-sig"),
+            "latin.cu": lambda text: text.replace("__shared__", "/* é */ __shared__").encode("latin-1"),
+            "wide.cu": lambda text: ("\ufeff// é\n" + text).encode("utf-16-be"),
+        }
+        for name, form in forms.items():
+            self.write(name, form(TRANSPOSE)).chmod(0o640)
+        self.check("--fix")
+        for name, form in forms.items():
+            self.assertEqual((self.folder / name).read_bytes(), form(PADDED), name)
+            self.assertEqual((self.folder / name).stat().st_mode & 0o777, 0o640)
+
+    def test_the_diff_changes_nothing_and_git_applies_it(self):
+        forms = {"a b.cu": lambda text: text.replace("\n", "\r\n"), 'src/é"q.cu': lambda text: text.replace("\n", " ")}
+        for name, form in forms.items():
+            self.write(name, form(TRANSPOSE))
+        self.commit("start")
+        command = [harness.WARPLINT, *QUICK, "--fix", "--diff"]
+        patch = subprocess.run(command, cwd=self.folder, capture_output=True, check=False).stdout
+        self.assertEqual(self.git("status", "--porcelain"), "")
+        self.git("apply", self.write(".git/fix.patch", patch))
+        for name, form in forms.items():
+            self.assertEqual((self.folder / name).read_bytes(), form(PADDED).encode())
+
+    def test_what_could_change_the_meaning_is_not_applied(self):
+        swapped = (
+            "__global__ void k(float *x) { x[(blockIdx.x * 32 + threadIdx.x) * 4096 + blockIdx.y * 32 + threadIdx.y] *= 2; }\n"
+            "void run(float *x) { k<<<dim3(128, 128), dim3(32, 32)>>>(x); }\n"
+        )
+        sources = {
+            "flat.cu": TRANSPOSE.replace("tile[y][threadIdx.x] =", "(&tile[0][0])[y * 32 + threadIdx.x] ="),
+            "full.cu": TRANSPOSE.replace("[32][32]", "[384][32]"),
+            "swapped.cu": swapped,
+            "block.cu": TWICE.replace("THREADS", "48"),
+            "generic.cu": "template <typename T>\n" + LOGISTIC.replace("float", "T", 2),
+        }
+        for name, source in sources.items():
+            self.write(name, source)
+        shown = self.warplint(*QUICK, "--fix", "--gpu", "rtx-4090", "--gpu", "h100-sxm").stdout
+        self.assertIn("with x and y swapped: ", shown)
+        self.assertIn("with blocks of 64: ", shown)
+        self.assertEqual(shown.count("[bank-conflict]"), 2)
+        self.assertNotIn("padded by", shown)
+        self.assertEqual({name: (self.folder / name).read_text() for name in sources}, sources)

@@ -1,0 +1,60 @@
+__global__ void in_a_branch(float *x)
+{
+    __shared__ float sum[256];
+    sum[threadIdx.x] = x[blockIdx.x * 256 + threadIdx.x];
+    __syncthreads();
+    if (threadIdx.x < 128) {
+        sum[threadIdx.x] += sum[threadIdx.x + 128];
+        __syncthreads(); // expect: divergent-barrier only 128 of the block's 256
+    }
+    x[blockIdx.x * 256 + threadIdx.x] = sum[threadIdx.x % 128];
+}
+
+__device__ void publish(float *slot, float value)
+{
+    *slot = value;
+    __syncthreads(); // expect: divergent-barrier only 64
+}
+
+__global__ void through_a_call(float *x)
+{
+    __shared__ float slots[64];
+    if (threadIdx.x < 64)
+        publish(&slots[threadIdx.x], x[threadIdx.x]);
+    x[blockIdx.x * 256 + threadIdx.x] = slots[threadIdx.x % 64];
+}
+
+__global__ void after_a_return(float *x, int n)
+{
+    __shared__ float copy[256];
+    int i = blockIdx.x * 256 + threadIdx.x;
+    if (i >= n)
+        return;
+    copy[threadIdx.x] = x[i];
+    __syncthreads(); // expect: note divergent-barrier exit before
+    x[i] = copy[0];
+}
+
+__global__ void uniform_branches(float *x, int rounds, const int *flags)
+{
+    __shared__ float copy[256];
+    int i = blockIdx.x * 256 + threadIdx.x;
+    copy[threadIdx.x] = x[i];
+    if (blockIdx.x % 2 == 0)
+        __syncthreads();
+    for (int round = 0; round < rounds; round++)
+        __syncthreads();
+    if (flags[blockIdx.x])
+        __syncthreads();
+    if (threadIdx.x < 256)
+        __syncthreads();
+    x[i] = copy[255 - threadIdx.x];
+}
+
+void launch(float *x, const int *flags)
+{
+    in_a_branch<<<1024, 256>>>(x);
+    through_a_call<<<1024, 256>>>(x);
+    after_a_return<<<1024, 256>>>(x, 1024 * 256 - 100);
+    uniform_branches<<<1024, 256>>>(x, 3, flags);
+}

@@ -1,0 +1,52 @@
+__global__ void unguarded(float *y)
+{
+    y[blockIdx.x * blockDim.x + threadIdx.x] = 2; // expect: out-of-bounds of 'y', which has 1,000,000
+}
+
+__global__ void guarded(float *y, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n)
+        y[i] = 2;
+}
+
+__global__ void unguarded_but_exact(float *y) { y[blockIdx.x * blockDim.x + threadIdx.x] = 2; }
+__global__ void size_unknown(float *y) { y[blockIdx.x * blockDim.x + threadIdx.x] = 2; }
+
+__global__ void past_shared(float *x)
+{
+    __shared__ float halo[256];
+    halo[threadIdx.x] = x[blockIdx.x * 256 + threadIdx.x];
+    __syncthreads();
+    x[blockIdx.x * 256 + threadIdx.x] = halo[threadIdx.x + 1]; // expect: out-of-bounds element 256 of 'halo'
+}
+
+// Nothing launches it, so its block may well be 64.
+__global__ void block_unknown(float *x)
+{
+    __shared__ float small[64];
+    small[threadIdx.x] = x[threadIdx.x];
+    __syncthreads();
+    x[threadIdx.x] = small[63 - threadIdx.x];
+}
+
+__global__ void index_from_data(float *x, const int *where)
+{
+    __shared__ float table[256];
+    table[threadIdx.x] = x[threadIdx.x];
+    __syncthreads();
+    x[blockIdx.x * 256 + threadIdx.x] = table[where[threadIdx.x]];
+}
+
+void launch(float *x, const int *where)
+{
+    const int n = 1000000;
+    float *y;
+    cudaMalloc(&y, n * sizeof(float));
+    unguarded<<<(n + 255) / 256, 256>>>(y);
+    guarded<<<(n + 255) / 256, 256>>>(y, n);
+    unguarded_but_exact<<<n / 64, 64>>>(y);
+    size_unknown<<<(n + 255) / 256, 256>>>(x);
+    past_shared<<<1024, 256>>>(x);
+    index_from_data<<<1024, 256>>>(x, where);
+}

@@ -1,0 +1,64 @@
+const int N = 4096;
+
+__global__ void rows_from_x(const float *in, float *out)
+{
+    int row = blockIdx.x * blockDim.x + threadIdx.x;
+    int col = blockIdx.y * blockDim.y + threadIdx.y;
+    out[row * N + col] = 2 * in[row * N + col]; // expect: uncoalesced-access 32 sectors per request where 4 would do
+}
+
+__global__ void columns_from_x(const float *in, float *out)
+{
+    int row = blockIdx.y * blockDim.y + threadIdx.y;
+    int col = blockIdx.x * blockDim.x + threadIdx.x;
+    out[row * N + col] = 2 * in[row * N + col];
+}
+
+// One finding stands for both instantiations.
+template <int Stride> __global__ void strided(const float *in, float *out)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = in[i * Stride]; // expect: uncoalesced-access load of 'in'
+}
+
+__global__ void shifted(const float *in, float *out)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = in[i + 1] + in[blockIdx.x];
+}
+
+__global__ void gathered(const float *in, const int *where, float *out)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = in[where[i]];
+}
+
+// The stride may be 1.
+__global__ void stride_unknown(const float *in, float *out, int stride)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    out[i] = in[(size_t)i * stride];
+}
+
+// One strided load beside thousands of operations costs nothing.
+__global__ void too_cheap(const float *in, float *out)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    float x = in[i * 2];
+    for (int k = 0; k < 4096; k++)
+        x = x * x + 0.25f;
+    out[i] = x;
+}
+
+void launch(const float *in, const int *where, float *out, int stride)
+{
+    dim3 grid(N / 32, N / 32), block(32, 32);
+    rows_from_x<<<grid, block>>>(in, out);
+    columns_from_x<<<grid, block>>>(in, out);
+    strided<8><<<65536, 256>>>(in, out);
+    strided<32><<<65536, 256>>>(in, out);
+    shifted<<<65536, 256>>>(in, out);
+    gathered<<<65536, 256>>>(in, where, out);
+    stride_unknown<<<65536, 256>>>(in, out, stride);
+    too_cheap<<<65536, 256>>>(in, out);
+}
