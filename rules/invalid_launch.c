@@ -61,7 +61,7 @@ static bool check_thread_count(const Subject *subject, Verdicts *out)
                      threads, bounded ? "the kernel's launch bound" : "the limit", limit, largest));
     verdict->finding.remedy = arena_printf(arena, "launch at most %u threads in a block%s", largest,
                                            bounded ? ", or raise the bound" : "");
-    if (threads <= MAX_BLOCK_THREADS)
+    if (threads <= (double)MAX_BLOCK_THREADS)
         verdict->change = (Change){CHANGE_LAUNCH_BOUNDS, (uint32_t)threads, 0};
     else
         verdict->change = (Change){CHANGE_BLOCK_SIZE, largest, 0};

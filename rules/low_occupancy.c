@@ -2,7 +2,7 @@
 #include "rules/rule.h"
 #include "rules/support/price.h"
 
-enum { HIGHEST_LOW_PERCENT = 50 };
+static const double highest_low_percent = 50;
 
 static void check(const Subject *subject, Verdicts *out)
 {
@@ -10,7 +10,7 @@ static void check(const Subject *subject, Verdicts *out)
     const Occupancy *occupancy = &subject->launch->rating.occupancy;
     Figure registers = subject->kernel->resources.usage.registers;
     if (subject->launch->setup.block_basis != BASIS_EXACT || occupancy->blocks_per_sm == 0 ||
-        occupancy->percent > HIGHEST_LOW_PERCENT)
+        occupancy->percent > highest_low_percent)
         return;
 
     BlockNeeds needs = block_needs(subject, registers.value);

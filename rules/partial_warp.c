@@ -10,11 +10,11 @@ static void check(const Subject *subject, Verdicts *out)
 {
     const LaunchSetup *setup = &subject->launch->setup;
     double threads = setup_block_threads(setup);
-    double lanes = ceil(threads / WARP_SIZE) * WARP_SIZE;
+    double lanes = ceil(threads / (double)WARP_SIZE) * (double)WARP_SIZE;
     /* A single block is sized for its data, and has nothing to share its lanes with. */
     bool single_block = setup->grid_basis == BASIS_EXACT && setup_grid_blocks(setup) <= 1;
     if (setup->block_basis != BASIS_EXACT || setup->block_is_bound || threads == lanes ||
-        threads > MAX_BLOCK_THREADS || single_block)
+        threads > (double)MAX_BLOCK_THREADS || single_block)
         return;
 
     Verdict *verdict = verdict_add(

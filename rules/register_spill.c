@@ -57,7 +57,7 @@ static void add_remedy(const Subject *subject, Verdict *verdict)
         verdict->finding.remedy =
             arena_printf(arena, "use __launch_bounds__(%u, %u)", resources->bound_threads, blocks);
         verdict->change = (Change){CHANGE_LAUNCH_BOUNDS, resources->bound_threads, blocks};
-    } else if (wanted > MAX_THREAD_REGISTERS) {
+    } else if (wanted > (double)MAX_THREAD_REGISTERS) {
         verdict->finding.remedy = "keep fewer values live: a smaller tile, or less unrolling";
     } else {
         verdict->finding.remedy = arena_printf(

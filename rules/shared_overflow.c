@@ -82,7 +82,7 @@ static void check_dynamic(const Subject *subject, Verdicts *out)
     } else if (setup->opt_in == OPT_IN_KNOWN && dynamic > setup->opt_in_bytes) {
         limit = arena_printf(arena, "the %s of dynamic memory that the kernel opted in to",
                              units_exact_bytes(arena, setup->opt_in_bytes));
-    } else if (setup->opt_in == OPT_IN_NONE && total > DEFAULT_SHARED_LIMIT_BYTES) {
+    } else if (setup->opt_in == OPT_IN_NONE && total > (double)DEFAULT_SHARED_LIMIT_BYTES) {
         limit = "the 48 KB allowed without an opt-in";
     } else {
         return;

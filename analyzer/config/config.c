@@ -10,7 +10,9 @@
 #include "config/document.h"
 #include "rules/rule.h"
 
-enum { DEFAULT_STAGED_BUDGET_SECONDS = 3, DEFAULT_MIN_COST_PERCENT = 5 };
+enum { DEFAULT_STAGED_BUDGET_SECONDS = 3 };
+
+static const double default_min_cost_percent = 5;
 
 typedef struct {
     Arena *arena;
@@ -230,7 +232,7 @@ static bool read_analysis_keys(const Reader *reader, const Node *root)
 static bool read_lint_keys(const Reader *reader, const Node *root)
 {
     Config *config = reader->config;
-    double percent = DEFAULT_MIN_COST_PERCENT;
+    double percent = default_min_cost_percent;
     bool ok = read_rule_names(reader, node_member(root, "select"), &config->select) &&
               read_rule_names(reader, node_member(root, "ignore"), &config->ignore) &&
               read_members(reader, node_member(root, "rules"), read_level) &&
@@ -249,7 +251,7 @@ static Config defaults(const char *directory)
     return (Config){
         .directory = directory,
         .staged_budget_seconds = DEFAULT_STAGED_BUDGET_SECONDS,
-        .min_cost_share = DEFAULT_MIN_COST_PERCENT / 100.0,
+        .min_cost_share = default_min_cost_percent / 100,
     };
 }
 

@@ -81,7 +81,7 @@ static void parse_directive(Arena *arena, Suppression suppression, const char *t
     const char *close = *text == '[' ? strchr(text, ']') : NULL;
     if (!suppression.problem && !bare && !close)
         suppression.problem = arena_printf(arena, "expected %s[rule, ...]", word);
-    if (suppression.problem || bare)
+    if (suppression.problem || !close)
         VEC_PUSH(arena, out, suppression);
     else
         add_rules(arena, suppression, arena_strndup(arena, text + 1, (size_t)(close - text) - 1),

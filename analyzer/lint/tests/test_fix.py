@@ -50,7 +50,8 @@ class Fixes(harness.ScratchTest):
 
     def test_what_could_change_the_meaning_is_not_applied(self):
         swapped = (
-            "__global__ void k(float *x) { x[(blockIdx.x * 32 + threadIdx.x) * 4096 + blockIdx.y * 32 + threadIdx.y] *= 2; }\n"
+            "__global__ void k(float *x)\n"
+            "{ x[(blockIdx.x * 32 + threadIdx.x) * 4096 + blockIdx.y * 32 + threadIdx.y] *= 2; }\n"
             "void run(float *x) { k<<<dim3(128, 128), dim3(32, 32)>>>(x); }\n"
         )
         sources = {

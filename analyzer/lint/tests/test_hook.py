@@ -23,7 +23,13 @@ class HookTest(harness.ScratchTest):
     def command(self, *arguments):
         """The exit status, and both streams."""
         done = subprocess.run(
-            arguments, cwd=self.folder, env=self.environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+            arguments,
+            cwd=self.folder,
+            env=self.environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            check=False,
         )
         return done.returncode, done.stdout
 
