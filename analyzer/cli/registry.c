@@ -14,6 +14,7 @@ extern const CliCommand command_gpus, command_occupancy;
 extern const CliCommand command_rules;
 extern const CliCommand command_explain;
 extern const CliCommand command_init;
+extern const CliCommand command_doctor;
 
 const CliCommand *const cli_commands[] = {
     /* Analysing source. */
@@ -35,6 +36,7 @@ const CliCommand *const cli_commands[] = {
     &command_rules,
     &command_explain,
     &command_init,
+    &command_doctor,
 
     &command_help,
     NULL,
