@@ -74,6 +74,7 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPLINT_PRIVATE_DIR})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/analyzer/headers
      ${PROJECT_BINARY_DIR}/${WARPLINT_PRIVATE_DIR}/headers SYMBOLIC)
 
+include(Install)
 if(BUILD_TESTING)
   enable_testing()
   include(Tests)

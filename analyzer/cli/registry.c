@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 
 /* Analysing source. */
-extern const CliCommand command_check, command_help;
+extern const CliCommand command_check, command_show, command_help;
 extern const CliCommand command_report;
 
 /* Stored runs. */
@@ -19,6 +19,7 @@ extern const CliCommand command_doctor;
 const CliCommand *const cli_commands[] = {
     /* Analysing source. */
     &command_check,
+    &command_show,
     &command_report,
 
     /* Stored runs. */

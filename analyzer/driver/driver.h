@@ -11,8 +11,9 @@ typedef struct {
     const char *root; /* absolute: paths in the run are relative to it, and the config is found
                          from it; NULL: the repository around the working directory */
     Strings paths;    /* empty: the working directory, or `root` if that is given */
-    Strings targets;  /* products or architectures */
-    Strings flags;    /* after -- */
+    const char *mentioning; /* if set, only the files that have this word, and their includers */
+    Strings targets;        /* products or architectures */
+    Strings flags;          /* after -- */
     const char *compile_commands;
     Settings settings;
     Strings ptxas_logs;
@@ -21,7 +22,8 @@ typedef struct {
     unsigned jobs;                     /* 0: one for each core */
     unsigned shard_index, shard_count; /* from 1; a count of 0 takes everything */
     bool no_lint;
-    bool no_git; /* leave the commit unknown, for a run that is neither stored nor reported with it */
+    bool no_git; /* leave the commit unknown, for a run that is neither stored nor reported with it
+                  */
     LintOptions lint; /* the driver fills config, source_root and reanalyse */
 } CheckRequest;
 

@@ -13,8 +13,8 @@
 
 typedef struct {
     Check *check;
-    Map taken;    /* the paths of the units that have tasks */
-    Map included; /* every file that a finished task read */
+    Map taken;       /* the paths of the units that have tasks */
+    Map included;    /* every file that a finished task read */
     double deadline; /* for the files that --staged reaches only through headers; else 0 */
 } Selection;
 
@@ -31,7 +31,8 @@ static bool query_units(Check *check, const Config *config, Strings paths, Proje
     ProjectQuery query = {
         .root = check->root,
         .paths = paths,
-        .database = request->compile_commands ? request->compile_commands : config->compile_commands,
+        .database =
+            request->compile_commands ? request->compile_commands : config->compile_commands,
         .flags = config->flags,
         .flags_directory = config->directory,
         .command_line_flags = request->flags,
@@ -214,14 +215,15 @@ static bool analyse_includers(Selection *selection, const Strings *headers, Erro
     return analyse_units(selection, &ordered, selection->deadline, error);
 }
 
-static bool may_define_kernel(const Check *check, const ProjectUnit *header)
+/* True for a file that cannot be read, so that it goes on to get its error. */
+static bool may_mention(const Check *check, const ProjectUnit *unit, const char *word)
 {
     Arena *scratch = arena_new();
     Text text = {0};
-    const char *contents = staged_contents(check, header->path);
-    if (!contents && source_read(scratch, header->path, &text, NULL))
+    const char *contents = staged_contents(check, unit->path);
+    if (!contents && source_read(scratch, unit->path, &text, NULL))
         contents = text.chars;
-    bool may = !contents || strstr(contents, "__global__");
+    bool may = !contents || strstr(contents, word);
     arena_free(scratch);
     return may;
 }
@@ -235,12 +237,13 @@ static bool analyse_all(Selection *selection, const ProjectUnits *units, Error *
     Strings wanted = {0}; /* files whose includers are analysed */
     for (size_t i = 0; i < units->count; i++) {
         const ProjectUnit *unit = &units->items[i];
-        if (!is_in_shard(check, unit->path))
+        const char *word = check->request->mentioning;
+        if (!is_in_shard(check, unit->path) || (word && !may_mention(check, unit, word)))
             continue;
         bool is_header = unit->is_header && !unit->problem;
         if (!is_header)
             VEC_PUSH(check->arena, &sources, *unit);
-        else if (unit->named || may_define_kernel(check, unit))
+        else if (unit->named || may_mention(check, unit, "__global__"))
             VEC_PUSH(check->arena, &headers, *unit);
         if (staged || (is_header && unit->named))
             VEC_PUSH(check->arena, &wanted, unit->path);

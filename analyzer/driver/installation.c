@@ -59,8 +59,6 @@ Digest installation_digest(const Installation *installation)
     Arena *scratch = arena_new();
     Digest digest = {0};
     digest_add_text(&digest, WARPLINT_VERSION);
-    digest_add_text(&digest, getenv("CPATH"));
-    digest_add_text(&digest, getenv("CPLUS_INCLUDE_PATH"));
     add_tree(scratch, &digest, WARPLINT_CLANG);
     add_tree(scratch, &digest, installation->worker);
     add_tree(scratch, &digest, installation->headers);

@@ -11,7 +11,7 @@ typedef struct {
 
 Installation driver_installation(Arena *arena);
 
-/* Changes whenever the worker, our headers, clang or the include paths of the environment do. */
+/* Changes whenever the worker, our headers or clang do. */
 Digest installation_digest(const Installation *installation);
 
 #endif

@@ -1,0 +1,131 @@
+/* warplint show: one kernel in depth. */
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/request.h"
+#include "report/detail.h"
+#include "report/diagnostic.h"
+#include "report/problems.h"
+
+/* A family with more instantiations has the others listed by name. */
+enum { MOST_SHOWN = 4, MOST_LISTED = 20 };
+
+static const char *without_spaces(Arena *arena, const char *text)
+{
+    Strings words = text_split(arena, text, ' ');
+    return text_join(arena, &words, "");
+}
+
+/* Namespaces may be left out. */
+static bool is_named(Arena *arena, const char *name, const char *wanted)
+{
+    name = without_spaces(arena, name);
+    return text_equal(name, wanted) || text_ends_with(name, arena_printf(arena, "::%s", wanted));
+}
+
+static Kernels find_kernels(Arena *arena, const Run *run, const char *wanted)
+{
+    Kernels found = {0};
+    wanted = without_spaces(arena, wanted);
+    for (size_t i = 0; i < run->kernels.count; i++) {
+        const Kernel *kernel = &run->kernels.items[i];
+        if (is_named(arena, kernel->name, wanted) || is_named(arena, kernel->family, wanted) ||
+            text_equal(kernel->symbol, wanted))
+            VEC_PUSH(arena, &found, *kernel);
+    }
+    return found;
+}
+
+/* "gemm" for "ops::gemm<float>". */
+static const char *identifier_in(Arena *arena, const char *name)
+{
+    const char *family = arena_strndup(arena, name, strcspn(name, "<"));
+    const char *colon = strrchr(family, ':');
+    return colon ? colon + 1 : family;
+}
+
+static int fail_not_found(Arena *arena, const Run *run, const char *wanted)
+{
+    const char *identifier = identifier_in(arena, wanted);
+    Findings problems = problems_of(arena, run);
+    for (size_t i = 0; i < problems.count; i++)
+        if (problems.items[i].kernel &&
+            text_equal(identifier_in(arena, problems.items[i].kernel), identifier))
+            return cli_fail("%s", problems.items[i].message);
+    Strings names = {0};
+    for (size_t i = 0; i < run->kernels.count; i++) {
+        VEC_PUSH(arena, &names, run->kernels.items[i].family);
+        VEC_PUSH(arena, &names, run->kernels.items[i].name);
+    }
+    const char *closest = text_closest(wanted, &names);
+    if (closest)
+        return cli_fail("no kernel is named '%s'; did you mean '%s'?", wanted, closest);
+    return cli_fail("no kernel is named '%s'; 'warplint check' lists them", wanted);
+}
+
+static void print_kernels(const Report *report, const Kernels *kernels)
+{
+    Places places = words_places(report->arena, report->run);
+    size_t shown = kernels->count <= MOST_SHOWN ? kernels->count : 1;
+    for (size_t k = 0; k < shown; k++)
+        detail_print(report, &places, &kernels->items[k]);
+    for (size_t i = 0; i < report->run->findings.count; i++) {
+        const Finding *finding = &report->run->findings.items[i];
+        bool concerns = false;
+        for (size_t k = 0; k < kernels->count; k++)
+            concerns |= text_equal(finding->kernel, kernels->items[k].name);
+        if (concerns)
+            diagnostic_print(report, &places, finding);
+    }
+    if (shown < kernels->count)
+        fprintf(report->out, "%zu more match, such as:\n", kernels->count - shown);
+    for (size_t k = shown; k < kernels->count && k < shown + MOST_LISTED; k++)
+        fprintf(report->out, "  %s\n",
+                text_printable(report->arena,
+                               arena_printf(report->arena, "%s (%s, %s)", kernels->items[k].name,
+                                            words_place(&places, kernels->items[k].at),
+                                            kernels->items[k].gpu)));
+}
+
+static int run_show(Arena *arena, const Arguments *arguments)
+{
+    if (arguments->operands.count == 0)
+        return cli_fail("show needs a kernel's name; 'warplint check' lists them");
+    const char *wanted = arguments->operands.items[0];
+    CheckRequest request;
+    Error error;
+    if (!request_from_arguments(arena, arguments, &request, &error))
+        return cli_fail("%s", error.message);
+    for (size_t i = 1; i < arguments->operands.count; i++)
+        VEC_PUSH(arena, &request.paths, arguments->operands.items[i]);
+    request.no_git = true;
+
+    /* First only the files that spell the name; all of them if a macro made it, or it is wrong. */
+    const char *const words[] = {identifier_in(arena, wanted), NULL};
+    Run run;
+    Kernels kernels = {0};
+    for (size_t i = 0; i < COUNT_OF(words) && kernels.count == 0; i++) {
+        request.mentioning = words[i];
+        if (!driver_check(arena, &request, &run, &error))
+            return cli_fail("%s", error.message);
+        kernels = find_kernels(arena, &run, wanted);
+    }
+    problems_print(arena, stderr, &run);
+    if (kernels.count == 0)
+        return fail_not_found(arena, &run, wanted);
+    Report report = {.arena = arena, .out = stdout, .run = &run, .colour = style_wanted(stdout)};
+    print_kernels(&report, &kernels);
+    return run_incomplete(&run) ? EXIT_TROUBLE : EXIT_CLEAN;
+}
+
+const CliCommand command_show = {
+    .name = "show",
+    .operands = "KERNEL [PATH...] [-- COMPILER_FLAGS]",
+    .summary = "Explain one kernel, with its figures beside its source",
+    .details = "KERNEL is a name, with or without namespaces and template arguments, or a symbol. "
+               "Beside each line are the live registers, the global bytes and FLOPs of the first "
+               "launch, and the points of the score lost there.",
+    .options = {analysis_options},
+    .run = run_show,
+};
