@@ -56,9 +56,9 @@ static const KnownFile *status_of(Cache *cache, const char *path)
     KnownFile *file = known_file(cache, path);
     struct stat status;
     if (!file->has_status && stat(path, &status) == 0) {
-        const int64_t stamp[] = {status.st_size,         (int64_t)status.st_ino,
-                                 status.st_mtim.tv_sec,  status.st_mtim.tv_nsec,
-                                 status.st_ctim.tv_sec,  status.st_ctim.tv_nsec};
+        const int64_t stamp[] = {status.st_size,        (int64_t)status.st_ino,
+                                 status.st_mtim.tv_sec, status.st_mtim.tv_nsec,
+                                 status.st_ctim.tv_sec, status.st_ctim.tv_nsec};
         digest_add_bytes(&file->stamp, stamp, sizeof stamp);
         file->exists = true;
         file->changed = status.st_ctim.tv_sec;
@@ -128,7 +128,7 @@ Digest cache_key(Cache *cache, const Job *job)
     Job keyed = *job;
     keyed.overlays.count = 0;
     keyed.cache = keyed.scratch = NULL;
-    keyed.timeout_seconds = keyed.memory_megabytes = 0;
+    keyed.timeout_seconds = keyed.memory_megabytes = keyed.spare_cores = 0;
     Arena *scratch = arena_new();
     Digest key = cache->installation;
     digest_add_text(&key, codec_encode(scratch, &job_codec, &keyed));

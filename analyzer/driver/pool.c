@@ -183,6 +183,8 @@ bool pool_run(Pool *pool, Order *const *orders, size_t count, Error *error)
     if (misses.count == 0)
         return true;
 
+    for (size_t i = 0; i < misses.count && misses.count < pool->worker_count; i++)
+        misses.items[i].order->job.spare_cores = (uint32_t)(pool->worker_count / misses.count) - 1;
     Queue queue = {misses.items, misses.items + misses.count, 0};
     Progress progress = progress_start();
     bool ok = fill_idle_workers(pool, &queue, error);

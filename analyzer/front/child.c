@@ -107,3 +107,28 @@ bool child_ran_out_of_memory(const ChildOutcome *outcome)
     return outcome->exit_code != 0 &&
            (strstr(errors, "out of memory") || strstr(errors, "bad_alloc"));
 }
+
+const char *child_describe_failure(Arena *arena, const ChildOutcome *outcome, const char *name,
+                                   const Job *job)
+{
+    if (outcome->signal == SIGALRM)
+        return arena_printf(arena,
+                            "not finished within the time limit of %u s for one file "
+                            "(timeout-seconds in the config)",
+                            job->timeout_seconds);
+    if (child_ran_out_of_memory(outcome))
+        return arena_printf(arena,
+                            "needs more than the memory limit of %u MB for one file "
+                            "(memory-megabytes in the config)",
+                            job->memory_megabytes);
+    Text reason = text_new(arena);
+    if (outcome->signal)
+        text_printf(&reason, "%s crashed (%s)", name, strsignal(outcome->signal));
+    else
+        text_printf(&reason, "%s failed with status %d", name, outcome->exit_code);
+    /* A plea for a bug report is about LLVM's tracker, and says nothing of the cause. */
+    const char *errors = outcome->errors.chars;
+    if (*errors && !text_starts_with(errors, "PLEASE"))
+        text_printf(&reason, ": %.*s", (int)strcspn(errors, "\n"), errors);
+    return reason.chars;
+}

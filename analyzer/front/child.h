@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "result/job.h"
 
 typedef struct {
     pid_t pid; /* 0 within the child, and once it has been waited for */
@@ -27,5 +28,8 @@ bool child_execute(Arena *arena, const Strings *arguments, const char *input, Ch
                    Error *error);
 ChildOutcome child_wait(Arena *arena, Child *child);
 bool child_ran_out_of_memory(const ChildOutcome *outcome);
+/* Why a child, which is called `name`, did not finish: one of the job's limits, or a crash. */
+const char *child_describe_failure(Arena *arena, const ChildOutcome *outcome, const char *name,
+                                   const Job *job);
 
 #endif

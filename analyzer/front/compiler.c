@@ -110,7 +110,7 @@ static CXTranslationUnit parse(const Compiler *compiler, const Strings *argument
     return tree;
 }
 
-static LLVMModuleRef read_bitcode(const Text *bitcode)
+LLVMModuleRef compiler_read_bitcode(const Text *bitcode)
 {
     LLVMMemoryBufferRef buffer =
         LLVMCreateMemoryBufferWithMemoryRange(bitcode->chars, bitcode->length, "device", false);
@@ -147,22 +147,20 @@ static Strings read_header_list(Arena *arena, const char *path)
     return headers;
 }
 
-static void read_outcome(Arena *arena, const ChildOutcome *outcome, Compilation *compilation)
+static void read_outcome(const Compiler *compiler, const ChildOutcome *outcome,
+                         Compilation *compilation)
 {
+    Arena *arena = compiler->arena;
     if (outcome->exit_code == 0) {
-        compilation->llvm = read_bitcode(&outcome->output);
+        compilation->llvm = compiler_read_bitcode(&outcome->output);
         compilation->crash = compilation->llvm ? NULL : "clang's output cannot be read";
         return;
     }
     compilation->out_of_memory = child_ran_out_of_memory(outcome);
     compilation->problems = problems_parse(arena, outcome->errors.chars);
-    if (outcome->signal)
-        compilation->crash = arena_printf(arena, "clang crashed (%s)", strsignal(outcome->signal));
-    else if (strstr(outcome->errors.chars, "\nStack dump:\n") || compilation->out_of_memory)
-        compilation->crash = "clang crashed";
-    else if (compilation->problems.count == 0)
-        compilation->crash =
-            arena_printf(arena, "clang failed: %s", text_trim(arena, outcome->errors.chars));
+    if (outcome->exit_code != 1 || compilation->out_of_memory || compilation->problems.count == 0 ||
+        strstr(outcome->errors.chars, "Stack dump:\n"))
+        compilation->crash = child_describe_failure(arena, outcome, "clang", compiler->job);
 }
 
 Compilation compiler_run(const Compiler *compiler, const Survey *survey, const char *precompiled,
@@ -189,7 +187,7 @@ Compilation compiler_run(const Compiler *compiler, const Survey *survey, const c
 
     Compilation compilation = {.tree = with_tree ? parse(compiler, &shared) : NULL};
     ChildOutcome outcome = child_wait(arena, &clang);
-    read_outcome(arena, &outcome, &compilation);
+    read_outcome(compiler, &outcome, &compilation);
     compilation.headers = read_header_list(arena, header_list);
     if (compilation.llvm && with_tree && !compilation.tree)
         compilation.crash = "libclang cannot read a file that clang accepts";

@@ -39,6 +39,8 @@ Compilation compiler_run(const Compiler *compiler, const Survey *survey, const c
                          bool with_tree);
 void compilation_dispose(Compilation *compilation);
 
+/* Into a context of its own; NULL if it is damaged. */
+LLVMModuleRef compiler_read_bitcode(const Text *bitcode);
 /* A path from one of clang's lists of headers, where a backslash guards quotes and itself. */
 const char *compiler_unescape(Arena *arena, const char *path);
 

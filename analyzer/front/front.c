@@ -90,19 +90,6 @@ static Tier tier_needed(const Reading *reading)
     return clashed ? tier + 1 : tier;
 }
 
-static bool report_crash(Reading *reading)
-{
-    const Compilation *compilation = &reading->compilation;
-    reading->transient = true;
-    return fail(reading,
-                compilation->out_of_memory
-                    ? arena_printf(reading->front->arena,
-                                   "needs more than the memory limit of %u MB for one file",
-                                   reading->front->job->memory_megabytes)
-                    : compilation->crash,
-                (Loc){0});
-}
-
 static bool compile_until_clean(Reading *reading)
 {
     Front *front = reading->front;
@@ -115,8 +102,9 @@ static bool compile_until_clean(Reading *reading)
         choose = found_more_sources(reading) || tier != reading->precompiled.tier;
         if (choose)
             continue;
-        if (reading->compilation.crash)
-            return report_crash(reading);
+        reading->transient = reading->compilation.crash != NULL;
+        if (reading->transient)
+            return fail(reading, reading->compilation.crash, (Loc){0});
         if (reading->compilation.llvm)
             return check_refusals(reading);
         const Problems *problems = &reading->compilation.problems;
@@ -210,8 +198,17 @@ bool front_name_kernel(Front *front, const char *symbol, Loc at, Kernel *kernel,
     return true;
 }
 
+static int compare_kernels(const void *left, const void *right)
+{
+    const Kernel *a = left;
+    const Kernel *b = right;
+    int order = loc_compare(a->at, b->at);
+    return order ? order : text_compare(a->symbol, b->symbol);
+}
+
 void front_conclude(const Front *front, UnitResult *result)
 {
+    VEC_SORT(&result->kernels, compare_kernels);
     result->file.kernel_count = (uint32_t)result->kernels.count;
     verdict_give(front->arena, &front->recovery, &front->definitions, &result->file);
 }

@@ -223,9 +223,12 @@ static void give_reason(const Verdict *verdict, const SkippedKernel *first_lost,
             arena_printf(arena, "%s; %s", cause, doubt ? doubt : "no kernel is affected");
 }
 
-static int compare_skipped(const void *a, const void *b)
+static int compare_skipped(const void *left, const void *right)
 {
-    return loc_compare(((const SkippedKernel *)a)->at, ((const SkippedKernel *)b)->at);
+    const SkippedKernel *a = left;
+    const SkippedKernel *b = right;
+    int order = loc_compare(a->at, b->at);
+    return order ? order : text_compare(a->name, b->name);
 }
 
 void verdict_give(Arena *arena, const Recovery *recovery, const Definitions *definitions,

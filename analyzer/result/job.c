@@ -40,5 +40,6 @@ static const Field job_fields[] = {
     FIELD_PATH(Job, scratch),
     FIELD_U32(Job, timeout_seconds),
     FIELD_U32(Job, memory_megabytes),
+    FIELD_U32(Job, spare_cores),
 };
 const Codec job_codec = CODEC_STRUCT(Job, job_fields);

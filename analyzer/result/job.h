@@ -47,6 +47,7 @@ typedef struct {
     const char *cache;   /* a writable folder for what outlasts the run, or NULL */
     const char *scratch; /* a folder that is removed after the run */
     uint32_t timeout_seconds, memory_megabytes;
+    uint32_t spare_cores; /* that it may use besides its own */
 } Job;
 
 extern const Codec job_codec;

@@ -1,12 +1,18 @@
 #include "worker/dump.h"
 
+#include <llvm-c/Core.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/file.h"
 #include "base/path.h"
+#include "front/front.h"
+#include "front/import/import.h"
+#include "front/passes/passes.h"
 #include "worker/unit.h"
+
+typedef enum { STAGE_SOURCE_LLVM, STAGE_LLVM, STAGE_IR, STAGE_RESULT } Stage;
 
 static const char usage[] =
     "usage: warplint-worker serve\n"
@@ -75,11 +81,38 @@ static bool read_job(Arena *arena, int argc, char **argv, Job *job)
     return job->path != NULL;
 }
 
+static bool print_stage(Arena *arena, const Front *front, Stage stage, Error *error)
+{
+    if (stage > STAGE_SOURCE_LLVM) {
+        import_prepare(front->llvm);
+        if (!passes_prepare(front->llvm, front->job, error) ||
+            !passes_run(front->llvm, front->job, error))
+            return false;
+    }
+    if (stage < STAGE_IR) {
+        char *text = LLVMPrintModuleToString(front->llvm);
+        fputs(text, stdout);
+        LLVMDisposeMessage(text);
+        return true;
+    }
+    const IrModule *module = import_module(arena, front->llvm, &front->search.system_roots);
+    for (size_t i = 0; i < module->functions.count; i++)
+        ir_dump(stdout, module, &module->functions.items[i]);
+    return ir_validate(module, error) || FAIL(error, "invalid IR: %s", error->message);
+}
+
 static int dump(Arena *arena, const Job *job, Stage stage)
 {
-    UnitResult result = unit_analyse(arena, job, stage);
-    if (stage == STAGE_RESULT)
+    UnitResult result = {0};
+    Error error;
+    if (stage == STAGE_RESULT) {
+        result = unit_analyse(arena, job);
         puts(codec_encode(arena, &unit_result_codec, &result));
+    } else {
+        const Front *front = front_read(arena, job, &result);
+        if (front && !print_stage(arena, front, stage, &error))
+            result = unit_failure(job->path, error.message);
+    }
     if (result.file.reason)
         fprintf(stderr, "%s: %s\n", job->path, result.file.reason);
     return result.file.status == FILE_FAILED ? 2 : 0;

@@ -13,13 +13,7 @@
 #include "front/child.h"
 #include "worker/unit.h"
 
-enum { DEFAULT_TIMEOUT_SECONDS = 300, DEFAULT_MEMORY_MEGABYTES = 4096 };
-
-#ifdef __SANITIZE_ADDRESS__
-static const bool sanitized = true;
-#else
-static const bool sanitized = false;
-#endif
+enum { DEFAULT_TIMEOUT_SECONDS = 120, DEFAULT_MEMORY_MEGABYTES = 4096 };
 
 static void lower_limit(int resource, rlim_t most)
 {
@@ -34,7 +28,7 @@ static void lower_limit(int resource, rlim_t most)
 static void apply_limits(const Job *job)
 {
     lower_limit(RLIMIT_CORE, 0);
-    if (!sanitized) /* the sanitizer's shadow memory alone is over any limit */
+    if (!UNIT_SANITIZED) /* the sanitizer's shadow memory alone is over any limit */
         lower_limit(RLIMIT_DATA, (rlim_t)job->memory_megabytes << 20);
     signal(SIGALRM, SIG_DFL);
     alarm(job->timeout_seconds);
@@ -43,31 +37,14 @@ static void apply_limits(const Job *job)
 static _Noreturn void run_job(Arena *arena, const Job *job)
 {
     apply_limits(job);
-    UnitResult result = unit_analyse(arena, job, STAGE_RESULT);
+    UnitResult result = unit_analyse(arena, job);
     const char *reply = codec_encode(arena, &unit_result_codec, &result);
     _exit(file_write_all(STDOUT_FILENO, reply, strlen(reply)) ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-static const char *failure_reason(Arena *arena, const Job *job, const ChildOutcome *outcome)
-{
-    const char *errors = outcome->errors.chars;
-    if (outcome->signal == SIGALRM)
-        return arena_printf(arena, "not finished within the time limit of %u s for one file",
-                            job->timeout_seconds);
-    if (strstr(errors, "out of memory") || strstr(errors, "bad_alloc"))
-        return arena_printf(arena, "needs more than the memory limit of %u MB for one file",
-                            job->memory_megabytes);
-    const char *how = outcome->signal ? strsignal(outcome->signal) : "it stopped early";
-    const char *last_words = arena_strndup(arena, errors, strcspn(errors, "\n"));
-    return arena_printf(arena, "the analysis crashed (%s)%s%s", how, *last_words ? ": " : "",
-                        last_words);
-}
-
 static const char *failure_reply(Arena *arena, const char *path, const char *reason)
 {
-    UnitResult result = {
-        .file = {.path = path, .status = FILE_FAILED, .reason = reason, .incomplete = true},
-        .transient = true};
+    UnitResult result = unit_failure(path, reason);
     return codec_encode(arena, &unit_result_codec, &result);
 }
 
@@ -90,9 +67,10 @@ static const char *answer(Arena *arena, const char *line, size_t length)
     ChildOutcome outcome = child_wait(arena, &child);
     if (outcome.exit_code == EXIT_SUCCESS && outcome.output.length > 0)
         return outcome.output.chars;
-    if (sanitized)
+    if (UNIT_SANITIZED)
         fputs(outcome.errors.chars, stderr);
-    return failure_reply(arena, job.path, failure_reason(arena, &job, &outcome));
+    return failure_reply(arena, job.path,
+                         child_describe_failure(arena, &outcome, "the analysis", &job));
 }
 
 int serve_command(void)

@@ -1,8 +1,7 @@
 #include "worker/unit.h"
 
-#include <llvm-c/Core.h>
-
 #include "analysis/warps/warps.h"
+#include "front/batches/batches.h"
 #include "front/front.h"
 #include "front/host/host.h"
 #include "front/import/import.h"
@@ -25,55 +24,54 @@ static Kernel analyse_kernel(Arena *arena, const Job *job, const HostSites *site
     return kernel;
 }
 
-static void print_llvm(LLVMModuleRef llvm)
+static void analyse_module(Front *front, const HostSites *sites, IrModule *module,
+                           UnitResult *result)
 {
-    char *text = LLVMPrintModuleToString(llvm);
-    fputs(text, stdout);
-    LLVMDisposeMessage(text);
-}
-
-UnitResult unit_analyse(Arena *arena, const Job *job, Stage last)
-{
-    UnitResult result = {.file.path = job->path};
-    Front *read = front_read(arena, job, &result);
-    if (!read)
-        return result;
-    Front front = *read;
-    Error error = {0};
-    bool ok = true;
-    if (last > STAGE_SOURCE_LLVM) {
-        import_prepare(front.llvm);
-        ok = passes_run(front.llvm, job, &error);
-    }
-    if (!ok) {
-        result.file.status = FILE_FAILED;
-        result.file.reason = arena_strdup(arena, error.message);
-        return result;
-    }
-    if (last <= STAGE_LLVM) {
-        print_llvm(front.llvm);
-        return result;
-    }
-    IrModule *module = ARENA_NEW(arena, IrModule);
-    module = import_module(arena, front.llvm, &front.search.system_roots);
-    if (last == STAGE_IR) {
-        for (size_t i = 0; i < module->functions.count; i++)
-            ir_dump(stdout, module, &module->functions.items[i]);
-        if (!ir_validate(module, &error))
-            fprintf(stderr, "invalid IR: %s\n", error.message);
-        return result;
-    }
-    const HostSites *sites = host_find_sites(arena, front.tree, job);
-
-    definitions_place_variables(&read->definitions, module);
+    definitions_place_variables(&front->definitions, module);
     for (size_t i = 0; i < module->functions.count; i++) {
         const IrFunction *function = &module->functions.items[i];
         Kernel kernel;
         if (function->is_kernel &&
-            front_name_kernel(read, function->symbol, function->loc, &kernel, &result.file))
-            VEC_PUSH(arena, &result.kernels,
-                     analyse_kernel(arena, job, sites, module, function, kernel));
+            front_name_kernel(front, function->symbol, function->loc, &kernel, &result->file))
+            VEC_PUSH(front->arena, &result->kernels,
+                     analyse_kernel(front->arena, front->job, sites, module, function, kernel));
     }
-    front_conclude(read, &result);
+}
+
+static bool validate(const IrModules *modules, Error *error)
+{
+    for (size_t i = 0; UNIT_SANITIZED && i < modules->count; i++)
+        if (!ir_validate(modules->items[i], error))
+            return FAIL(error, "invalid IR: %s", error->message);
+    return true;
+}
+
+UnitResult unit_analyse(Arena *arena, const Job *job)
+{
+    UnitResult result = {.file.path = job->path};
+    Front *front = front_read(arena, job, &result);
+    if (!front)
+        return result;
+
+    IrModules modules = {0};
+    Error error;
+    import_prepare(front->llvm);
+    if (!passes_prepare(front->llvm, job, &error) ||
+        !batches_optimise_and_import(arena, job, front->llvm, &front->search.system_roots, &modules,
+                                     &error) ||
+        !validate(&modules, &error))
+        return unit_failure(job->path, arena_strdup(arena, error.message));
+
+    const HostSites *sites = host_find_sites(arena, front->tree, job);
+    for (size_t i = 0; i < modules.count; i++)
+        analyse_module(front, sites, modules.items[i], &result);
+    front_conclude(front, &result);
     return result;
+}
+
+UnitResult unit_failure(const char *path, const char *reason)
+{
+    return (UnitResult){
+        .file = {.path = path, .status = FILE_FAILED, .reason = reason, .incomplete = true},
+        .transient = true};
 }

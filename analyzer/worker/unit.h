@@ -5,10 +5,18 @@
 #include "result/job.h"
 #include "result/record.h"
 
-/* Where to stop, printing that stage to standard output. */
-typedef enum { STAGE_SOURCE_LLVM, STAGE_LLVM, STAGE_IR, STAGE_RESULT } Stage;
+#ifdef __SANITIZE_ADDRESS__
+#define UNIT_SANITIZED true
+#elif defined __has_feature
+#define UNIT_SANITIZED __has_feature(address_sanitizer)
+#else
+#define UNIT_SANITIZED false
+#endif
 
 /* LLVM's objects are left to the end of the process, which is the quickest way to free them. */
-UnitResult unit_analyse(Arena *arena, const Job *job, Stage last);
+UnitResult unit_analyse(Arena *arena, const Job *job);
+
+/* The result of a crash or a limit, which is not to be cached. */
+UnitResult unit_failure(const char *path, const char *reason);
 
 #endif

@@ -22,6 +22,7 @@
 enum { WIDEST_ACCESS_BYTES = 16 };
 
 typedef enum {
+    NOTHING,
     INTERNALIZE,
     CHOOSE_INLINING,
     RELAX_CALLS,
@@ -45,9 +46,14 @@ typedef struct {
     "simple-loop-unswitch),simplifycfg," COMBINE ",loop-simplify"
 #define UNROLL_FULLY "loop(indvars,loop-deletion,loop-unroll-full)"
 
-static const Stage optimised[] = {
+/* Sizes, which decide the inlining, are counted without clang's stack slots. */
+static const Stage opening[] = {
     {INTERNALIZE, "globaldce,function(lower-expect," TIDY ")"},
-    {CHOOSE_INLINING, "cgscc(inline<only-mandatory>,function(" TIDY ")),globaldce"},
+    {CHOOSE_INLINING, "no-op-module"},
+};
+
+static const Stage optimised[] = {
+    {NOTHING, "cgscc(inline<only-mandatory>,function(" TIDY ")),globaldce"},
     {RELAX_CALLS, "ipsccp,globalopt,cgscc(function-attrs),function(nvvm-intr-range)"},
     {COPY_PARAMETERS, "function(sroa," COMBINE ",simplifycfg)"},
     {FOLD_LIBRARY, "function(" SHAPE_LOOPS ")"},
@@ -92,6 +98,8 @@ static void prepare(const Pipeline *pipeline, Preparation preparation)
     Arena *arena = pipeline->arena;
     LLVMModuleRef module = pipeline->module;
     switch (preparation) {
+    case NOTHING:
+        break;
     case INTERNALIZE:
         inlining_internalize(arena, module);
         break;
@@ -202,7 +210,7 @@ static LLVMTargetMachineRef create_machine(LLVMModuleRef module, Error *error)
                                    LLVMRelocDefault, LLVMCodeModelDefault);
 }
 
-bool passes_run(LLVMModuleRef module, const Job *job, Error *error)
+static bool run(LLVMModuleRef module, const Job *job, bool (*part)(const Pipeline *), Error *error)
 {
     const Arch *arch = arch_find(job->arch);
     if (!arch)
@@ -210,11 +218,30 @@ bool passes_run(LLVMModuleRef module, const Job *job, Error *error)
     LLVMTargetMachineRef machine = create_machine(module, error);
     if (!machine)
         return false;
-    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
     Pipeline pipeline = {arena_new(), module, machine, arch->number, error};
-    bool done = job->flags.device_debug ? run_stages(&pipeline, debugged, COUNT_OF(debugged))
-                                        : optimise(&pipeline);
+    bool done = part(&pipeline);
     arena_free(pipeline.arena);
     LLVMDisposeTargetMachine(machine);
     return done;
+}
+
+static bool run_opening(const Pipeline *pipeline)
+{
+    return run_stages(pipeline, opening, COUNT_OF(opening));
+}
+
+static bool run_debugged(const Pipeline *pipeline)
+{
+    return run_stages(pipeline, debugged, COUNT_OF(debugged));
+}
+
+bool passes_prepare(LLVMModuleRef module, const Job *job, Error *error)
+{
+    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
+    return job->flags.device_debug || run(module, job, run_opening, error);
+}
+
+bool passes_run(LLVMModuleRef module, const Job *job, Error *error)
+{
+    return run(module, job, job->flags.device_debug ? run_debugged : optimise, error);
 }
