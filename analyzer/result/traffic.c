@@ -85,7 +85,7 @@ static const Field work_fields[] = {
     FIELD_DOUBLE(Work, scattered_store_sectors),
     FIELD_DOUBLE(Work, scattered_span_bytes),
     FIELD_DOUBLE(Work, hottest_atomic_requests),
-    FIELD(Work, warp, footprint_codec),
+
     FIELD_ARRAY(Work, runs, footprint_codec),
     FIELD(Work, launch, footprint_codec),
     FIELD_DOUBLE(Work, reuse_distance_bytes),

@@ -16,11 +16,9 @@ static Kernel analyse_kernel(Arena *arena, const Job *job, const HostSites *site
         host_plan_launches(arena, sites, module, function, kernel.name, kernel.family);
     for (size_t i = 0; i < setups.count; i++) {
         Launch launch = {.setup = setups.items[i]};
-        // PENDING launch.traffic = warps_run(arena, module, function, &placement, &launch.setup,
-        // job);
+        launch.traffic = warps_run(arena, module, function, &placement, &launch.setup, job);
         VEC_PUSH(arena, &kernel.launches, launch);
     }
-    (void)sites, (void)module, (void)placement;
     return kernel;
 }
 

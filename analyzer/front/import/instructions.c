@@ -62,6 +62,8 @@ static uint32_t arithmetic_flags(LLVMValueRef instruction, IrOp op)
 {
     if (!LLVMIsAInstruction(instruction))
         return 0;
+    if (LLVMGetInstructionOpcode(instruction) == LLVMOr)
+        return op == IR_ADD ? IR_FLAG_NO_SIGNED_WRAP | IR_FLAG_NO_UNSIGNED_WRAP : 0U;
     if (op == IR_ADD || op == IR_SUB || op == IR_MUL || op == IR_SHL)
         return (LLVMGetNSW(instruction) ? IR_FLAG_NO_SIGNED_WRAP : 0U) |
                (LLVMGetNUW(instruction) ? IR_FLAG_NO_UNSIGNED_WRAP : 0U);
@@ -104,6 +106,10 @@ static IrIds lower_arithmetic(Importer *importer, LLVMValueRef instruction, IrOp
     unsigned width = integer_width(instruction);
     if (width > 64 && op != IR_AND && op != IR_OR && op != IR_XOR)
         return lower_wide_arithmetic(importer, instruction, op);
+    /* LLVM writes a sum whose terms share no bits as an `or`. */
+    if (op == IR_OR && width > 1 && width <= 64 && LLVMIsAInstruction(instruction) &&
+        LLVMGetIsDisjoint(instruction))
+        op = IR_ADD;
     bool is_signed = op == IR_SDIV || op == IR_SREM || op == IR_ASHR;
     unsigned seen_width = is_signed || op == IR_UDIV || op == IR_UREM || op == IR_LSHR ? width : 0;
     IrIds a = operand_parts(importer, instruction, 0);

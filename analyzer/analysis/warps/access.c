@@ -1,0 +1,361 @@
+/* Memory instructions: logs the requests that SASS would make, and keeps known contents. */
+#include <string.h>
+
+#include "analysis/warps/machine.h"
+#include "base/text.h"
+
+enum {
+    WIDEST_BYTES = 16,
+    STEPS_PER_REQUEST = 8,
+    TILE_ROWS = 8, /* a request of a wmma access covers so many rows, with four lanes on each */
+    LANES_PER_ROW = WARP_LANES / TILE_ROWS,
+    TEXTURE_PITCH_BYTES = 1 << 16,
+};
+
+typedef struct {
+    const IrInst *inst;
+    AccessKind kind;
+    IrSpace space; /* unless the address knows better */
+    Path path;
+    int64_t repeats;
+} Transfer;
+
+static Value displaced(const Value *address, int64_t bytes)
+{
+    Value moved = *address;
+    moved.base = wrapping_sum(moved.base, bytes, 1);
+    return moved;
+}
+
+static IrSpace space_of(const Value *address, IrSpace stated)
+{
+    if (address->region && (stated == SPACE_GENERIC || stated == SPACE_PARAM))
+        return address->region->space;
+    return stated == SPACE_GENERIC ? SPACE_GLOBAL : stated;
+}
+
+static Memory memory_of(const Transfer *transfer, IrSpace space)
+{
+    if (transfer->inst->op == IR_TEXTURE)
+        return MEMORY_TEXTURE;
+    if (space == SPACE_SHARED || space == SPACE_LOCAL)
+        return space == SPACE_SHARED ? MEMORY_SHARED : MEMORY_LOCAL;
+    return space == SPACE_CONSTANT ? MEMORY_CONSTANT : MEMORY_GLOBAL;
+}
+
+static void log_request(Machine *machine, const Transfer *transfer, Value address, uint32_t bytes)
+{
+    const Path *path = &transfer->path;
+    if (path->mask->threads == 0)
+        return;
+    IrSpace space = space_of(&address, transfer->space);
+    if (!address.region && space == SPACE_GLOBAL)
+        inputs_locate(machine, &address, address.source ? address.source : transfer->inst);
+    machine->step.axes.rough |= address.wild;
+    machine->log.assumed |= (address.flags & VALUE_ASSUMED) != 0;
+    hazard_check_access(machine, transfer->inst, &address, path, bytes);
+    if (space == SPACE_PARAM || (address.region && address.region->promoted))
+        return;
+
+    Memory memory = memory_of(transfer, space);
+    const Shape *shape = shape_of(&machine->step.pool, &machine->shapes, address.lanes, path->mask,
+                                  memory, transfer->kind, bytes);
+    Request *request = ARENA_NEW(machine->arena, Request);
+    *request = (Request){NULL,
+                         transfer->inst,
+                         machine->step.axes.scope,
+                         *path,
+                         memory,
+                         transfer->kind,
+                         shape,
+                         wrapping_sum(address.base, shape->lowest, 1),
+                         address,
+                         transfer->repeats};
+    Log *log = &machine->log;
+    *(log->last_request ? &log->last_request->next : &log->requests) = request;
+    log->last_request = request;
+    machine->step.pool.steps += STEPS_PER_REQUEST;
+}
+
+/* An access wider than its alignment is made in pieces. */
+static void log_plain(Machine *machine, const Transfer *transfer, const Value *address)
+{
+    const IrInst *inst = transfer->inst;
+    uint32_t widest =
+        inst->alignment && inst->alignment < WIDEST_BYTES ? inst->alignment : WIDEST_BYTES;
+    for (uint32_t done = 0; done < inst->bytes; done += widest) {
+        while (widest > inst->bytes - done)
+            widest /= 2;
+        log_request(machine, transfer, displaced(address, done), widest);
+    }
+}
+
+static Path narrowed(Machine *machine, Path path, const Value *condition)
+{
+    Pool *pool = &machine->step.pool;
+    if (path.mask->threads == 0)
+        return path;
+    const Mask *yes = mask_and(pool, path.mask, condition->yes);
+    const Mask *maybe = mask_and(pool, path.mask, condition->maybe);
+    path.mass *= (yes->threads + maybe->threads) / (2.0 * path.mask->threads);
+    path.mask = maybe;
+    path.assumed |= (condition->flags & VALUE_ASSUMED) != 0;
+    if (yes != maybe) {
+        path.scattered |= (condition->flags & VALUE_DATA_LANES) != 0;
+        path.source = condition->source;
+    }
+    machine->step.axes.rough |= condition->wild;
+    return path;
+}
+
+void access_forget(Machine *machine, uint64_t since_step)
+{
+    for (size_t i = 0; i < machine->regions.objects.count; i++) {
+        Region *region = machine->regions.objects.items[i];
+        if (region->stored_step >= since_step)
+            region_forget(&machine->step, region);
+    }
+}
+
+static bool is_remembered(IrSpace space)
+{
+    return space == SPACE_SHARED || space == SPACE_LOCAL;
+}
+
+/* After a write whose extent we do not follow. */
+static void forget_target(Machine *machine, const Value *address, IrSpace stated)
+{
+    if (address->region && !(address->flags & VALUE_MIXED))
+        region_forget(&machine->step, address->region);
+    else if (stated != SPACE_GLOBAL)
+        access_forget(machine, 0);
+}
+
+static void remember_store(Machine *machine, const Step *step, const Path *path,
+                           const Value *address)
+{
+    const IrInst *inst = step->inst;
+    if (!address->region || address->flags & VALUE_MIXED ||
+        !is_remembered(address->region->space)) {
+        forget_target(machine, address, inst->space);
+        return;
+    }
+    const IrInst *insts = machine->frame->program->function->insts.items;
+    bool known = inst->op == IR_STORE && path_is_certain(path) && !(inst->flags & IR_FLAG_VOLATILE);
+    uint32_t done = 0;
+    for (uint32_t i = 1; known && i < step->count && step->in[i] != IR_NONE; i++) {
+        uint32_t bytes = (ir_type_bits(insts[inst->operands[i]].type) + 7) / 8;
+        if (done + bytes > inst->bytes)
+            break;
+        Value at = displaced(address, done);
+        Value value = *machine_operand(machine, step, i);
+        value.flags |= path->assumed ? VALUE_ASSUMED : 0;
+        region_store(&machine->step, &at, path->mask, bytes, &value);
+        if (address->region->remembers && !value_is_data(&value))
+            machine->remembered_step = machine->step.pool.steps;
+        done += bytes;
+    }
+    Value rest = displaced(address, done);
+    if (done < inst->bytes)
+        region_store(&machine->step, &rest, path->mask, inst->bytes - done, NULL);
+}
+
+static Value widened(Machine *machine, const Step *step, unsigned index)
+{
+    const IrInst *insts = machine->frame->program->function->insts.items;
+    return value_wrap(&machine->step, machine_operand(machine, step, index),
+                      ir_type_bits(insts[step->inst->operands[index]].type), true);
+}
+
+static Value lane_numbers(Machine *machine, uint32_t divisor, uint32_t modulus)
+{
+    MemoKey key = MEMO_KEY(MEMO_LANE_NUMBERS, divisor, modulus);
+    Memo memo;
+    if (!memo_get(&machine->step.pool, &key, &memo)) {
+        int64_t numbers[MAX_THREADS] = {0};
+        for (uint32_t thread = 0; thread < machine->step.pool.threads; thread++)
+            numbers[thread] = thread % WARP_LANES / divisor % modulus;
+        memo.object = lanes_of(&machine->step.pool, numbers);
+        memo_put(&machine->step.pool, &key, memo);
+    }
+    return (Value){.lanes = memo.object};
+}
+
+/* A wmma fragment moves as two elements, or a word, for each lane and request. */
+static void log_fragment(Machine *machine, const Step *step, const Transfer *transfer,
+                         const Value *address)
+{
+    Lockstep *lockstep = &machine->step;
+    const IrTile *tile = step->inst->tile;
+    Value stride = widened(machine, step, 1);
+    int64_t pitch =
+        wrapping_sum(0, value_at(&stride, mask_first(lockstep->active)), tile->element_bits) / 8;
+    uint32_t bytes = tile->element_bits > 16 ? tile->element_bits / 4U : WORD_BYTES;
+    if (bytes * LANES_PER_ROW > tile->row_bytes)
+        bytes = tile->row_bytes >= 2 * LANES_PER_ROW ? tile->row_bytes / LANES_PER_ROW : 1;
+
+    Value rows =
+        lane_numbers(machine, LANES_PER_ROW, tile->rows < TILE_ROWS ? tile->rows : TILE_ROWS);
+    Value columns = lane_numbers(machine, 1, LANES_PER_ROW);
+    Value first = value_sum(lockstep, address, &rows, pitch);
+    first = value_sum(lockstep, &first, &columns, bytes);
+    value_derive(&first, &stride);
+    first.flags |= value_is_data(&stride) ? VALUE_DATA_LANES : 0;
+    first.flags |= stride.flags & VALUE_ASSUMED ? VALUE_ASSUMED_LANES : 0;
+    for (uint32_t row = 0; row < tile->rows; row += TILE_ROWS)
+        for (uint32_t column = 0; column < tile->row_bytes; column += bytes * LANES_PER_ROW)
+            log_request(machine, transfer, displaced(&first, wrapping_sum(column, pitch, row)),
+                        bytes);
+}
+
+static void log_tile(Machine *machine, const Step *step, Transfer *transfer, const Value *address)
+{
+    const IrTile *tile = step->inst->tile;
+    if (!tile->per_lane_rows) {
+        log_fragment(machine, step, transfer, address);
+        return;
+    }
+    Value gives_row = value_truth(value_below(&machine->step, &machine->lane, tile->rows, 0));
+    transfer->path = narrowed(machine, transfer->path, &gives_row);
+    log_request(machine, transfer, *address, WIDEST_BYTES);
+}
+
+static void log_async_copy(Machine *machine, const Step *step, Transfer *transfer,
+                           const Value *address)
+{
+    log_plain(machine, transfer, address);
+    Value zero = value_constant(&machine->step, 0);
+    Value reads = evaluate_compare(&machine->step, COMPARE_NE, 32,
+                                   machine_operand(machine, step, 2), &zero, 0);
+    Transfer load = {step->inst, ACCESS_LOAD, SPACE_GLOBAL,
+                     narrowed(machine, transfer->path, &reads), 1};
+    log_plain(machine, &load, machine_operand(machine, step, 1));
+}
+
+/* memcpy and memset become loops in each thread. */
+static void log_bulk(Machine *machine, const Step *step, Transfer *transfer, const Value *address)
+{
+    Value length = widened(machine, step, 2);
+    uint32_t bytes = step->inst->alignment ? step->inst->alignment : 1;
+    machine->step.axes.rough |= value_is_data(&length) ? 0 : value_moves(&length);
+    Range range;
+    if (!value_range(&machine->step, &length, &range) || value_is_data(&length) ||
+        range.low != range.high) {
+        machine->log.incomplete = true;
+        log_caveat(machine->arena, &machine->log, step->inst,
+                   "the length of this copy is not fixed, so totals are lower bounds");
+        range.low = bytes;
+    }
+    transfer->repeats = range.low / bytes;
+    if (transfer->repeats <= 0)
+        return;
+    log_request(machine, transfer, *address, bytes);
+    Transfer load = {step->inst, ACCESS_LOAD, SPACE_GENERIC, transfer->path, transfer->repeats};
+    if (step->inst->op == IR_BULK_COPY)
+        log_request(machine, &load, *machine_operand(machine, step, 1), bytes);
+}
+
+static Value texture_coordinate(Machine *machine, const Step *step, unsigned index)
+{
+    const IrInst *insts = machine->frame->program->function->insts.items;
+    if (!ir_type_is_float(insts[step->inst->operands[index]].type))
+        return widened(machine, step, index);
+    /* The conversion is remembered under the address of its instruction, which must last. */
+    IrInst *convert = index_object(machine->arena, &machine->conversions,
+                                   (uintptr_t)&step->inst->operands[index], sizeof *convert);
+    *convert = (IrInst){.op = IR_FP_TO_S,
+                        .type = TYPE_I32,
+                        .operand_count = 1,
+                        .operands = &step->inst->operands[index],
+                        .loc = step->inst->loc};
+    Operation operation = {convert, insts, {machine_operand(machine, step, index)}, 1};
+    return evaluate(&machine->step, &operation);
+}
+
+/* The format and the layout of a texture are not in the kernel: we take words in plain rows. */
+static void log_texture(Machine *machine, const Step *step, Transfer *transfer)
+{
+    Value address = value_constant(&machine->step, 0);
+    unsigned dimensions = strstr(step->inst->name, "1d") ? 1 : 2;
+    for (unsigned i = 1; i <= dimensions && i < step->count; i++) {
+        Value coordinate = texture_coordinate(machine, step, i);
+        address = value_sum(&machine->step, &address, &coordinate,
+                            i == 1 ? WORD_BYTES : TEXTURE_PITCH_BYTES);
+    }
+    address.overflow = NULL;
+    inputs_locate(machine, &address,
+                  &machine->frame->program->function->insts.items[step->inst->operands[0]]);
+    transfer->kind = text_starts_with(step->inst->name, "sust") ? ACCESS_STORE : ACCESS_LOAD;
+    log_request(machine, transfer, address, WORD_BYTES);
+}
+
+void access_run(Machine *machine, const Step *step)
+{
+    const IrInst *inst = step->inst;
+    bool loads = inst->op == IR_LOAD || inst->op == IR_TILE_LOAD;
+    Transfer transfer = {inst, loads ? ACCESS_LOAD : ACCESS_STORE, inst->space, machine->path, 1};
+    if (step->guard != IR_NONE)
+        transfer.path = narrowed(machine, transfer.path, &machine->frame->values[step->guard]);
+    if (transfer.path.mask->threads == 0 || step->count == 0)
+        return;
+    if (inst->op == IR_TEXTURE) {
+        log_texture(machine, step, &transfer);
+        return;
+    }
+
+    Value address = widened(machine, step, 0);
+    address = displaced(&address, inst->imm);
+    if (inst->op <= IR_ATOMIC) {
+        transfer.kind = inst->op == IR_ATOMIC ? ACCESS_ATOMIC : transfer.kind;
+        log_plain(machine, &transfer, &address);
+    } else if (inst->op == IR_COPY_ASYNC) {
+        log_async_copy(machine, step, &transfer, &address);
+    } else if (inst->tile) {
+        log_tile(machine, step, &transfer, &address);
+    } else {
+        log_bulk(machine, step, &transfer, &address);
+    }
+    if (inst->op == IR_STORE || inst->op == IR_ATOMIC)
+        remember_store(machine, step, &transfer.path, &address);
+    else if (!loads)
+        forget_target(machine, &address, inst->space);
+}
+
+/* A member of a structure passed by value. An index into it may differ between threads. */
+static bool fetch_argument(Machine *machine, const Value *address, IrType type, Value *value)
+{
+    Range range;
+    if (address->flags & (VALUE_DATA | VALUE_MIXED) ||
+        !value_range(&machine->step, address, &range) || range.low != range.high)
+        return false;
+    *value =
+        inputs_argument(machine, address->region->param, range.low - address->region->start, type);
+    value_derive(value, address);
+    return true;
+}
+
+Value access_fetch(Machine *machine, const Step *step)
+{
+    const IrInst *inst = step->inst;
+    Value address = widened(machine, step, 0);
+    address =
+        displaced(&address, inst->imm + (int64_t)(step->piece * ir_type_bits(step->type) / 8));
+    IrSpace space = address.region ? address.region->space : inst->space;
+    Value value;
+    if (space == SPACE_PARAM && address.region &&
+        fetch_argument(machine, &address, step->type, &value))
+        return value;
+    if (step->guard == IR_NONE && !(inst->flags & IR_FLAG_VOLATILE) &&
+        region_load(&machine->step, &address, step->type, &value))
+        return value;
+
+    if (space == SPACE_LOCAL)
+        address.lanes = machine->step.thread_ranks;
+    /* Each thread block has shared and local memory of its own, and rewrites it as it goes. */
+    if (is_remembered(space))
+        address.renewed = (AxisSet)~axes_from(machine->step.axes.depth);
+    value = value_unknown(&machine->step, step->type, &address, inst);
+    if (step->type == TYPE_PTR)
+        inputs_locate(machine, &value, inst);
+    return value;
+}

@@ -1,0 +1,33 @@
+/* What does an instruction become in SASS? An estimate, to within about a fifth over a kernel. */
+#ifndef WARPLINT_ANALYSIS_WARPS_COST_H
+#define WARPLINT_ANALYSIS_WARPS_COST_H
+
+#include "hardware/work.h"
+#include "ir/ir.h"
+#include "result/job.h"
+
+typedef struct {
+    Pipes pipes;                               /* for each warp */
+    double flops_tensor;                       /* likewise */
+    double flops_fp32, flops_fp64, flops_half; /* for each thread */
+    double special_operations;                 /* likewise */
+    double depth;                              /* dependent instructions */
+    bool expanded;                             /* the FLOPs are those of a routine's usual path */
+} Cost;
+
+typedef struct {
+    const IrFunction *function;
+    bool fast_math, fuses;
+    struct Use *uses; /* by instruction */
+} Costing;
+
+Costing costing_of(Arena *arena, const IrFunction *function, const BuildFlags *flags);
+Cost cost_of(const Costing *costing, IrId id);
+bool cost_is_used(const Costing *costing, IrId id);
+/* Whether it is FP64 arithmetic on nothing but widened floats, integers and constants. */
+bool cost_promotes_float(const Costing *costing, IrId id);
+
+double pipes_total(const Pipes *pipes);
+void pipes_add(Pipes *sum, const Pipes *more, double times);
+
+#endif

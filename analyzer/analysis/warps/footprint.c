@@ -1,0 +1,310 @@
+/* How much distinct global memory do a block, a run of blocks and the whole launch touch?
+ *
+ * The requests to an array that move alike along every axis form a group. A group's addresses are
+ * repeated along each axis, the smallest stride first, which collapses dense data to a few ranges.
+ * Where an address is not linear along an axis, every index is taken to touch new memory, up to
+ * all that lies between the lowest and the highest address seen. It errs upwards. */
+#include <math.h>
+#include <string.h>
+#include <xxhash.h>
+
+#include "analysis/warps/spans.h"
+#include "analysis/warps/tally.h"
+
+enum {
+    DIMENSIONS = MAX_AXES + 1, /* the last is for the pieces of a block copy */
+    MOST_RANGES = 1024,
+    LEAST_RANGES = 16,
+    STEPS_FOR_GROUPS = 400000,
+    STEPS_FOR_LAUNCH = 200000,
+    STEPS_FOR_RUN = 40000,
+    NARROW_TABLE_BYTES = 8 << 20, /* stand-ins that nothing has narrowed spread further than this */
+};
+
+#define IRREGULAR INT64_MIN
+/* Anything further from its array's start is garbage. */
+static const double FARTHEST_BYTES = 0x1p50;
+
+typedef struct {
+    int64_t stride[DIMENSIONS], count[DIMENSIONS];
+    int64_t kind, data_flags;
+} Motion;
+
+typedef struct {
+    Motion motion;
+    Spans spans;
+    Patch patch;
+} Group;
+
+typedef struct {
+    Index groups;
+    Span hull;
+} Selection;
+
+typedef struct {
+    Selection all, typical;
+    double allocation_bytes; /* infinite if unknown */
+    bool scattered, read, written;
+    double atomic_requests; /* counted once for each address that they reach */
+    uint32_t atomic_bytes;
+} Array;
+
+typedef struct {
+    Tally *tally;
+    SpanShop shop;
+    Index arrays, shapes;
+} Survey;
+
+static const Spans *shape_spans(Survey *survey, const Shape *shape)
+{
+    Spans *spans =
+        index_object(survey->shop.arena, &survey->shapes, (uintptr_t)shape, sizeof *spans);
+    if (spans->count == 0)
+        *spans = spans_of_shape(&survey->shop, shape);
+    return spans;
+}
+
+/* `start` becomes the lowest address of all that the request stands for. With `one_block`, the
+ * grid's counts are left for later. */
+static Motion motion_of(const Request *request, bool one_block, int64_t *start)
+{
+    const Value *address = &request->address;
+    Motion motion = {.kind = request->kind,
+                     .data_flags = address->flags & (VALUE_DATA | VALUE_DATA_LANES)};
+    motion.stride[MAX_AXES] = request->repeats > 1 ? request_bytes(request) : 0;
+    motion.count[MAX_AXES] = request->repeats;
+    for (const Scope *scope = request->scope; scope; scope = scope->parent) {
+        unsigned axis = scope->axis;
+        bool later = one_block && axis < GRID_AXES;
+        if (axis >= MAX_AXES || (scope->count == 1 && !later))
+            continue;
+        int64_t slope = address->slope[axis];
+        double reach = fabs((double)slope) * (later ? 1 << 16 : (double)scope->count);
+        if ((address->wild | address->renewed) & axis_set(axis) || reach > FARTHEST_BYTES)
+            slope = IRREGULAR;
+        else if (!later)
+            *start += slope * ((slope < 0 ? scope->count - 1 : 0) - scope->lead);
+        motion.stride[axis] = slope < 0 && slope != IRREGULAR ? -slope : slope;
+        motion.count[axis] = later || slope == 0 ? 0 : scope->count;
+    }
+    return motion;
+}
+
+static void select_request(Survey *survey, Selection *selection, const Request *request,
+                           bool one_block)
+{
+    int64_t start =
+        wrapping_sum(request->start, request->address.region->start, -1) % (int64_t)FARTHEST_BYTES;
+    Motion motion = motion_of(request, one_block, &start);
+    Group *group = index_object(survey->shop.arena, &selection->groups,
+                                XXH3_64bits(&motion, sizeof motion), sizeof *group);
+    group->motion = motion;
+    Span hull = {start, start + request->shape->span_bytes};
+    if (survey->shop.steps_left > 0) {
+        spans_add(&survey->shop, &group->spans, shape_spans(survey, request->shape), start);
+    } else {
+        MemoryWork cost = shape_cost(request->shape, start);
+        double sector_bytes = cost.sectors * SECTOR_BYTES;
+        Extent size = {cost.ideal_sectors * SECTOR_BYTES, sector_bytes,
+                       fmax(sector_bytes, cost.lines * PIECE_BYTES)};
+        patch_add(&group->patch, &(Patch){size, hull});
+    }
+    for (unsigned i = 0; i < DIMENSIONS; i++)
+        if (motion.stride[i] > 0 && motion.count[i] > 0)
+            hull.end += motion.stride[i] * (motion.count[i] - 1);
+    selection->hull = span_join(selection->hull, hull);
+}
+
+static void add_request(Survey *survey, const Request *request)
+{
+    const Region *region = request->address.region;
+    Array *array =
+        index_object(survey->shop.arena, &survey->arrays, (uint64_t)region->start, sizeof *array);
+    array->allocation_bytes = region->bytes > 0 ? (double)region->bytes : INFINITY;
+    array->scattered |= (request->address.flags & VALUE_DATA_LANES) != 0;
+    array->read |= request->kind != ACCESS_STORE;
+    array->written |= request->kind != ACCESS_LOAD;
+    for (unsigned i = 0; i < request->shape->count && request->kind == ACCESS_ATOMIC; i++) {
+        double addresses = request->shape->warps[i].shape->distinct_count;
+        array->atomic_requests += request->scope->times * addresses *
+                                  path_share(&request->path, addresses * request->shape->count);
+        array->atomic_bytes = request_bytes(request);
+    }
+    select_request(survey, &array->all, request, false);
+    if (request->scope->block == survey->tally->typical)
+        select_request(survey, &array->typical, request, true);
+}
+
+/* The union of several groups. */
+typedef struct {
+    Spans exact, hulls;
+    Extent blurred; /* within the hulls */
+    Extent loose;   /* anywhere */
+} Union;
+
+static void unite(SpanShop *shop, Union *sum, const Spans *spans, Patch patch, Extent loose)
+{
+    if (shop->steps_left > 0) {
+        spans_add(shop, &sum->exact, spans, 0);
+    } else {
+        Patch blur = spans_blur(spans);
+        patch.size = extent_sum(patch.size, blur.size, 1);
+        patch.hull = span_join(patch.hull, blur.hull);
+    }
+    if (patch.hull.start < patch.hull.end) {
+        if (sum->hulls.count > MOST_RANGES)
+            patch.hull = span_join(patch.hull, spans_blur(&sum->hulls).hull);
+        spans_add(shop, &sum->hulls, &(Spans){&patch.hull, 1, 1}, 0);
+    }
+    sum->blurred = extent_sum(sum->blurred, patch.size, 1);
+    sum->loose = extent_sum(sum->loose, loose, 1);
+}
+
+static Extent measure_union(SpanShop *shop, Union *sum)
+{
+    Extent size = extent_sum(spans_measure(&sum->exact), sum->blurred, 1);
+    spans_add(shop, &sum->hulls, &sum->exact, 0);
+    return extent_sum(extent_least(size, spans_measure(&sum->hulls)), sum->loose, 1);
+}
+
+/* Repeats the addresses along the linear dimensions, and gives the product of the others' counts.
+ */
+static double repeat_group(SpanShop *shop, Motion motion, Spans *spans, Patch *patch, size_t most)
+{
+    double copies = 1;
+    for (unsigned i = 0; i < DIMENSIONS; i++)
+        copies *= motion.stride[i] == IRREGULAR ? (double)motion.count[i] : 1;
+    for (;;) {
+        unsigned next = DIMENSIONS;
+        for (unsigned i = 0; i < DIMENSIONS; i++)
+            if (motion.stride[i] > 0 &&
+                (next == DIMENSIONS || motion.stride[i] < motion.stride[next]))
+                next = i;
+        if (next == DIMENSIONS)
+            return copies;
+        patch_repeat(patch, motion.stride[next], motion.count[next]);
+        spans_repeat(shop, spans, patch, motion.stride[next], motion.count[next], most);
+        motion.stride[next] = 0;
+    }
+}
+
+/* `blocks` gives the grid's counts if the selection is of one block, else it is NULL. */
+static Footprint measure(Survey *survey, const Array *array, const Selection *selection,
+                         const int64_t *blocks)
+{
+    SpanShop *shop = &survey->shop;
+    Union read = {0};
+    Union written = {0};
+    Union touched = {0};
+    Spans spans = {0};
+    size_t count = selection->groups.objects.count;
+    for (size_t i = 0; i < count; i++) {
+        const Group *group = selection->groups.objects.items[i];
+        Motion motion = group->motion;
+        bool leaves_hull = motion.data_flags & VALUE_DATA_LANES;
+        for (unsigned axis = 0; blocks && axis < GRID_AXES; axis++) {
+            motion.count[axis] = blocks[axis];
+            leaves_hull |= motion.stride[axis] == IRREGULAR && blocks[axis] > 1;
+        }
+        Patch patch = group->patch;
+        spans.count = 0;
+        spans_add(shop, &spans, &group->spans, 0);
+        double copies =
+            repeat_group(shop, motion, &spans, &patch, LEAST_RANGES + (MOST_RANGES / count));
+        Extent loose = {0};
+        if (copies > 1 || leaves_hull) {
+            Patch blur = spans_blur(&spans);
+            patch_add(&patch, &blur);
+            spans.count = 0;
+            patch = (Patch){extent_sum(loose, patch.size, copies),
+                            span_join(patch.hull, selection->hull)};
+            if (leaves_hull || motion.data_flags) {
+                loose = patch.size;
+                patch = (Patch){0};
+            }
+        }
+        if (motion.kind != ACCESS_STORE)
+            unite(shop, &read, &spans, patch, loose);
+        if (motion.kind != ACCESS_LOAD)
+            unite(shop, &written, &spans, patch, loose);
+        if (array->read && array->written)
+            unite(shop, &touched, &spans, patch, loose);
+    }
+    Footprint footprint = {measure_union(shop, &read), measure_union(shop, &written),
+                           measure_union(shop, &touched)};
+    if (!array->read || !array->written)
+        footprint.touched = array->read ? footprint.read : footprint.written;
+    return footprint;
+}
+
+static Footprint footprint_least(Footprint a, Footprint b)
+{
+    return (Footprint){extent_least(a.read, b.read), extent_least(a.written, b.written),
+                       extent_least(a.touched, b.touched)};
+}
+
+static void footprint_add(Footprint *sum, Footprint more)
+{
+    *sum =
+        (Footprint){extent_sum(sum->read, more.read, 1), extent_sum(sum->written, more.written, 1),
+                    extent_sum(sum->touched, more.touched, 1)};
+}
+
+/* An array that data indexes is as long as the indices reach, or as its allocation; failing both,
+ * it is taken to have an element for each access. */
+static Footprint measure_launch(Survey *survey, const Array *array, Work *work)
+{
+    Footprint launch = measure(survey, array, &array->all, NULL);
+    double bytes = ceil(array->allocation_bytes / PIECE_BYTES) * PIECE_BYTES;
+    if (array->scattered) {
+        double reach = (double)(array->all.hull.end - array->all.hull.start);
+        if (reach < NARROW_TABLE_BYTES)
+            bytes = fmin(bytes, ceil(reach / PIECE_BYTES) * PIECE_BYTES);
+        else if (isinf(bytes))
+            bytes = launch.touched.useful_bytes;
+        work->scattered_span_bytes += bytes;
+    }
+    Extent whole = {bytes, bytes, bytes};
+    return footprint_least(launch, (Footprint){whole, whole, whole});
+}
+
+static void measure_array(Survey *survey, const Array *array, Work *work)
+{
+    int64_t share = (int64_t)survey->arrays.objects.count;
+    survey->shop.steps_left = STEPS_FOR_RUN + (STEPS_FOR_LAUNCH / share);
+    Footprint launch = measure_launch(survey, array, work);
+    footprint_add(&work->launch, launch);
+    if (array->atomic_requests > 0) {
+        double addresses = fmax(1, launch.written.useful_bytes / array->atomic_bytes);
+        work->hottest_atomic_requests =
+            fmax(work->hottest_atomic_requests, array->atomic_requests / addresses);
+    }
+
+    const int64_t *grid = survey->tally->machine->step.axes.grid;
+    int64_t length = 1;
+    for (unsigned run = 0; run < WORK_RUN_COUNT; run++, length *= WORK_RUN_GROWTH) {
+        int64_t blocks[GRID_AXES];
+        int64_t left = length;
+        for (unsigned axis = GRID_AXES; axis-- > 0;) {
+            blocks[axis] = left < grid[axis] ? left : grid[axis];
+            left = (left + (blocks[axis] / 2)) / blocks[axis];
+        }
+        survey->shop.steps_left = STEPS_FOR_RUN;
+        footprint_add(
+            &work->runs[run],
+            (double)length >= work->blocks
+                ? launch
+                : footprint_least(launch, measure(survey, array, &array->typical, blocks)));
+    }
+}
+
+void tally_footprints(Tally *tally)
+{
+    Survey survey = {tally, {.arena = tally->scratch, .steps_left = STEPS_FOR_GROUPS}};
+    for (const Request *request = tally->machine->log.requests; request; request = request->next)
+        if ((request->memory == MEMORY_GLOBAL || request->memory == MEMORY_TEXTURE) &&
+            request->path.mass > 0)
+            add_request(&survey, request);
+    for (size_t i = 0; i < survey.arrays.objects.count; i++)
+        measure_array(&survey, survey.arrays.objects.items[i], &tally->work[BOUND_VALUE]);
+}

@@ -1,0 +1,63 @@
+/* What the interpreter saw. Each entry counts as many times as its scope says. */
+#ifndef WARPLINT_ANALYSIS_WARPS_LOG_H
+#define WARPLINT_ANALYSIS_WARPS_LOG_H
+
+#include "analysis/warps/program.h"
+#include "analysis/warps/shape.h"
+
+/* The threads that may come to a place. Both sides of a branch on unknown data get them all. */
+typedef struct {
+    const Mask *mask;     /* NULL: nobody */
+    double mass;          /* how many of them are expected to come */
+    bool scattered;       /* data decides for each lane, not for the warp as a whole */
+    bool assumed;         /* an assumed size decides */
+    const IrInst *source; /* the load behind the last unknown branch */
+    const Stage *split;   /* the last branch that split their warps */
+} Path;
+
+/* A pass through a basic block. */
+typedef struct Visit {
+    struct Visit *next;
+    const Stage *stage;
+    const Scope *scope;
+    Path path;
+    const Mask *taken;  /* if its branch is known and parts the threads, one of the parts */
+    bool assumed_lanes; /* which lanes those are rests on an assumed size */
+} Visit;
+
+/* A pass through an access, by all the block's warps. */
+typedef struct Request {
+    struct Request *next;
+    const IrInst *inst;
+    const Scope *scope;
+    Path path;
+    Memory memory;
+    AccessKind kind;
+    const Shape *shape;
+    int64_t start;   /* the lowest address */
+    Value address;   /* its lanes do not last */
+    int64_t repeats; /* of a block copy, each one access further on */
+} Request;
+
+typedef struct {
+    Visit *visits, *last_visit;
+    Request *requests, *last_request;
+    VEC(Hazard) hazards;
+    Strings caveats;
+    bool assumed;    /* an assumed size has decided a branch or an address */
+    bool incomplete; /* something ran whose traffic we cannot count */
+} Log;
+
+/* Whether all of its threads come, whatever the data. */
+bool path_is_certain(const Path *path);
+/* The expected part of some `units` (requests, sectors) that its threads would fill if all came. */
+double path_share(const Path *path, double units);
+
+uint32_t request_bytes(const Request *request);
+
+/* Adds "FILE:LINE: text", once. */
+void log_caveat(Arena *arena, Log *log, const IrInst *inst, const char *text);
+/* Keeps one hazard of a kind for each place, and prefers a proven one. */
+void log_hazard(Arena *arena, Log *log, Hazard hazard);
+
+#endif

@@ -1,0 +1,301 @@
+/* Runs a loop without running all its iterations.
+ *
+ * Each phi of the header is given a guessed step as its slope along the loop's axis. If after an
+ * iteration it has moved by that step and still has that slope, it does so in every iteration
+ * within the limits, by induction, and the loop can jump ahead. A phi that keeps missing is wild.
+ */
+#include "analysis/warps/machine.h"
+
+enum {
+    MOST_MISSES = 3,
+    ASSUMED_TRIPS = 16,     /* of a loop that only unknown data ends */
+    FULL_TABLE_TRIPS = 256, /* a loop that fills a table of known values runs in full up to here */
+    PATIENT_TRIPS = 64,     /* a loop with no end in sight always gets so many, */
+    PATIENT_STEPS = 40000,  /* and so many steps while the budget lasts */
+    MOST_MISSED_EXITS = 8,
+};
+
+typedef struct {
+    Machine *machine;
+    const IrLoop *loop;
+    const Moves *phis;
+    Lap lap;
+    Walk walk;
+    unsigned blind_trips;  /* in a row, with no end in sight */
+    unsigned missed_exits; /* times that it went past what looked like its end */
+    bool at_exit;          /* the current iteration looks like the last */
+    bool has_wild_phi;
+} Runner;
+
+static bool is_wild(const Slot *slot)
+{
+    return slot->misses > MOST_MISSES;
+}
+
+/* Gives the phis their values for the iteration that is `skipped` beyond the one just prepared. */
+static void load_phis(Runner *runner, int64_t skipped)
+{
+    Frame *frame = runner->machine->frame;
+    unsigned axis = runner->walk.axis;
+    for (size_t i = 0; i < runner->phis->count; i++) {
+        Slot *slot = &frame->slots[runner->phis->items[i].slot];
+        Value *value = &frame->values[runner->phis->items[i].value];
+        *value = slot->value;
+        slot->arrived = NULL;
+        if (is_wild(slot)) {
+            value_make_wild(value, axis_set(axis));
+        } else if (value->lanes && axis < MAX_AXES) {
+            value->base = wrapping_sum(value->base, slot->step, skipped);
+            value->slope[axis] = slot->step;
+            value->wild &= (AxisSet)~axis_set(axis);
+        }
+    }
+}
+
+/* Whether the phi has moved as guessed. If not, makes a new guess. */
+static bool check_phi(Runner *runner, const Value *old, Slot *slot, const Mask *mask)
+{
+    Lockstep *step = &runner->machine->step;
+    unsigned axis = runner->walk.axis;
+    Value *next = &slot->value;
+    bool same_kind = old->flags == next->flags && old->region == next->region;
+    if (is_wild(slot))
+        return same_kind;
+    bool linear = !(next->wild & axis_set(axis));
+    if (!old->lanes) {
+        linear &= value_same(step, old, next, mask);
+    } else {
+        Range gap =
+            lanes_range(&step->pool, lanes_sum(&step->pool, next->lanes, old->lanes, -1), mask);
+        int64_t moved = wrapping_sum(wrapping_sum(next->base, old->base, -1), gap.low, 1);
+        linear &= gap.low == gap.high && moved == slot->step && moved == next->slope[axis];
+        slot->step = gap.low == gap.high ? moved : 0;
+        if (gap.low != gap.high && value_is_data(next))
+            slot->misses = MOST_MISSES;
+    }
+    slot->misses = linear ? 0 : slot->misses + 1;
+    return linear && same_kind;
+}
+
+/* A step that depends on an outer index makes a product of two indices. */
+static void check_outer_slopes(Runner *runner, const Value *old, Value *next)
+{
+    AxisSet changed = 0;
+    for (unsigned axis = 0; axis < runner->walk.axis; axis++)
+        changed |= old->slope[axis] != next->slope[axis] ? axis_set(axis) : 0;
+    value_make_wild(next, changed);
+    if (!value_is_data(next))
+        runner->machine->step.axes.rough |=
+            next->wild & (AxisSet)~old->wild & (AxisSet)~axes_from(runner->walk.axis);
+}
+
+static bool check_phis(Runner *runner, const Mask *mask)
+{
+    Frame *frame = runner->machine->frame;
+    bool as_guessed = runner->walk.axis < MAX_AXES;
+    runner->has_wild_phi = false;
+    for (size_t i = 0; i < runner->phis->count && runner->walk.axis < MAX_AXES; i++) {
+        Slot *slot = &frame->slots[runner->phis->items[i].slot];
+        const Value *old = &frame->values[runner->phis->items[i].value];
+        as_guessed &= check_phi(runner, old, slot, mask);
+        check_outer_slopes(runner, old, &slot->value);
+        runner->has_wild_phi |= is_wild(slot) && !value_is_data(&slot->value);
+    }
+    return as_guessed;
+}
+
+/* How many copies of its body unrolling has made. */
+static unsigned unroll_factor(const IrFunction *function, const IrLoop *loop)
+{
+    const IrInst *first = NULL;
+    unsigned copies = 0;
+    for (size_t i = 0; i < loop->blocks.count; i++) {
+        const IrBlock *block = &function->blocks.items[loop->blocks.items[i]];
+        for (IrId id = block->first; id < block->end; id++) {
+            const IrInst *inst = &function->insts.items[id];
+            if (!inst->loc || inst->loc->at.line == 0 || inst->op == IR_PHI ||
+                inst->op == IR_RESULT)
+                continue;
+            if (!first && (ir_is_access(inst) || ir_type_is_float(inst->type)))
+                first = inst;
+            copies += first && inst->op == first->op && inst->loc->caller == first->loc->caller &&
+                      loc_compare(inst->loc->at, first->loc->at) == 0;
+        }
+    }
+    return copies ? copies : 1;
+}
+
+/* The loop that finishes an unrolled one counts up to a remainder. */
+static bool is_remainder_loop(const IrFunction *function, const IrLoop *loop)
+{
+    const IrInst *insts = function->insts.items;
+    const IrInst *end = &insts[function->blocks.items[*VEC_LAST(&loop->blocks)].end - 1];
+    if (end->op != IR_BRANCH || insts[end->operands[0]].op != IR_ICMP)
+        return false;
+    const IrInst *bound = &insts[insts[end->operands[0]].operands[1]];
+    return bound->op == IR_AND && insts[bound->operands[1]].op == IR_CONST &&
+           (uint64_t)insts[bound->operands[1]].imm < ASSUMED_TRIPS / 2;
+}
+
+static int64_t assumed_trips(const Runner *runner)
+{
+    const IrFunction *function = runner->machine->frame->program->function;
+    if (is_remainder_loop(function, runner->loop))
+        return 2;
+    int64_t trips = ASSUMED_TRIPS / unroll_factor(function, runner->loop);
+    return trips > 2 ? trips : 2;
+}
+
+/* Ends the loop here. Those still in it leave by the unknown exit, if there is one. */
+static void cut_short(Runner *runner, const Path *staying)
+{
+    Machine *machine = runner->machine;
+    const Lap *lap = &runner->lap;
+    runner->walk.scope->open = true;
+    if (lap->unknown_exit) {
+        Path *leaving = &machine->frame->waiting[lap->unknown_exit->target];
+        leaving->mass += staying->mass;
+    }
+    const Stage *latch = &machine->frame->program->stages[*VEC_LAST(&runner->loop->blocks)];
+    if (lap->doubting)
+        log_caveat(machine->arena, &machine->log, latch->end,
+                   "no end was found to this loop, so totals have no upper bound");
+    else
+        log_caveat(machine->arena, &machine->log, lap->exit_source ? lap->exit_source : latch->end,
+                   "a trip count depends on data from here; 16 is assumed, with no upper bound");
+    for (size_t i = 0; i < runner->phis->count; i++)
+        machine->frame->slots[runner->phis->items[i].slot].arrived = NULL;
+}
+
+/* First the wild phis become unknown, which leaves any counted exit in force; then all exits do. */
+static void give_up(Runner *runner)
+{
+    Machine *machine = runner->machine;
+    runner->lap.doubting = !runner->has_wild_phi || runner->missed_exits > MOST_MISSED_EXITS ||
+                           machine->step.pool.steps > MOST_STEPS;
+    machine->derailed = true;
+    for (size_t i = 0; i < runner->phis->count; i++) {
+        Slot *slot = &machine->frame->slots[runner->phis->items[i].slot];
+        if (is_wild(slot) || runner->lap.doubting)
+            value_make_unknown(&machine->step, &slot->value,
+                               value_varies_in_warp(&machine->step, &slot->value), NULL);
+    }
+    runner->blind_trips = PATIENT_TRIPS - (2 * MOST_MISSES);
+}
+
+static bool is_out_of_patience(const Runner *runner)
+{
+    uint64_t steps = runner->machine->step.pool.steps;
+    if (runner->missed_exits > MOST_MISSED_EXITS ||
+        (steps > 2 * (uint64_t)MOST_STEPS && runner->walk.runs > 2 * MOST_MISSES))
+        return true;
+    return runner->blind_trips > PATIENT_TRIPS &&
+           (steps - runner->walk.first_step > PATIENT_STEPS || steps > MOST_STEPS / 2);
+}
+
+/* Decides how far the loop may move on after an iteration. False if it must end here. */
+static bool look_ahead(Runner *runner, const Path *before, const Path *after, Outlook *outlook)
+{
+    Machine *machine = runner->machine;
+    Axes *axes = &machine->step.axes;
+    const Walk *walk = &runner->walk;
+    bool same_threads = before->mask == after->mask;
+    bool repeats = check_phis(runner, after->mask) && same_threads;
+    bool blind = axes->rough_exit & axis_set(walk->axis);
+    *outlook = walk_outlook(axes, walk);
+    outlook->rough |= runner->has_wild_phi;
+    runner->missed_exits = same_threads ? runner->missed_exits + runner->at_exit : 0;
+    runner->at_exit = false;
+    if (runner->lap.doubting)
+        return false;
+
+    if (outlook->span == AXIS_ENDLESS && runner->lap.unknown_exit && !blind) {
+        int64_t left = assumed_trips(runner) - 1 - walk->index;
+        if (left <= 0 && (repeats || walk->index > ASSUMED_TRIPS))
+            return false;
+        outlook->span = left > 0 ? left - 1 : 0;
+    } else if (outlook->span == AXIS_ENDLESS || blind || walk->axis >= MAX_AXES) {
+        runner->blind_trips++;
+        bool changes_later = !blind && !outlook->rough && outlook->steady != AXIS_ENDLESS;
+        outlook->span = changes_later ? outlook->steady : 0;
+    } else if (repeats) {
+        runner->blind_trips = 0;
+        runner->at_exit =
+            outlook->span == 0 || (!outlook->rough && outlook->steady >= outlook->span);
+    }
+
+    bool fills_table = machine->remembered_step >= walk->run_step;
+    outlook->rough |= fills_table;
+    if (!repeats || (runner->lap.unknown_exit && !runner->lap.discounted) ||
+        (fills_table && outlook->span < FULL_TABLE_TRIPS && machine->step.pool.steps < USUAL_STEPS))
+        outlook->span = 0;
+    if (is_out_of_patience(runner))
+        give_up(runner);
+    return true;
+}
+
+static void publish_escapes(Runner *runner, const Moves *escapes)
+{
+    Frame *frame = runner->machine->frame;
+    for (size_t i = 0; i < escapes->count; i++) {
+        Slot *slot = &frame->slots[escapes->items[i].slot];
+        if (!slot->arrived)
+            continue;
+        slot->value.flags |= runner->lap.assumed_exit ? VALUE_ASSUMED : 0;
+        frame->values[escapes->items[i].value] = slot->value;
+        slot->arrived = NULL;
+    }
+    const Index *regions = &runner->machine->regions;
+    for (size_t i = 0; i < regions->objects.count; i++)
+        ((Region *)regions->objects.items[i])->wild &= (AxisSet)~axes_from(runner->walk.axis);
+}
+
+/* Runs one iteration, and says whether another follows. */
+static bool iterate(Runner *runner, IrId loop)
+{
+    Machine *machine = runner->machine;
+    Axes *axes = &machine->step.axes;
+    Path *waiting = &machine->frame->waiting[runner->loop->header];
+    Path before = *waiting;
+    runner->lap.discounted |= runner->lap.unknown_exit != NULL;
+    runner->lap.unknown_exit = NULL;
+    walk_open(axes, &runner->walk);
+    run_nest(machine, loop);
+
+    Outlook outlook = {0};
+    machine->step.active = waiting->mask ? waiting->mask : before.mask;
+    if (waiting->mask && !look_ahead(runner, &before, waiting, &outlook)) {
+        cut_short(runner, waiting);
+        *waiting = (Path){0};
+        outlook.span = 0;
+    }
+    int64_t next = runner->walk.index + 1;
+    uint64_t first_step = runner->walk.run_step;
+    walk_advance(axes, &runner->walk, outlook);
+    if (!waiting->mask)
+        return false;
+    if (runner->walk.index > next) {
+        access_forget(machine, first_step);
+        axes->stale |= runner->has_wild_phi ? axis_set(runner->walk.axis) : 0;
+    }
+    load_phis(runner, runner->walk.index - next);
+    return true;
+}
+
+void loop_run(Machine *machine, IrId loop)
+{
+    Frame *frame = machine->frame;
+    const Program *program = frame->program;
+    Runner runner = {machine, &program->flow->loops.items[loop], .lap.outer = frame->lap};
+    runner.phis = &program->stages[runner.loop->header].phis;
+    runner.walk = walk_begin(&machine->step.axes, false);
+    for (size_t i = 0; i < runner.phis->count; i++)
+        frame->slots[runner.phis->items[i].slot].misses = 0;
+    frame->lap = &runner.lap;
+    load_phis(&runner, 0);
+    while (iterate(&runner, loop))
+        continue;
+    frame->lap = runner.lap.outer;
+    publish_escapes(&runner, &program->nests[loop].escapes);
+    walk_end(&machine->step.axes, &runner.walk);
+}

@@ -1,0 +1,110 @@
+/* The interpreter's state, shared by its parts.
+ *
+ * All the threads of a block run in lockstep, so a barrier needs no waiting. Basic blocks run in
+ * reverse postorder, each with all the threads that reach it, which joins split warps again as
+ * early as possible. */
+#ifndef WARPLINT_ANALYSIS_WARPS_MACHINE_H
+#define WARPLINT_ANALYSIS_WARPS_MACHINE_H
+
+#include "analysis/resources/resources.h"
+#include "analysis/warps/log.h"
+#include "analysis/warps/region.h"
+#include "result/setup.h"
+
+typedef struct {
+    Value value;
+    const Mask *arrived; /* NULL while empty */
+    /* For a phi of a loop's header. The step is a guess, checked after each iteration. */
+    int64_t step;
+    unsigned misses;
+} Slot;
+
+/* A loop that is running. */
+typedef struct Lap {
+    struct Lap *outer;
+    bool doubting;     /* it has run out of steps, so its exits are treated as unknown */
+    bool discounted;   /* some mass has left through an unknown exit */
+    bool assumed_exit; /* an assumed size decides when it ends */
+    /* The unknown exit that the current iteration has passed, if any. */
+    const Edge *unknown_exit;
+    const IrInst *exit_source;
+} Lap;
+
+typedef struct Frame {
+    struct Frame *caller, *next_idle;
+    const Program *program;
+    Value *values;
+    Slot *slots;
+    Path *waiting, *entered; /* by block: who will run it, and who last did */
+    const Stage *stage;
+    Lap *lap;
+    unsigned first_axis, depth;
+} Frame;
+
+typedef struct {
+    const Program *program;
+    Frame *idle;
+} Callee;
+
+typedef struct {
+    Arena *arena;
+    const IrModule *module;
+    const IrFunction *kernel;
+    const Placement *placement;
+    const LaunchSetup *setup;
+
+    Lockstep step;
+    Path path;
+    Frame *frame;
+    Value returned[MAX_OPERANDS];
+    Index callees, regions, shapes, conversions;
+    IntMap partings; /* by Stage: 1 if the threads that pass it by only finish, 2 if they go on */
+    int64_t shared_bytes; /* laid out so far */
+
+    uint32_t block[3];
+    Value thread[3], lane, warp;
+    bool uses_rows;           /* threadIdx.y or threadIdx.z has been read */
+    bool derailed;            /* a loop was cut short, so what follows proves nothing */
+    uint64_t remembered_step; /* when a known value was last stored */
+    Log log;
+} Machine;
+
+static inline const Value *machine_operand(const Machine *machine, const Step *step, unsigned index)
+{
+    return &machine->frame->values[step->in[index]];
+}
+
+/* run.c */
+void run_function(Machine *machine, const IrFunction *function, const IrInst *call);
+/* Runs the waiting blocks of a loop's iteration, or of a function if `loop` is IR_NONE. */
+void run_nest(Machine *machine, IrId loop);
+
+/* branch.c */
+void branch_run(Machine *machine, const Stage *stage, Visit *visit);
+/* Adds threads to those waiting at a block. */
+void branch_join(Machine *machine, IrId block, const Path *path);
+void branch_fill(Machine *machine, Slot *slot, const Value *value, const Path *path);
+
+/* loop.c */
+void loop_run(Machine *machine, IrId loop);
+
+/* access.c */
+void access_run(Machine *machine, const Step *step);
+Value access_fetch(Machine *machine, const Step *step);
+/* Forgets the contents of the regions written since this step. */
+void access_forget(Machine *machine, uint64_t since_step);
+
+/* inputs.c */
+void inputs_number_threads(Machine *machine);
+Value inputs_leaf(Machine *machine, const IrInst *leaf);
+/* The kernel's argument at a place within a parameter. */
+Value inputs_argument(Machine *machine, uint32_t param, int64_t offset, IrType type);
+/* Makes an unknown pointer point into a region of its own. */
+void inputs_locate(Machine *machine, Value *pointer, const void *origin);
+
+/* hazard.c */
+void hazard_check_access(Machine *machine, const IrInst *inst, const Value *address,
+                         const Path *path, uint32_t bytes);
+void hazard_check_barrier(Machine *machine, const IrInst *barrier);
+
+#endif

@@ -1,0 +1,243 @@
+#include "analysis/warps/program.h"
+
+typedef struct {
+    Arena *arena;
+    Program *program;
+    const IrInst *insts;
+    const IrBlock *blocks;
+    const IrFlow *flow;
+    uint32_t *exit_depths; /* by instruction */
+} Decoder;
+
+static void assign_registers(Decoder *decoder)
+{
+    Program *program = decoder->program;
+    size_t count = program->function->insts.count;
+    const bool *needed = slice_compute(decoder->arena, program->function);
+    program->registers = ARENA_ARRAY(decoder->arena, uint32_t, count);
+    for (IrId id = 0; id < count; id++) {
+        const IrInst *inst = &decoder->insts[id];
+        bool held = needed[id] && inst->result_count <= 1;
+        program->registers[id] = held ? program->register_count++ : IR_NONE;
+        if (held && ir_is_leaf(inst))
+            VEC_PUSH(decoder->arena, &program->leaves, id);
+    }
+}
+
+static IrId parent_loop(const Decoder *decoder, IrId loop)
+{
+    return decoder->flow->loops.items[loop].parent;
+}
+
+static unsigned count_loops_left(const Decoder *decoder, IrId from, IrId to)
+{
+    unsigned left = 0;
+    for (IrId loop = decoder->flow->loop[from];
+         loop != IR_NONE && !flow_loop_contains(decoder->flow, loop, to); left++)
+        loop = parent_loop(decoder, loop);
+    return left;
+}
+
+/* Marks the comparisons that a loop's exit condition is made of. */
+static void mark_exit(Decoder *decoder, IrId id, uint32_t depths)
+{
+    const IrInst *inst = &decoder->insts[id];
+    if (inst->type != TYPE_I1 || (decoder->exit_depths[id] & depths) == depths)
+        return;
+    decoder->exit_depths[id] |= depths;
+    for (uint32_t i = 0; i < inst->operand_count; i++)
+        mark_exit(decoder, inst->operands[i], depths);
+}
+
+static void shape_stage(Decoder *decoder, IrId block)
+{
+    Stage *stage = &decoder->program->stages[block];
+    const IrIds *successors = &decoder->blocks[block].successors;
+    IrId loop = decoder->flow->loop[block];
+    *stage = (Stage){
+        .program = decoder->program,
+        .block = block,
+        .end = &decoder->insts[decoder->blocks[block].end - 1],
+        .edges = ARENA_ARRAY(decoder->arena, Edge, successors->count),
+        .anchor = block,
+        .depth = loop == IR_NONE ? 0 : decoder->flow->loops.items[loop].depth,
+    };
+    stage->doomed = stage->end->op != IR_RETURN;
+    for (size_t i = 0; i < successors->count; i++) {
+        IrId target = successors->items[i];
+        unsigned left = count_loops_left(decoder, block, target);
+        stage->edges[i] = (Edge){target, left};
+        stage->doomed &= target > block && decoder->program->stages[target].doomed;
+        if (left > 0 && stage->end->op == IR_BRANCH && stage->depth < MAX_AXES)
+            mark_exit(decoder, stage->end->operands[0],
+                      ((1U << left) - 1) << (stage->depth - left));
+    }
+}
+
+static Nest *nest_of(const Decoder *decoder, IrId loop)
+{
+    return loop == IR_NONE ? &decoder->program->body : &decoder->program->nests[loop];
+}
+
+static void place_stage(Decoder *decoder, IrId block)
+{
+    const IrFlow *flow = decoder->flow;
+    IrId loop = flow->loop[block];
+    VEC_PUSH(decoder->arena, &nest_of(decoder, loop)->order, block);
+    if (loop != IR_NONE && flow->loops.items[loop].header == block)
+        VEC_PUSH(decoder->arena, &nest_of(decoder, parent_loop(decoder, loop))->order, block);
+
+    Stage *stages = decoder->program->stages;
+    IrId meeting = flow->post_dominator[block];
+    while (meeting != IR_NONE && stages[meeting].depth > stages[block].depth)
+        meeting = flow->post_dominator[meeting];
+    if (meeting != IR_NONE && flow->loop[meeting] == loop && flow_dominates(flow, block, meeting) &&
+        stages[meeting].anchor == meeting)
+        stages[meeting].anchor = stages[block].anchor;
+}
+
+static void add_phi(Decoder *decoder, IrId id)
+{
+    Program *program = decoder->program;
+    const IrInst *phi = &decoder->insts[id];
+    uint32_t slot = program->slot_count++;
+    VEC_PUSH(decoder->arena, &program->stages[phi->block].phis,
+             (Move){program->registers[id], slot});
+    const IrIds *before = &decoder->blocks[phi->block].predecessors;
+    for (size_t i = 0; i < before->count; i++) {
+        Edge *edges = program->stages[before->items[i]].edges;
+        for (size_t k = 0; k < decoder->blocks[before->items[i]].successors.count; k++)
+            if (edges[k].target == phi->block)
+                VEC_PUSH(decoder->arena, &edges[k].moves,
+                         (Move){program->registers[phi->operands[i]], slot});
+    }
+}
+
+/* Threads leave a loop at different times, so each exit saves what they will use after it. */
+static void add_escape(Decoder *decoder, IrId loop, IrId id)
+{
+    Program *program = decoder->program;
+    Moves *escapes = &program->nests[loop].escapes;
+    for (size_t i = 0; i < escapes->count; i++)
+        if (escapes->items[i].value == program->registers[id])
+            return;
+    Move move = {program->registers[id], program->slot_count++};
+    VEC_PUSH(decoder->arena, escapes, move);
+    const IrIds *inside = &decoder->flow->loops.items[loop].blocks;
+    for (size_t i = 0; i < inside->count; i++) {
+        IrId block = inside->items[i];
+        for (size_t k = 0; k < decoder->blocks[block].successors.count; k++) {
+            Edge *edge = &program->stages[block].edges[k];
+            if (edge->loops_left > 0 && !flow_loop_contains(decoder->flow, loop, edge->target) &&
+                flow_dominates(decoder->flow, decoder->insts[id].block, block))
+                VEC_PUSH(decoder->arena, &edge->moves, move);
+        }
+    }
+}
+
+static void add_escapes(Decoder *decoder, const IrInst *user)
+{
+    for (uint32_t i = 0; i < user->operand_count; i++) {
+        IrId id = user->operands[i];
+        if (decoder->program->registers[id] == IR_NONE || ir_is_leaf(&decoder->insts[id]))
+            continue;
+        IrId at =
+            user->op == IR_PHI ? decoder->blocks[user->block].predecessors.items[i] : user->block;
+        for (IrId loop = decoder->flow->loop[decoder->insts[id].block];
+             loop != IR_NONE && !flow_loop_contains(decoder->flow, loop, at);
+             loop = parent_loop(decoder, loop))
+            add_escape(decoder, loop, id);
+    }
+}
+
+static Step step_for(const Decoder *decoder, StepKind kind, const IrInst *inst)
+{
+    const uint32_t *registers = decoder->program->registers;
+    Step step = {.kind = kind, .inst = inst, .out = IR_NONE, .guard = IR_NONE};
+    step.count = inst->operand_count;
+    if (inst->flags & IR_FLAG_GUARDED)
+        step.guard = registers[inst->operands[--step.count]];
+    if (step.count > MAX_OPERANDS)
+        step.count = MAX_OPERANDS;
+    for (uint32_t i = 0; i < step.count; i++)
+        step.in[i] = registers[inst->operands[i]];
+    return step;
+}
+
+static StepKind result_kind(const IrInst *inst, uint32_t piece)
+{
+    if (inst->op < IR_PHI)
+        return inst->result_count > 1 ? STEP_UNKNOWN : STEP_PURE;
+    if (inst->op == IR_LOAD)
+        return STEP_FETCH;
+    if (inst->op == IR_CALL && inst->index != IR_NONE && piece < MAX_OPERANDS)
+        return STEP_RETURNED;
+    bool exchanges = inst->op == IR_SHUFFLE || inst->op == IR_VOTE;
+    return exchanges && piece == 0 ? STEP_EXCHANGE : STEP_UNKNOWN;
+}
+
+static bool effect_kind(const IrInst *inst, StepKind *kind)
+{
+    if (ir_is_access(inst) || inst->op == IR_TEXTURE)
+        *kind = STEP_ACCESS;
+    else if (inst->op == IR_BARRIER && inst->kind == BARRIER_BLOCK)
+        *kind = STEP_BARRIER;
+    else if (inst->op == IR_CALL && inst->index != IR_NONE)
+        *kind = STEP_CALL;
+    else if (inst->flags & IR_FLAG_TOUCHES_MEMORY)
+        *kind = STEP_OPAQUE;
+    else
+        return false;
+    return true;
+}
+
+static void decode_inst(Decoder *decoder, IrId id)
+{
+    const IrInst *inst = &decoder->insts[id];
+    Stage *stage = &decoder->program->stages[inst->block];
+    uint32_t out = decoder->program->registers[id];
+    StepKind kind;
+    bool has_effect = effect_kind(inst, &kind);
+    if (has_effect)
+        VEC_PUSH(decoder->arena, &stage->steps, step_for(decoder, kind, inst));
+    if (has_effect || out != IR_NONE || inst->result_count > 1 || inst == stage->end)
+        add_escapes(decoder, inst);
+    if (out == IR_NONE)
+        return;
+    if (inst->op == IR_PHI) {
+        add_phi(decoder, id);
+        return;
+    }
+    const IrInst *maker = inst->op == IR_RESULT ? &decoder->insts[inst->operands[0]] : inst;
+    uint32_t piece = inst->op == IR_RESULT ? inst->index : 0;
+    Step step = step_for(decoder, result_kind(maker, piece), maker);
+    step.type = inst->type;
+    step.piece = piece;
+    step.out = out;
+    step.exit_depths = decoder->exit_depths[id];
+    VEC_PUSH(decoder->arena, &stage->steps, step);
+}
+
+const Program *program_decode(Arena *arena, const IrFunction *function)
+{
+    Program *program = ARENA_NEW(arena, Program);
+    program->function = function;
+    program->flow = flow_compute(arena, function);
+    program->stages = ARENA_ARRAY(arena, Stage, function->blocks.count);
+    program->nests = ARENA_ARRAY(arena, Nest, program->flow->loops.count);
+    program->slot_count = MAX_OPERANDS;
+    Decoder decoder = {arena,
+                       program,
+                       function->insts.items,
+                       function->blocks.items,
+                       program->flow,
+                       ARENA_ARRAY(arena, uint32_t, function->insts.count)};
+    assign_registers(&decoder);
+    for (IrId block = (IrId)function->blocks.count; block-- > 0;)
+        shape_stage(&decoder, block);
+    for (IrId block = 0; block < function->blocks.count; block++)
+        place_stage(&decoder, block);
+    for (IrId id = function->blocks.items[0].first; id < function->insts.count; id++)
+        decode_inst(&decoder, id);
+    return program;
+}

@@ -1,0 +1,83 @@
+/* A function decoded for the interpreter.
+ *
+ * Only the instructions that an address or a branch depends on become steps. The others, which are
+ * most of the arithmetic, are never run: they are counted with their basic block. */
+#ifndef WARPLINT_ANALYSIS_WARPS_PROGRAM_H
+#define WARPLINT_ANALYSIS_WARPS_PROGRAM_H
+
+#include "analysis/warps/evaluate.h"
+#include "analysis/warps/slice.h"
+#include "ir/flow.h"
+
+typedef enum {
+    STEP_PURE,
+    STEP_EXCHANGE,
+    STEP_FETCH,    /* what a load yields */
+    STEP_RETURNED, /* what a call yields */
+    STEP_UNKNOWN,  /* what anything else yields */
+    STEP_ACCESS,
+    STEP_BARRIER,
+    STEP_CALL,
+    STEP_OPAQUE,
+} StepKind;
+
+/* Values live in numbered registers. IR_NONE stands for one that is not computed. */
+typedef struct {
+    StepKind kind;
+    const IrInst *inst;
+    IrType type;    /* of the result, */
+    uint32_t piece; /* which is this one of the instruction's */
+    uint32_t out, guard;
+    uint32_t in[MAX_OPERANDS];
+    uint32_t count;
+    uint32_t exit_depths; /* bit d: it may decide the end of the enclosing loop of depth d + 1 */
+} Step;
+
+/* A slot collects a value from threads that arrive by different edges or at different times. */
+typedef struct {
+    uint32_t value, slot;
+} Move;
+
+typedef VEC(Move) Moves;
+
+typedef struct {
+    IrId target;
+    unsigned loops_left;
+    Moves moves;
+} Edge;
+
+typedef struct Program Program;
+
+/* A basic block. */
+typedef struct {
+    const Program *program;
+    IrId block;
+    VEC(Step) steps;
+    Moves phis;
+    const IrInst *end;
+    Edge *edges;    /* by successor */
+    IrId anchor;    /* an earlier block all of whose threads meet again here, or itself */
+    bool doomed;    /* every path from it ends in a trap */
+    unsigned depth; /* in loops */
+} Stage;
+
+/* A loop, or the function as a whole. */
+typedef struct {
+    IrIds order;   /* its own blocks, and the headers of the loops directly inside it */
+    Moves escapes; /* the values that are used after it */
+} Nest;
+
+struct Program {
+    const IrFunction *function;
+    const IrFlow *flow;
+    Stage *stages;
+    Nest *nests; /* by loop */
+    Nest body;
+    IrIds leaves;
+    uint32_t *registers;                 /* by instruction */
+    uint32_t register_count, slot_count; /* the first MAX_OPERANDS slots are for the results */
+};
+
+const Program *program_decode(Arena *arena, const IrFunction *function);
+
+#endif

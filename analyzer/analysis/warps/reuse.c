@@ -1,0 +1,176 @@
+/* Loads of what was loaded before: how long a block waits between two reads of a sector, and which
+ * loads a thread repeats for nothing. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "analysis/warps/tally.h"
+
+enum { REMEMBERED_LOADS = 64 };
+
+typedef struct {
+    const Request *request;
+    double clock_bytes; /* what the block had read by then */
+} Earlier;
+
+typedef struct {
+    Earlier loads[REMEMBERED_LOADS];
+    size_t count;
+    double clock_bytes;
+} History;
+
+static bool is_global_load(const Request *request)
+{
+    return request->memory == MEMORY_GLOBAL && request->kind == ACCESS_LOAD;
+}
+
+static bool moves_along(const Request *request, unsigned axis, int64_t least_bytes)
+{
+    const Value *address = &request->address;
+    return axis >= MAX_AXES || (address->wild | address->renewed) & axis_set(axis) ||
+           address->slope[axis] >= least_bytes || address->slope[axis] <= -least_bytes;
+}
+
+/* The latest load that began in about the same sectors. */
+static const Earlier *find_earlier(const History *history, const Request *request)
+{
+    for (size_t age = 1; age <= history->count && age <= REMEMBERED_LOADS; age++) {
+        const Earlier *earlier = &history->loads[(history->count - age) % REMEMBERED_LOADS];
+        int64_t gap = wrapping_sum(earlier->request->start, request->start, -1);
+        if (gap > -SECTOR_BYTES && gap < SECTOR_BYTES)
+            return earlier;
+    }
+    return NULL;
+}
+
+static double *iteration_bytes(Tally *tally, Index *iterations, const Scope *scope)
+{
+    return index_object(tally->scratch, iterations, (uintptr_t)scope, sizeof(double));
+}
+
+/* Adds what a load brings in to one iteration of each loop around it, and gives the sum over all.
+ */
+static double add_to_iterations(Tally *tally, Index *iterations, const Request *request,
+                                double bytes)
+{
+    for (const Scope *scope = request->scope; scope != scope->block; scope = scope->parent) {
+        *iteration_bytes(tally, iterations, scope) += bytes;
+        if (moves_along(request, scope->axis, SECTOR_BYTES))
+            bytes *= (double)scope->count;
+        else
+            bytes *= 1 + ((double)(scope->count - 1) *
+                          (double)llabs(request->address.slope[scope->axis]) / SECTOR_BYTES);
+    }
+    return bytes;
+}
+
+/* A sector is read again by a later load, or by the same one in the next iteration of a loop. */
+static double mean_reuse_distance(Tally *tally)
+{
+    History history = {0};
+    Index iterations = {0};
+    VEC(Earlier) in_loops = {0};
+    double longest = tally->work[BOUND_VALUE].runs[0].touched.sector_bytes;
+    double sum = 0;
+    double weight = 0;
+    for (const Request *request = tally->machine->log.requests; request; request = request->next) {
+        if (request->scope->block != tally->typical || !is_global_load(request))
+            continue;
+        double bytes = shape_cost(request->shape, request->start).sectors * SECTOR_BYTES;
+        const Earlier *earlier = find_earlier(&history, request);
+        if (earlier) {
+            double distance = earlier->request->scope == request->scope
+                                  ? bytes
+                                  : history.clock_bytes - earlier->clock_bytes;
+            sum += bytes * request->scope->times * fmin(fmax(distance, bytes), longest);
+            weight += bytes * request->scope->times;
+        } else {
+            VEC_PUSH(tally->scratch, &in_loops, (Earlier){request, bytes});
+        }
+        history.loads[history.count++ % REMEMBERED_LOADS] = (Earlier){request, history.clock_bytes};
+        if (!earlier || earlier->request->scope != request->scope)
+            history.clock_bytes += add_to_iterations(tally, &iterations, request, bytes);
+    }
+    for (size_t i = 0; i < in_loops.count; i++) {
+        const Request *request = in_loops.items[i].request;
+        const Scope *scope = request->scope;
+        while (scope != scope->block &&
+               (scope->count == 1 || moves_along(request, scope->axis, SECTOR_BYTES)))
+            scope = scope->parent;
+        if (scope == scope->block)
+            continue;
+        double bytes = in_loops.items[i].clock_bytes * request->scope->times;
+        sum += bytes * fmin(*iteration_bytes(tally, &iterations, scope), longest);
+        weight += bytes;
+    }
+    return weight > 0 ? sum / weight : 0;
+}
+
+typedef struct {
+    Hazard hazard;
+    bool assumed;
+} Repeats;
+
+/* A load from an array that the kernel never writes can be kept in a register for as long as its
+ * address stays the same. */
+static void note_repeats(Tally *tally, Index *firsts, Index *sites, const Request *request)
+{
+    const Scope *home = request->scope;
+    while (home != home->block && !moves_along(request, home->axis, 1))
+        home = home->parent;
+    uint64_t key =
+        scramble(scramble((uintptr_t)home) + (uintptr_t)request->shape) + (uint64_t)request->start;
+    for (unsigned axis = 0; axis < MAX_AXES; axis++)
+        key = wrapping_sum((int64_t)key, request->address.slope[axis], 2 * axis + 3) & INT64_MAX;
+    void **first = index_slot(tally->scratch, firsts, key);
+    double needed = *first ? 0 : home->times;
+    if (!*first)
+        *first = arena_copy(tally->scratch, &request->inst, 1, sizeof(const IrInst *));
+
+    Loc at = ir_user_loc(request->inst);
+    Repeats *site = index_object(tally->scratch, sites, tally_place_key(at, 0), sizeof *site);
+    Hazard *hazard = &site->hazard;
+    if (hazard->found == 0) {
+        hazard->kind = HAZARD_REPEATED_LOAD;
+        hazard->at = at;
+        hazard->cause = ir_user_loc(*(const IrInst **)*first);
+        hazard->variable = request->address.region->name;
+    }
+    hazard->found += (request->scope->times - needed) * request->shape->count;
+    hazard->limit += request->scope->times * request->shape->count;
+    /* Two loads that meet only at the assumed sizes prove nothing. */
+    site->assumed |= needed == 0 && request->address.flags & VALUE_ASSUMED &&
+                     loc_compare(hazard->cause, at) != 0;
+}
+
+static void find_repeated_loads(Tally *tally)
+{
+    Log *log = &tally->machine->log;
+    IntMap written = {0};
+    for (const Request *request = log->requests; request; request = request->next)
+        if (request->memory == MEMORY_GLOBAL && request->kind != ACCESS_LOAD)
+            intmap_slot(tally->scratch, &written, (uint64_t)request->address.region->start);
+
+    Index firsts = {0};
+    Index sites = {0};
+    for (const Request *request = log->requests; request; request = request->next)
+        if (is_global_load(request) && request->scope->block == tally->typical &&
+            request->inst->op == IR_LOAD && !(request->inst->flags & IR_FLAG_VOLATILE) &&
+            !value_is_data(&request->address) && path_is_certain(&request->path) &&
+            !intmap_find(&written, (uint64_t)request->address.region->start))
+            note_repeats(tally, &firsts, &sites, request);
+    double blocks = tally->work[BOUND_VALUE].blocks / tally->typical->times;
+    for (size_t i = 0; i < sites.objects.count; i++) {
+        Repeats *site = sites.objects.items[i];
+        site->hazard.proven = !site->assumed;
+        site->hazard.found *= blocks;
+        site->hazard.limit *= blocks;
+        if (2 * site->hazard.found >= site->hazard.limit)
+            log_hazard(tally->scratch, log, site->hazard);
+    }
+}
+
+void tally_reuse(Tally *tally)
+{
+    tally->work[BOUND_VALUE].reuse_distance_bytes = mean_reuse_distance(tally);
+    find_repeated_loads(tally);
+}

@@ -1,0 +1,24 @@
+/* What a pure instruction computes in one thread. */
+#ifndef WARPLINT_ANALYSIS_WARPS_SCALAR_H
+#define WARPLINT_ANALYSIS_WARPS_SCALAR_H
+
+#include "ir/ir.h"
+
+enum { SCALAR_OPERANDS = 3 };
+
+typedef struct {
+    const IrInst *inst;
+    IrType operand_type;       /* of the first */
+    double (*routine)(double); /* for IR_MATH */
+} Scalar;
+
+/* False if the operation is one that we cannot compute. */
+bool scalar_prepare(Scalar *scalar, const IrInst *inst, IrType operand_type);
+/* Bits beyond an operand's type are ignored. The result is sign-extended, except that true is 1. */
+int64_t scalar_apply(const Scalar *scalar, int64_t a, int64_t b, int64_t c);
+
+int64_t scalar_sign_extend(int64_t number, unsigned bits);
+/* The bits of a float or a double. */
+int64_t scalar_from_real(double real, IrType type);
+
+#endif

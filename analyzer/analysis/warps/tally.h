@@ -1,0 +1,51 @@
+/* From the log to the facts about a launch. */
+#ifndef WARPLINT_ANALYSIS_WARPS_TALLY_H
+#define WARPLINT_ANALYSIS_WARPS_TALLY_H
+
+#include "analysis/warps/cost.h"
+#include "analysis/warps/machine.h"
+
+/* Every total is kept four times. The last is the part of the third that has no real limit. */
+enum { BOUND_LOW, BOUND_VALUE, BOUND_HIGH, BOUND_OPEN, BOUND_COUNT };
+
+typedef struct {
+    double of[BOUND_COUNT];
+} Weights;
+
+/* The thread block that one run stands for. */
+typedef struct {
+    double instructions;
+    uint32_t working[MAX_WARPS]; /* the threads that touch memory */
+} BlockTally;
+
+typedef struct {
+    Arena *arena; /* for the result */
+    Arena *scratch;
+    Machine *machine;
+    const Job *job;
+    Work work[BOUND_COUNT];
+    Traffic traffic;
+    Index costings;       /* by function */
+    Index blocks;         /* BlockTally by Scope */
+    Index lines;          /* LineWork by place */
+    const Scope *typical; /* the block that most are like */
+} Tally;
+
+/* How many times to count something that fills `units` requests or sectors on this path. */
+Weights tally_weights(const Scope *scope, const Path *path, double units);
+Figure tally_figure(const Tally *tally, Weights total);
+const Costing *tally_costing(Tally *tally, const IrFunction *function);
+BlockTally *tally_block(Tally *tally, const Scope *scope);
+LineWork *tally_line(Tally *tally, const IrInst *inst);
+uint64_t tally_place_key(Loc at, uint64_t salt);
+
+/* In this order. */
+void tally_requests(Tally *tally);   /* requests.c: memory work and accesses */
+void tally_visits(Tally *tally);     /* visits.c: instructions, lines and branches */
+void tally_blocks(Tally *tally);     /* tally.c: idle threads, imbalance and the typical block */
+void tally_footprints(Tally *tally); /* footprint.c */
+void tally_reuse(Tally *tally);      /* reuse.c */
+void tally_chain(Tally *tally);      /* chain.c */
+void tally_finish(Tally *tally);     /* tally.c: the counters */
+
+#endif

@@ -1,0 +1,356 @@
+#include "analysis/warps/value.h"
+
+#include <string.h>
+
+/* Stand-ins are spread over so many elements; one that the whole block shares is a round size. */
+enum { STAND_IN_BITS = 24, SHARED_STAND_IN = 1024, POINTER_ALIGNMENT = 256 };
+
+static const int64_t LARGEST = INT64_C(1) << 61;
+
+Value value_constant(const Lockstep *step, int64_t number)
+{
+    return (Value){.base = number, .lanes = step->pool.zero};
+}
+
+Value value_of(Lockstep *step, int64_t *numbers)
+{
+    int64_t base = numbers[0];
+    return (Value){.base = base, .lanes = lanes_of(&step->pool, numbers)};
+}
+
+Value value_truth(const Mask *yes)
+{
+    return (Value){.yes = yes, .maybe = yes};
+}
+
+static Value stand_in(Lockstep *step, IrType type, const Lanes *key)
+{
+    if (key == step->pool.zero)
+        return value_constant(step, ir_type_bits(type) > 8 ? SHARED_STAND_IN : 1);
+    MemoKey memo_key = MEMO_KEY(MEMO_STAND_IN, MEMO_WORD(key), type);
+    Memo memo;
+    if (!memo_get(&step->pool, &memo_key, &memo)) {
+        unsigned bits = ir_type_bits(type) < STAND_IN_BITS ? ir_type_bits(type) : STAND_IN_BITS;
+        int64_t unit = type == TYPE_PTR ? POINTER_ALIGNMENT : 1;
+        int64_t numbers[MAX_THREADS] = {0};
+        for (uint32_t thread = 0; thread < step->pool.threads; thread++)
+            numbers[thread] = unit * (int64_t)(scramble((uint64_t)key->at[thread]) >> (64 - bits));
+        Value made = value_of(step, numbers);
+        memo = (Memo){made.lanes, made.base, 0};
+        memo_put(&step->pool, &memo_key, memo);
+    }
+    return (Value){.base = memo.first, .lanes = memo.object};
+}
+
+Value value_unknown(Lockstep *step, IrType type, const Value *key, const IrInst *source)
+{
+    Value value = value_truth(step->pool.none);
+    if (ir_type_is_float(type))
+        value = value_constant(step, 0);
+    else if (type != TYPE_I1)
+        value = stand_in(step, type, key->lanes ? key->lanes : step->pool.zero);
+    value.renewed = value_moves(key);
+    value_make_unknown(step, &value, value_varies_in_warp(step, key), source);
+    return value;
+}
+
+static AxisSet sloped_axes(const Value *value)
+{
+    unsigned axes = 0;
+    for (unsigned axis = 0; axis < MAX_AXES; axis++)
+        axes |= (unsigned)(value->slope[axis] != 0) << axis;
+    return (AxisSet)axes;
+}
+
+AxisSet value_moves(const Value *value)
+{
+    return sloped_axes(value) | value->wild | value->renewed;
+}
+
+bool value_varies_in_warp(const Lockstep *step, const Value *value)
+{
+    if (value->flags & VALUE_DATA_LANES)
+        return true;
+    if (value->lanes)
+        return !value->lanes->warp_uniform;
+    return mask_split_warps(step->active, value->yes) +
+           mask_split_warps(step->active, value->maybe);
+}
+
+void value_make_wild(Value *value, AxisSet axes)
+{
+    /* A stand-in is as good at one index as at any other. */
+    *(value_is_data(value) && value->lanes ? &value->renewed : &value->wild) |= axes;
+    for (unsigned axis = 0; axes && axis < MAX_AXES; axis++)
+        if (axes & axis_set(axis))
+            value->slope[axis] = 0;
+}
+
+void value_inherit(Value *value, const Value *operand)
+{
+    value->flags |= operand->flags;
+    value->renewed |= operand->renewed;
+    if (!value->source)
+        value->source = operand->source;
+    if (operand->wild)
+        value_make_wild(value, operand->wild);
+}
+
+void value_derive(Value *value, const Value *operand)
+{
+    value_inherit(value, operand);
+    value_make_wild(value, sloped_axes(operand));
+}
+
+void value_make_unknown(Lockstep *step, Value *value, bool lanes_differ, const IrInst *source)
+{
+    value->flags |= VALUE_DATA | (lanes_differ ? VALUE_DATA_LANES : 0);
+    value->renewed |= value->wild;
+    value->wild = 0;
+    if (!value->source)
+        value->source = source;
+    if (!value->lanes) {
+        value->yes = step->pool.none;
+        value->maybe = step->pool.all;
+    }
+}
+
+bool value_range(Lockstep *step, const Value *value, Range *range)
+{
+    Range offsets = lanes_range(&step->pool, value->lanes, step->active);
+    return !__builtin_add_overflow(value->base, offsets.low, &range->low) &&
+           !__builtin_add_overflow(value->base, offsets.high, &range->high) &&
+           range->low > -LARGEST && range->high < LARGEST;
+}
+
+Value value_sum(Lockstep *step, const Value *a, const Value *b, int64_t scale)
+{
+    Value sum = *a;
+    sum.base = wrapping_sum(a->base, b->base, scale);
+    sum.lanes = lanes_sum(&step->pool, a->lanes, b->lanes, scale);
+    for (unsigned axis = 0; axis < MAX_AXES; axis++)
+        sum.slope[axis] = wrapping_sum(a->slope[axis], b->slope[axis], scale);
+    value_inherit(&sum, b);
+    if (a->wild)
+        value_make_wild(&sum, a->wild);
+    if (!sum.overflow)
+        sum.overflow = b->overflow;
+    if (b->region && scale == (a->region ? -1 : 1))
+        sum.region = a->region ? NULL : b->region;
+    return sum;
+}
+
+static int64_t wrap_number(int64_t number, int64_t least, unsigned bits)
+{
+    uint64_t above = (uint64_t)wrapping_sum(number, least, -1);
+    return least + (int64_t)(above & ((UINT64_C(1) << bits) - 1));
+}
+
+static void wrap_lanes(Lockstep *step, Value *value, int64_t least, unsigned bits)
+{
+    value->base = wrap_number(value->base, least, bits);
+    Range range;
+    if (value_range(step, value, &range) && range.low >= least && (range.high - least) >> bits == 0)
+        return;
+    MemoKey key =
+        MEMO_KEY(MEMO_WRAP, MEMO_WORD(value->lanes), (uint64_t)value->base, (uint64_t)least, bits);
+    Memo memo;
+    if (!memo_get(&step->pool, &key, &memo)) {
+        int64_t numbers[MAX_THREADS];
+        uint32_t thread = 0;
+        do
+            numbers[thread] = wrap_number(value_at(value, thread), least, bits);
+        while (++thread < step->pool.threads);
+        memo.object = lanes_of(&step->pool, numbers);
+        memo_put(&step->pool, &key, memo);
+    }
+    value->lanes = memo.object;
+}
+
+Value value_wrap(Lockstep *step, const Value *value, unsigned bits, bool is_signed)
+{
+    Value wrapped = *value;
+    if (bits >= 64)
+        return wrapped;
+    int64_t size = INT64_C(1) << bits;
+    int64_t least = is_signed ? -size / 2 : 0;
+    Range range = {0};
+    if (!value_range(step, value, &range) || range.low < least || range.high >= least + size) {
+        wrap_lanes(step, &wrapped, least, bits);
+        value_range(step, &wrapped, &range);
+    }
+    if (value_is_data(value)) {
+        if (bits < 32 && value_varies_in_warp(step, value))
+            wrapped.flags |= VALUE_DATA_LANES;
+        return wrapped;
+    }
+
+    bool sloped = false;
+    for (unsigned axis = 0; axis < MAX_AXES; axis++) {
+        if (wrapped.slope[axis] == 0)
+            continue;
+        sloped = true;
+        wrapped.slope[axis] = wrap_number(wrapped.slope[axis], -size / 2, bits);
+        /* It would wrap every few indices. */
+        if (wrapped.slope[axis] > size / 4 || wrapped.slope[axis] < -size / 4)
+            value_make_wild(&wrapped, axis_set(axis));
+    }
+    if (sloped) {
+        axes_limit(&step->axes, range.low - least, wrapped.slope, 1, 0);
+        axes_limit(&step->axes, least + size - 1 - range.high, wrapped.slope, -1, 0);
+    }
+    return wrapped;
+}
+
+/* The threads whose offset is below the bound, with the nearest offset on either side of it. */
+static Memo split_lanes(Lockstep *step, const Lanes *lanes, int64_t bound)
+{
+    MemoKey key = MEMO_KEY(MEMO_SPLIT, MEMO_WORD(lanes), (uint64_t)bound, MEMO_WORD(step->active));
+    Memo memo;
+    if (memo_get(&step->pool, &key, &memo))
+        return memo;
+    memo = (Memo){NULL, INT64_MIN, INT64_MAX};
+    uint32_t words[MAX_WARPS] = {0};
+    for (uint32_t warp = 0; warp < step->pool.warps; warp++) {
+        for (uint32_t left = step->active->words[warp]; left; left &= left - 1) {
+            int64_t offset = lanes->at[(warp * WARP_LANES) + (uint32_t)__builtin_ctz(left)];
+            if (offset < bound) {
+                words[warp] |= left & -left;
+                memo.first = offset > memo.first ? offset : memo.first;
+            } else if (offset < memo.second) {
+                memo.second = offset;
+            }
+        }
+    }
+    step->pool.steps += step->active->threads / 16;
+    memo.object = mask_of(&step->pool, words);
+    memo_put(&step->pool, &key, memo);
+    return memo;
+}
+
+const Mask *value_below(Lockstep *step, const Value *value, int64_t bound, AxisSet exits)
+{
+    Range offsets = lanes_range(&step->pool, value->lanes, step->active);
+    int64_t pivot = wrapping_sum(bound, value->base, -1);
+    Memo split = {step->pool.none, 0, offsets.low};
+    if (offsets.high < pivot)
+        split = (Memo){step->pool.all, offsets.high, 0};
+    else if (offsets.low < pivot)
+        split = split_lanes(step, value->lanes, pivot);
+    if (offsets.low < pivot)
+        axes_limit(&step->axes, pivot - 1 - split.first, value->slope, -1, exits);
+    if (offsets.high >= pivot)
+        axes_limit(&step->axes, split.second - pivot, value->slope, 1, exits);
+    return split.object;
+}
+
+static const Mask *blend_masks(Pool *pool, const Mask *mask, const Mask *a, const Mask *b)
+{
+    return a == b ? a : mask_or(pool, mask_and(pool, a, mask), mask_without(pool, b, mask));
+}
+
+static void blend_numbers(Lockstep *step, const Mask *mask, Value *a, const Value *b)
+{
+    int64_t gap = wrapping_sum(b->base, a->base, -1);
+    if (a->lanes == b->lanes && gap == 0)
+        return;
+    MemoKey key = MEMO_KEY(MEMO_BLEND, MEMO_WORD(mask), MEMO_WORD(a->lanes), MEMO_WORD(b->lanes),
+                           (uint64_t)gap);
+    Memo memo;
+    if (!memo_get(&step->pool, &key, &memo)) {
+        int64_t numbers[MAX_THREADS];
+        uint32_t thread = 0;
+        do
+            numbers[thread] = mask_has(mask, thread) ? a->lanes->at[thread]
+                                                     : wrapping_sum(gap, b->lanes->at[thread], 1);
+        while (++thread < step->pool.threads);
+        Value blended = value_of(step, numbers);
+        memo = (Memo){blended.lanes, blended.base, 0};
+        memo_put(&step->pool, &key, memo);
+    }
+    a->base = wrapping_sum(a->base, memo.first, 1);
+    a->lanes = memo.object;
+}
+
+static void join_doubts(Value *value, const Value *other)
+{
+    value_inherit(value, other);
+    AxisSet differing = 0;
+    for (unsigned axis = 0; axis < MAX_AXES; axis++)
+        differing |= value->slope[axis] != other->slope[axis] ? axis_set(axis) : 0;
+    value_make_wild(value, differing);
+    if (value->region != other->region)
+        value->flags |= VALUE_MIXED;
+    if (!value->region)
+        value->region = other->region;
+}
+
+Value value_blend(Lockstep *step, const Mask *mask, const Value *a, const Value *b)
+{
+    Value blend = *a;
+    join_doubts(&blend, b);
+    if (a->lanes) {
+        blend_numbers(step, mask, &blend, b);
+        if (value_is_data(&blend) && mask_split_warps(step->pool.all, mask))
+            blend.flags |= VALUE_DATA_LANES;
+    } else {
+        blend.yes = blend_masks(&step->pool, mask, a->yes, b->yes);
+        blend.maybe = blend_masks(&step->pool, mask, a->maybe, b->maybe);
+    }
+    blend.overflow = NULL;
+    return blend;
+}
+
+bool value_same(Lockstep *step, const Value *a, const Value *b, const Mask *mask)
+{
+    Pool *pool = &step->pool;
+    if (!a->lanes)
+        return mask_and(pool, a->yes, mask) == mask_and(pool, b->yes, mask) &&
+               mask_and(pool, a->maybe, mask) == mask_and(pool, b->maybe, mask);
+    if (memcmp(a->slope, b->slope, sizeof a->slope) != 0)
+        return false;
+    Range gap = lanes_range(pool, lanes_sum(pool, a->lanes, b->lanes, -1), mask);
+    return gap.low == gap.high && gap.low == wrapping_sum(b->base, a->base, -1);
+}
+
+static Value select_truth(Pool *pool, const Value *condition, const Value *a, const Value *b)
+{
+    const Mask *open = mask_without(pool, condition->maybe, condition->yes);
+    Value result = *a;
+    value_inherit(&result, b);
+    result.yes = blend_masks(pool, open, mask_and(pool, a->yes, b->yes),
+                             blend_masks(pool, condition->yes, a->yes, b->yes));
+    result.maybe = blend_masks(pool, open, mask_or(pool, a->maybe, b->maybe),
+                               blend_masks(pool, condition->yes, a->maybe, b->maybe));
+    return result;
+}
+
+Value value_select(Lockstep *step, const Value *condition, const Value *a, const Value *b)
+{
+    Pool *pool = &step->pool;
+    const Mask *yes = mask_and(pool, condition->yes, step->active);
+    const Mask *maybe = mask_and(pool, condition->maybe, step->active);
+    Value result;
+    if (yes == step->active || maybe == pool->none) {
+        result = yes == step->active ? *a : *b;
+    } else if (!a->lanes) {
+        result = select_truth(pool, condition, a, b);
+    } else if (yes == maybe) {
+        result = value_blend(step, yes, a, b);
+        if (condition->flags & VALUE_ASSUMED)
+            result.flags |= VALUE_ASSUMED_LANES;
+    } else {
+        /* The side that tells more about the lanes stands in for both. */
+        bool first = b->lanes->warp_uniform;
+        result = first ? *a : *b;
+        bool lanes_differ = value_varies_in_warp(step, condition) || a->lanes != b->lanes;
+        value_make_unknown(step, &result, lanes_differ, condition->source);
+        join_doubts(&result, first ? b : a);
+        result.renewed |= condition->renewed;
+    }
+    if (yes != maybe && !a->lanes)
+        value_inherit(&result, condition);
+    result.flags |= condition->flags & VALUE_ASSUMED;
+    value_make_wild(&result, condition->wild);
+    return result;
+}

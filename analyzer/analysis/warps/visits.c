@@ -1,0 +1,292 @@
+/* Counts instructions, FLOPs and spills from the logged passes through basic blocks, and describes
+ * the branches that split warps. */
+#include <math.h>
+
+#include "analysis/warps/tally.h"
+
+enum {
+    SLIGHT_INSTRUCTIONS = 6, /* a side of a branch this short only fills in a default */
+    DEEPEST_CONDITION = 6,
+};
+
+/* How far the FLOPs inside a routine, and the spills that we predict, may be off. */
+static const double ROUTINE_MARGIN = 1.25;
+static const double SPILL_MARGIN = 2;
+
+typedef struct {
+    const Stage *stage;
+    double instructions; /* of one pass */
+    Weights warps, lanes;
+    /* Of its branch. */
+    double split_warps, split_lanes, wasted_instructions;
+    bool crowded; /* some split left several lanes of a warp on each side */
+    bool doubtful;
+} StageTally;
+
+/* The entry block also pays for reading the parameters and special registers. */
+static IrId first_inst(const Stage *stage)
+{
+    return stage->block == 0 ? 0 : stage->program->function->blocks.items[stage->block].first;
+}
+
+static IrId end_inst(const Stage *stage)
+{
+    return stage->program->function->blocks.items[stage->block].end;
+}
+
+static StageTally *find_stage(Tally *tally, Index *stages, const Stage *stage)
+{
+    StageTally *found = index_object(tally->scratch, stages, (uintptr_t)stage, sizeof *found);
+    if (!found->stage) {
+        found->stage = stage;
+        const Costing *costing = tally_costing(tally, stage->program->function);
+        for (IrId id = first_inst(stage); id < end_inst(stage); id++) {
+            Cost cost = cost_of(costing, id);
+            found->instructions += pipes_total(&cost.pipes);
+        }
+    }
+    return found;
+}
+
+static void add_split(StageTally *stage, const Visit *visit)
+{
+    double times = visit->scope->times * path_share(&visit->path, 0);
+    for (unsigned warp = 0; warp < MAX_WARPS; warp++) {
+        int present = __builtin_popcount(visit->path.mask->words[warp]);
+        int taken = __builtin_popcount(visit->path.mask->words[warp] & visit->taken->words[warp]);
+        if (taken == 0 || taken == present)
+            continue;
+        stage->split_warps += times;
+        stage->split_lanes += times * present;
+        stage->crowded |= taken > 1 && present - taken > 1;
+        stage->doubtful |= visit->assumed_lanes || !path_is_certain(&visit->path);
+    }
+}
+
+static double count_accesses(const Stage *stage)
+{
+    double count = 0;
+    for (size_t i = 0; i < stage->steps.count; i++)
+        count += stage->steps.items[i].kind == STEP_ACCESS;
+    return count;
+}
+
+static void add_visit(Tally *tally, Index *stages, const Visit *visit)
+{
+    StageTally *stage = find_stage(tally, stages, visit->stage);
+    const Mask *mask = visit->path.mask;
+    Weights warps = tally_weights(visit->scope, &visit->path, mask->warps);
+    Weights lanes = tally_weights(visit->scope, &visit->path, mask->threads);
+    for (unsigned bound = 0; bound < BOUND_COUNT; bound++) {
+        stage->warps.of[bound] += warps.of[bound] * mask->warps;
+        stage->lanes.of[bound] += lanes.of[bound] * mask->threads;
+    }
+    double passes = warps.of[BOUND_VALUE] * mask->warps;
+    tally_block(tally, visit->scope)->instructions +=
+        passes / visit->scope->block->times * stage->instructions;
+    if (visit->taken)
+        add_split(stage, visit);
+    if (visit->path.split) {
+        double idle = 1 - ((double)mask->threads / (WARP_LANES * mask->warps));
+        double wasted = passes * idle * (stage->instructions + count_accesses(visit->stage));
+        find_stage(tally, stages, visit->path.split)->wasted_instructions += wasted;
+    }
+}
+
+static double margin_at(unsigned bound, double margin)
+{
+    if (bound == BOUND_VALUE)
+        return 1;
+    return bound == BOUND_LOW ? 1 / margin : margin;
+}
+
+static void add_instruction(Tally *tally, const StageTally *stage, const Costing *costing, IrId id)
+{
+    Cost cost = cost_of(costing, id);
+    double instructions = pipes_total(&cost.pipes);
+    if (instructions == 0)
+        return;
+    for (unsigned bound = 0; bound < BOUND_COUNT; bound++) {
+        Work *work = &tally->work[bound];
+        double warps = stage->warps.of[bound];
+        double lanes = stage->lanes.of[bound];
+        double rough_lanes = lanes * margin_at(bound, cost.expanded ? ROUTINE_MARGIN : 1);
+        pipes_add(&work->pipes, &cost.pipes, warps);
+        work->warp_instructions += warps * instructions;
+        work->lane_instructions += lanes * instructions;
+        work->flops_fp32 += rough_lanes * cost.flops_fp32;
+        work->flops_fp64 += rough_lanes * cost.flops_fp64;
+        work->flops_half += lanes * cost.flops_half;
+        work->flops_tensor += warps * cost.flops_tensor;
+        work->special_operations += rough_lanes * cost.special_operations;
+    }
+    const IrInst *inst = &costing->function->insts.items[id];
+    LineWork *line = tally_line(tally, inst);
+    line->warp_instructions += stage->warps.of[BOUND_VALUE] * instructions;
+    line->flops_fp32 += stage->lanes.of[BOUND_VALUE] * cost.flops_fp32;
+    line->flops_fp64 += stage->lanes.of[BOUND_VALUE] * cost.flops_fp64;
+    if (!line->promotes_float && cost_promotes_float(costing, id)) {
+        line->promotes_float = true;
+        line->at = ir_user_loc(inst);
+    }
+}
+
+/* Spills are words at one place in every lane, so they coalesce. */
+static void add_spills(Tally *tally, const StageTally *stage, AccessKind kind, double words,
+                       Access *access)
+{
+    Weights sectors;
+    for (unsigned bound = 0; bound < BOUND_COUNT; bound++) {
+        Work *work = &tally->work[bound];
+        double requests = stage->warps.of[bound] * words * margin_at(bound, SPILL_MARGIN);
+        double lanes = stage->lanes.of[bound] * words * margin_at(bound, SPILL_MARGIN);
+        sectors.of[bound] = fmax(requests, lanes * WORD_BYTES / SECTOR_BYTES);
+        MemoryWork cost = {requests, lanes,    sectors.of[bound], sectors.of[bound],
+                           0,        requests, requests,          requests};
+        memory_work_add(kind == ACCESS_LOAD ? &work->local_load : &work->local_store, &cost, 1);
+        work->spill_requests += requests;
+        work->pipes.memory += requests;
+        work->warp_instructions += requests;
+        work->lane_instructions += lanes;
+        if (bound == BOUND_VALUE) {
+            memory_work_add(&access->work, &cost, 1);
+            tally_line(tally, stage->stage->end)->warp_instructions += requests;
+        }
+    }
+    Figure figure = tally_figure(tally, sectors);
+    access->transactions = figure_range(
+        access->transactions.value + figure.value, access->transactions.low + figure.low,
+        access->transactions.high + figure.high, basis_weaker(figure.basis, BASIS_ESTIMATED));
+    access->requests = access->work.requests;
+    access->ideal_transactions = access->work.ideal_sectors;
+}
+
+static void tally_spills(Tally *tally, const Index *stages, AccessKind kind, const float *words)
+{
+    const IrFunction *kernel = tally->machine->kernel;
+    Access access = {kernel->loc, "spills", MEMORY_LOCAL, kind, WORD_BYTES};
+    for (size_t i = 0; words && i < stages->objects.count; i++) {
+        const StageTally *stage = stages->objects.items[i];
+        if (stage->stage->program->function == kernel && words[stage->stage->block] > 0)
+            add_spills(tally, stage, kind, words[stage->stage->block], &access);
+    }
+    if (access.requests > 0)
+        VEC_PUSH(tally->arena, &tally->traffic.accesses, access);
+}
+
+/* Whether the condition picks lanes by a remainder or by some of their bits. */
+static bool picks_lanes(const IrInst *insts, IrId id, unsigned depth)
+{
+    const IrInst *inst = &insts[id];
+    if (inst->op == IR_TRUNC && inst->type == TYPE_I1)
+        return true;
+    if (inst->op == IR_ICMP) {
+        IrOp left = insts[inst->operands[0]].op;
+        return inst->kind <= COMPARE_NE && (left == IR_AND || left == IR_UREM || left == IR_SREM);
+    }
+    for (uint32_t i = 0;
+         i < inst->operand_count && inst->type == TYPE_I1 && depth > 0 && inst->op != IR_PHI; i++)
+        if (picks_lanes(insts, inst->operands[i], depth - 1))
+            return true;
+    return false;
+}
+
+/* Whether the blocks that only this side of the branch leads to do next to nothing. */
+static bool is_slight(const Stage *stage, const Edge *edge)
+{
+    const IrFunction *function = stage->program->function;
+    if (edge->loops_left > 0 || function->blocks.items[edge->target].predecessors.count > 1)
+        return true;
+    size_t instructions = 0;
+    for (IrId block = edge->target;
+         block < function->blocks.count && instructions <= SLIGHT_INSTRUCTIONS; block++) {
+        if (!flow_dominates(stage->program->flow, edge->target, block))
+            continue;
+        if (stage->program->stages[block].depth > stage->depth)
+            return false;
+        instructions += function->blocks.items[block].end - function->blocks.items[block].first;
+    }
+    return instructions <= SLIGHT_INSTRUCTIONS;
+}
+
+/* It idles the threads past an edge, or all but a leader: nothing could be packed better. */
+static bool is_bounds_check(const StageTally *tallied)
+{
+    const Stage *stage = tallied->stage;
+    if (stage->end->op != IR_BRANCH ||
+        (!is_slight(stage, &stage->edges[0]) && !is_slight(stage, &stage->edges[1])))
+        return false;
+    bool ends_loop = stage->edges[0].loops_left != stage->edges[1].loops_left;
+    return ends_loop || !tallied->crowded ||
+           !picks_lanes(stage->program->function->insts.items, stage->end->operands[0],
+                        DEEPEST_CONDITION);
+}
+
+static Loc branch_place(const Stage *stage)
+{
+    Loc at = ir_user_loc(stage->end);
+    return at.file ? at
+                   : ir_user_loc(&stage->program->function->insts.items[stage->end->operands[0]]);
+}
+
+static void add_branch(Tally *tally, Index *branches, const StageTally *stage)
+{
+    const Machine *machine = tally->machine;
+    Loc at = branch_place(stage->stage);
+    Branch *branch = index_object(tally->scratch, branches, tally_place_key(at, 0), sizeof *branch);
+    if (branch->executions == 0)
+        *branch =
+            (Branch){.at = at,
+                     .bounds_check = true,
+                     .proven = machine->setup->block_basis == BASIS_EXACT || !machine->uses_rows};
+    branch->executions += stage->warps.of[BOUND_VALUE];
+    if (stage->split_warps == 0)
+        return;
+    branch->divergent_executions += stage->split_warps;
+    branch->mean_active_lanes += stage->split_lanes / 2;
+    branch->wasted_warp_instructions += stage->wasted_instructions;
+    branch->bounds_check &= is_bounds_check(stage);
+    branch->proven &= !stage->doubtful;
+}
+
+static int compare_branches(const void *a, const void *b)
+{
+    return loc_compare(((const Branch *)a)->at, ((const Branch *)b)->at);
+}
+
+static void publish_branches(Tally *tally, const Index *branches)
+{
+    double wasted = 0;
+    for (size_t i = 0; i < branches->objects.count; i++) {
+        Branch *branch = branches->objects.items[i];
+        if (branch->divergent_executions == 0)
+            continue;
+        branch->mean_active_lanes /= branch->divergent_executions;
+        wasted += branch->bounds_check ? 0 : branch->wasted_warp_instructions;
+        VEC_PUSH(tally->arena, &tally->traffic.branches, *branch);
+    }
+    VEC_SORT(&tally->traffic.branches, compare_branches);
+    double share = wasted / fmax(1, tally->work[BOUND_VALUE].warp_instructions);
+    for (unsigned bound = 0; bound < BOUND_COUNT; bound++)
+        tally->work[bound].divergent_instructions = share * tally->work[bound].warp_instructions;
+}
+
+void tally_visits(Tally *tally)
+{
+    Index stages = {0};
+    for (const Visit *visit = tally->machine->log.visits; visit; visit = visit->next)
+        add_visit(tally, &stages, visit);
+
+    Index branches = {0};
+    for (size_t i = 0; i < stages.objects.count; i++) {
+        const StageTally *stage = stages.objects.items[i];
+        const Costing *costing = tally_costing(tally, stage->stage->program->function);
+        for (IrId id = first_inst(stage->stage); id < end_inst(stage->stage); id++)
+            add_instruction(tally, stage, costing, id);
+        if (stage->stage->end->op == IR_BRANCH || stage->stage->end->op == IR_SWITCH)
+            add_branch(tally, &branches, stage);
+    }
+    tally_spills(tally, &stages, ACCESS_STORE, tally->machine->placement->spill_stores);
+    tally_spills(tally, &stages, ACCESS_LOAD, tally->machine->placement->spill_loads);
+    publish_branches(tally, &branches);
+}

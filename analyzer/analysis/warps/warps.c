@@ -1,0 +1,98 @@
+/* What does a launch do?
+ *
+ * Needs the kernel's IR and what ptxas will spill. A few thread blocks are interpreted (machine.h),
+ * with loaded data unknown; axes.h says how they come to stand for the whole grid and for long
+ * loops. The log of what they did is then priced (tally.h). Counts are exact where the kernel is
+ * linear between its guards, sampled where it is not, and ranges where they depend on data. They
+ * describe our optimiser's code, so they err where nvcc's loads and stores differ from it. */
+#include "analysis/warps/warps.h"
+
+#include "analysis/warps/tally.h"
+
+static void run_block(Machine *machine)
+{
+    Pool *pool = &machine->step.pool;
+    if (pool_recycle(pool))
+        inputs_number_threads(machine);
+    access_forget(machine, 0);
+    machine->path = (Path){.mask = pool->all, .mass = pool->threads};
+    machine->step.active = pool->all;
+    machine->derailed = false;
+    run_function(machine, machine->kernel, NULL);
+}
+
+static void run_grid(Machine *machine, unsigned axis)
+{
+    if (axis == GRID_AXES) {
+        run_block(machine);
+        return;
+    }
+    Axes *axes = &machine->step.axes;
+    Walk walk = walk_begin(axes, axes->grid[axis] == 1);
+    while (walk.index < axes->grid[axis]) {
+        machine->block[GRID_AXES - 1 - axis] = (uint32_t)walk.index;
+        walk_open(axes, &walk);
+        run_grid(machine, axis + 1);
+        Outlook outlook = walk_outlook(axes, &walk);
+        outlook.span = axes->grid[axis] - 1 - walk.index;
+        walk_advance(axes, &walk, outlook);
+    }
+    walk_end(axes, &walk);
+}
+
+static Traffic add_up(Arena *arena, Machine *machine, const Job *job)
+{
+    axes_weigh(&machine->step.axes);
+    for (const Scope *scope = machine->step.axes.first_scope; scope; scope = scope->next)
+        if (scope->margin > 0)
+            log_caveat(machine->arena, &machine->log, NULL,
+                       scope->axis < GRID_AXES
+                           ? "blocks differ, so totals come from a sample of them"
+                           : "iterations differ, so totals come from a sample of them");
+    Tally tally = {arena, machine->arena, machine, job};
+    tally_requests(&tally);
+    tally_visits(&tally);
+    tally_blocks(&tally);
+    tally_footprints(&tally);
+    tally_reuse(&tally);
+    tally_chain(&tally);
+    tally_finish(&tally);
+    return tally.traffic;
+}
+
+static Traffic run_launch(Arena *arena, Machine machine, const Job *job, bool exhaustive)
+{
+    const LaunchSetup *setup = machine.setup;
+    double threads = setup_block_threads(setup);
+    if (threads < 1 || threads > MAX_THREADS || setup_grid_blocks(setup) < 1) {
+        Traffic nothing = {0};
+        VEC_PUSH(arena, &nothing.caveats, "no GPU can run a launch of this shape");
+        return nothing;
+    }
+    machine.arena = arena_new();
+    pool_open(&machine.step.pool, machine.arena, (uint32_t)threads);
+    machine.step.axes = (Axes){
+        .pool = &machine.step.pool,
+        .exhaustive = exhaustive,
+        .grid = {setup->grid[2], setup->grid[1], setup->grid[0]},
+        .allowance = USUAL_STEPS / 2,
+    };
+    inputs_number_threads(&machine);
+    run_grid(&machine, 0);
+    Traffic traffic = add_up(arena, &machine, job);
+    pool_close(&machine.step.pool);
+    arena_free(machine.arena);
+    return traffic;
+}
+
+Traffic warps_run(Arena *arena, const IrModule *module, const IrFunction *kernel,
+                  const Placement *placement, const LaunchSetup *setup, const Job *job)
+{
+    return run_launch(arena, (Machine){NULL, module, kernel, placement, setup}, job, false);
+}
+
+Traffic warps_run_all(Arena *arena, const IrModule *module, const IrFunction *kernel,
+                      const Placement *placement, const LaunchSetup *setup, const Job *job)
+{
+    return run_launch(arena, (Machine){NULL, module, kernel, placement, setup}, job, true);
+}
