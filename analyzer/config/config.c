@@ -8,6 +8,7 @@
 #include "base/file.h"
 #include "base/path.h"
 #include "config/document.h"
+#include "result/setting.h"
 #include "rules/rule.h"
 
 enum { DEFAULT_STAGED_BUDGET_SECONDS = 3 };
@@ -193,8 +194,12 @@ static bool read_size(const Reader *reader, const char *kernel, const Node *node
     if (values.count == 0)
         return node_fail(node, reader->error, "'%s' needs a value", node->key);
     bool is_shape = text_equal(node->key, "block") || text_equal(node->key, "grid");
-    const char *value = text_join(reader->arena, &values, is_shape ? "x" : ",");
-    VEC_PUSH(reader->arena, &reader->config->sizes, (Setting){kernel, node->key, value});
+    Setting setting = {kernel, node->key, text_join(reader->arena, &values, is_shape ? "x" : ",")};
+    SettingValues parsed = {0};
+    Error cause;
+    if (!setting_parse(reader->arena, &setting, &parsed, &cause))
+        return node_fail(node, reader->error, "%s", cause.message);
+    VEC_PUSH(reader->arena, &reader->config->sizes, setting);
     return true;
 }
 

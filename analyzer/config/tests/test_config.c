@@ -89,6 +89,7 @@ static void mistakes_get_their_line_and_cause(void **state)
         {"rules: {small-grid: loud}\n", "expected off, note, warning or error, found 'loud'"},
         {"exclude: {a: b}\n", ":1:1: 'exclude': expected a list, found 'key: value' pairs"},
         {"timeout-seconds: soon\n", "expected a number, found 'soon'"},
+        {"sizes:\n  n: many\n", ":2:3: "},
         {"timeout-seconds: 1.5\n", "not a whole number"},
         {"min-cost-percent: 101\n", "101 is not between 0 and 100"},
         {"custom-gpus: {mine: {sms: 4}}\n", "'mine' needs 'base'"},
