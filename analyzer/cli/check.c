@@ -82,8 +82,7 @@ static int run_check(Arena *arena, const Arguments *arguments)
         !outputs_from_arguments(arena, arguments, &outputs, &error))
         return cli_fail("%s", error.message);
     bool stores = !option_given(arguments, "no-db");
-    request.no_git = !stores && !has_format(&outputs, "html") &&
-                     !has_format(&outputs, "markdown");
+    request.no_git = !stores && !has_format(&outputs, "html") && !has_format(&outputs, "markdown");
     Run run;
     if (!driver_check(arena, &request, &run, &error))
         return cli_fail("%s", error.message);
@@ -91,7 +90,7 @@ static int run_check(Arena *arena, const Arguments *arguments)
     /* Whatever fails from here on, the rest is still done. */
     int status = output_exit_status(arguments, &run);
     Store *store = NULL;
-    if (stores && run.files.count > 0) {
+    if (stores && (run.files.count > 0 || request.shard_count > 0)) {
         store = database_open(arena, arguments, STORE_WRITE, &error);
         if (!store || !store_add_run(store, &run, &error))
             status = cli_fail("the run was not stored: %s", error.message);
@@ -99,7 +98,7 @@ static int run_check(Arena *arena, const Arguments *arguments)
     Report report = {.arena = arena,
                      .run = &run,
                      .store = store,
- .errors_printed = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO),
+                     .errors_printed = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO),
                      .brief = request.staged || option_given(arguments, "quiet")};
     problems_print(arena, stderr, &run);
     if (!request.lint.diff && !outputs_write(&outputs, report, &error))

@@ -1,10 +1,10 @@
 #include "cli/request.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/path.h"
 #include "base/text.h"
+#include "result/setting.h"
 
 enum { MAX_JOBS = 1024 };
 
@@ -26,30 +26,16 @@ const Option analysis_options[] = {
     {0},
 };
 
-/* Numbers, with commas or x between them. */
-static bool is_setting_value(const char *value)
-{
-    for (;;) {
-        char *end;
-        (void)strtod(value, &end);
-        if (end == value)
-            return text_equal(value, "true") || text_equal(value, "false");
-        if (*end != ',' && *end != 'x')
-            return *end == '\0';
-        value = end + 1;
-    }
-}
-
 static bool add_setting(Arena *arena, const char *text, Settings *settings, Error *error)
 {
     const char *equals = strchr(text, '=');
-    if (!equals || equals == text || !is_setting_value(equals + 1))
-        return FAIL(error, "--set takes NAME=NUMBER, such as n=4096, n=1024,4096 or block=16x16, "
-                           "not '%s'", text);
-    VEC_PUSH(arena, settings,
-             (Setting){.name = arena_strndup(arena, text, (size_t)(equals - text)),
-                       .value = equals + 1});
-    return true;
+    if (!equals || equals == text)
+        return FAIL(error, "--set takes NAME=VALUE, such as n=4096 or block=16x16, not '%s'", text);
+    Setting setting = {.name = arena_strndup(arena, text, (size_t)(equals - text)),
+                       .value = equals + 1};
+    VEC_PUSH(arena, settings, setting);
+    SettingValues values = {0};
+    return setting_parse(arena, &setting, &values, error);
 }
 
 bool request_from_arguments(Arena *arena, const Arguments *arguments, CheckRequest *request,
@@ -74,7 +60,8 @@ bool request_from_arguments(Arena *arena, const Arguments *arguments, CheckReque
             request->measure = MEASURE_ALWAYS;
         } else if (text_equal(name, "no-measure")) {
             request->measure = MEASURE_NEVER;
-        } else if (text_equal(name, "set") && !add_setting(arena, value, &request->settings, error)) {
+        } else if (text_equal(name, "set") &&
+                   !add_setting(arena, value, &request->settings, error)) {
             return false;
         }
     }

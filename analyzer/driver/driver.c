@@ -8,6 +8,7 @@
 #include "base/path.h"
 #include "base/process.h"
 #include "driver/check.h"
+#include "driver/recipe.h"
 #include "git/git.h"
 
 const char *driver_scope(Arena *arena, const char *root, const Strings *paths)
@@ -110,7 +111,8 @@ static bool takes_argument(const Run *run, const char *name)
         for (size_t l = 0; l < kernel->launches.count; l++) {
             const LaunchSetup *setup = &kernel->launches.items[l].setup;
             for (size_t i = 0; i < setup->arguments.count; i++)
-                if (text_equal(setup->arguments.items[i].name, name))
+                if (setup->arguments.items[i].given &&
+                    text_equal(setup->arguments.items[i].name, name))
                     return true;
         }
     }
@@ -154,6 +156,7 @@ static void describe_run(const Check *check, RunInfo *info)
                       .llvm_version = WARPLINT_LLVM_VERSION,
                       .nvcc_version = check->nvcc_version,
                       .staged = request->staged,
+                      .options = recipe_of(check->arena, request),
                       .scope = driver_scope(check->arena, check->root, &check->paths)};
     if (request->shard_count > 0)
         info->shard =

@@ -109,6 +109,8 @@ static void set_setup(json_t *object, const LaunchSetup *setup)
     set_text(object, "grid_basis", basis_names[setup->grid_basis]);
     set_text(object, "block_basis", basis_names[setup->block_basis]);
     set_flag(object, "block_is_bound", setup->block_is_bound);
+    set_flag(object, "block_is_default", setup->block_is_default);
+    set_flag(object, "conditional", setup->conditional);
     set_text(object, "sweep", setup->sweep);
     SET_MEMBER(object, setup, dynamic_shared_bytes);
     json_t *arguments = json_object();

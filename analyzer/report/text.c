@@ -39,7 +39,8 @@ static void add_launch(Table *table, const Kernel *kernel, const Launch *launch)
     Arena *arena = table->arena;
     const LaunchSetup *setup = &launch->setup;
     const Rating *rating = &launch->rating;
-    add_size(table, words_sum(kernel->resources.usage.static_shared_bytes, setup->dynamic_shared_bytes),
+    add_size(table,
+             words_sum(kernel->resources.usage.static_shared_bytes, setup->dynamic_shared_bytes),
              STYLE_PLAIN);
     table_add(table, STYLE_PLAIN, words_shape(arena, setup->grid, setup->grid_basis));
     table_add(table, STYLE_PLAIN, words_shape(arena, setup->block, setup->block_basis));
@@ -112,8 +113,8 @@ static void print_tables(const Report *report, const Places *places)
             print_table(report, places, &kernels->items[first], end - first);
     }
     if (in_libraries > 0)
-        fprintf(report->out, "%zu kernel%s from system headers: see --format json\n\n", in_libraries,
-                text_plural(in_libraries));
+        fprintf(report->out, "%zu kernel%s from system headers: see --format json\n\n",
+                in_libraries, text_plural(in_libraries));
 }
 
 static size_t print_left_out(const Report *report, const Places *places)
@@ -151,8 +152,6 @@ static bool print_gaps(const Report *report, const Places *places)
     for (size_t i = 0; i < run->files.count; i++) {
         const FileReport *file = &run->files.items[i];
         const char *remark = file->reason;
-        if (!remark && file->kernel_count == 0 && file->skipped.count == 0)
-            remark = "no kernels";
         if (file->left_out)
             map_add(report->arena, &left_out, file->path);
         /* A failure of nvcc is the one reason that an analysed file with kernels can have. */
@@ -190,7 +189,8 @@ static const char *describe_outcome(Arena *arena, const Run *run, Style *style)
     size_t partial = 0;
     size_t left_out = 0;
     size_t templates = 0;
-    for (const FileReport *file = run->files.items; file != run->files.items + run->files.count; file++) {
+    for (const FileReport *file = run->files.items; file != run->files.items + run->files.count;
+         file++) {
         failed += file->status == FILE_FAILED;
         partial += file->status == FILE_PARTIAL && !file->left_out;
         left_out += file->left_out;
@@ -225,8 +225,11 @@ static void print_summary(const Report *report)
         return;
     }
     Map kernels = {0};
-    for (const Kernel *kernel = run->kernels.items; kernel != run->kernels.items + run->kernels.count; kernel++)
-        map_add(arena, &kernels, arena_printf(arena, "%s %s", kernel->symbol, kernel->at.file ? kernel->at.file : ""));
+    for (const Kernel *kernel = run->kernels.items;
+         kernel != run->kernels.items + run->kernels.count; kernel++)
+        map_add(
+            arena, &kernels,
+            arena_printf(arena, "%s %s", kernel->symbol, kernel->at.file ? kernel->at.file : ""));
     Strings gpus = {0};
     for (size_t i = 0; i < run->gpus.count; i++)
         VEC_PUSH(arena, &gpus, run->gpus.items[i].name);

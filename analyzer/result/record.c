@@ -39,11 +39,15 @@ static const Codec skipped_codec = CODEC_STRUCT(SkippedKernel, skipped_fields);
 
 static const Codec file_status_codec = CODEC_ENUM(FileStatus, file_status_names);
 static const Field file_fields[] = {
-    FIELD_REQUIRED_PATH(FileReport, path), FIELD(FileReport, status, file_status_codec),
-    FIELD_TEXT(FileReport, reason),        FIELD_LOC(FileReport, reason_at),
+    FIELD_REQUIRED_PATH(FileReport, path),
+    FIELD(FileReport, status, file_status_codec),
+    FIELD_TEXT(FileReport, reason),
+    FIELD_LOC(FileReport, reason_at),
     FIELD_BOOL(FileReport, incomplete),
-    FIELD_BOOL(FileReport, left_out),    FIELD_VEC(FileReport, skipped, skipped_codec),
-    FIELD_U32(FileReport, kernel_count),   FIELD_TEXT(FileReport, flags),
+    FIELD_BOOL(FileReport, left_out),
+    FIELD_VEC(FileReport, skipped, skipped_codec),
+    FIELD_U32(FileReport, kernel_count),
+    FIELD_TEXT(FileReport, flags),
 };
 const Codec file_report_codec = CODEC_STRUCT(FileReport, file_fields);
 
@@ -60,8 +64,9 @@ static const Field info_fields[] = {
     FIELD_TEXT(RunInfo, commit),       FIELD_TEXT(RunInfo, parent),
     FIELD_TEXT(RunInfo, branch),       FIELD_BOOL(RunInfo, dirty),
     FIELD_BOOL(RunInfo, staged),       FIELD_TEXT(RunInfo, scope),
-    FIELD_TEXT(RunInfo, shard),        FIELD_TEXT(RunInfo, subject),
-    FIELD_I64(RunInfo, commit_time),   FIELD_U32(RunInfo, commit_rank),
+    FIELD_TEXT(RunInfo, shard),        FIELD_TEXT(RunInfo, options),
+    FIELD_TEXT(RunInfo, subject),      FIELD_I64(RunInfo, commit_time),
+    FIELD_U32(RunInfo, commit_rank),
 };
 const Codec run_info_codec = CODEC_STRUCT(RunInfo, info_fields);
 

@@ -49,7 +49,7 @@ typedef struct {
     Loc reason_at;
     bool incomplete; /* a kernel was lost or its meaning is in doubt, which makes the exit status 2
                       */
-    bool left_out; /* partial only because --staged had no time for it */
+    bool left_out;   /* partial only because --staged had no time for it */
     VEC(SkippedKernel) skipped;
     uint32_t kernel_count;
     const char *flags; /* its compiler flags, in words */
@@ -74,8 +74,9 @@ typedef struct {
     int64_t commit_time;
     uint32_t commit_rank; /* its ancestors of the same second, which orders a rebased series */
     bool dirty, staged;
-    const char *scope; /* the paths asked for, relative to the root, between spaces */
-    const char *shard; /* "2/4", or NULL */
+    const char *scope;   /* the paths asked for, relative to the root, between spaces */
+    const char *options; /* those that shaped the results, in words; NULL for a plain run */
+    const char *shard;   /* "2/4", or NULL */
 } RunInfo;
 
 typedef struct {

@@ -1,0 +1,145 @@
+"""Which files are analysed, and what becomes of those that cannot be."""
+
+import json
+import os
+import signal
+import sqlite3
+import subprocess
+import time
+from contextlib import closing
+from pathlib import Path
+
+from harness import WARPLINT, ScratchTest, kernels_by_name
+
+SCALE = "template <int N> __global__ void scale(float *x) { x[threadIdx.x] *= N; }\n"
+
+
+def kernel(name):
+    return f"__global__ void {name}(float *x) {{ x[threadIdx.x] = 1; }}\n"
+
+
+def user(name, block):
+    return f'#include "scale.cuh"\nvoid {name}(float *x) {{ scale<2><<<1, {block}>>>(x); }}\n'
+
+
+def statuses(report):
+    return {file["path"]: file["status"] for file in report["files"]}
+
+
+class FilesTest(ScratchTest):
+    def test_a_bad_file_costs_only_itself(self):
+        self.write("good.cu", kernel("good"))
+        self.write("broken.cu", "\n\n__global__ void broken(float *x) { x[0] = nonsense; }\n")
+        self.write("host.cu", "int main() { return 0; }\n")
+        done = self.warplint("check", "good.cu", "broken.cu", "host.cu", "missing.cu")
+        self.assertEqual(done.returncode, 2)
+        self.assertRegex(done.stderr, r"broken\.cu:3:.*nonsense")
+        self.assertRegex(done.stderr, r"missing\.cu: error: .*No such file")
+        self.assertIn("host.cu: no kernels", done.stdout)
+        self.assertRegex(done.stdout.splitlines()[-1], "files? not analysed")
+        with closing(sqlite3.connect(self.folder / ".warplint/history.db")) as db:
+            self.assertEqual(db.execute("SELECT name FROM kernels").fetchall(), [("good",)])
+
+    def test_headers_go_through_their_includers(self):
+        self.write("scale.cuh", SCALE)
+        self.write("one.cu", user("one", 64))
+        self.write("two.cu", user("two", 128))
+        self.write("idle.cu", '#include "scale.cuh"\n')
+        self.write("alone.cuh", kernel("alone"))
+        report = self.check("-j", "3")
+        self.assertEqual(report, self.check("-j", "1"))
+        self.assertEqual(sorted(statuses(report)), ["alone.cuh", "idle.cu", "one.cu", "two.cu"])
+        self.assertEqual([each["name"] for each in report["kernels"]], ["alone", "scale<2>"])
+        launches = kernels_by_name(report)["scale<2>"]["launches"]
+        self.assertEqual([launch["block"][0] for launch in launches], [64, 128])
+        self.assertEqual([file["skipped"] for file in report["files"]], [[]] * 4)
+        self.assertEqual(list(kernels_by_name(self.check("scale.cuh"))), ["scale<2>"])
+
+        shards = [statuses(self.check("--shard", f"{index}/3")) for index in (1, 2, 3)]
+        self.assertEqual({path for shard in shards for path in shard}, set(statuses(report)))
+        self.assertLess(min(map(len, shards)), 4)
+
+    def test_targets_come_from_the_flags_the_config_or_the_build(self):
+        self.write("a.cu", kernel("a"))
+        self.write("sub/b.cu", kernel("b"))
+
+        def targets(*options):
+            return [(each["name"], each["arch"]) for each in self.check(*options)["kernels"]]
+
+        self.assertEqual(targets("a.cu"), [("a", "sm_90")])
+        self.write("sub/.warplint.yaml", "gpus: [h100-pcie, h200]\n")
+        self.assertEqual(targets("--", "-arch=sm_80"), [("a", "sm_80"), ("b", "sm_90"), ("b", "sm_90")])
+        self.assertEqual(targets("--arch", "sm_80"), [("a", "sm_80"), ("b", "sm_80")])
+
+    def test_staged_content_is_judged(self):
+        self.write("scale.cuh", SCALE)
+        self.write("one.cu", user("one", 64))
+        self.write("other.cu", kernel("other"))
+        self.commit("start")
+        self.assertEqual(self.warplint("check", "--staged").stdout, "warplint: no CUDA files are staged\n")
+
+        self.write("scale.cuh", SCALE + kernel("staged"))
+        self.git("add", "scale.cuh")
+        self.write("scale.cuh", SCALE + kernel("unstaged"))
+        report = self.check("--staged")
+        self.assertEqual(statuses(report), {"one.cu": "analysed"})
+        self.assertEqual(sorted(kernels_by_name(report)), ["scale<2>", "staged"])
+        self.assertIn("unstaged", kernels_by_name(self.check()))
+
+    def test_includers_beyond_the_time_budget_are_listed(self):
+        self.write(".warplint.yaml", "staged-budget-seconds: 1\n")
+        self.write("scale.cuh", SCALE)
+        self.write("a.cu", user("one", 64))
+        self.write("slow.cu", user("two", 64) + '#include "never"\n')
+        self.commit("start")
+        os.mkfifo(self.folder / "never")  # reading it blocks for ever
+        self.write("scale.cuh", SCALE + "\n")
+        self.git("add", "scale.cuh")
+        done = self.warplint("check", "--staged", "--no-measure")
+        self.assertEqual(done.returncode, 0)
+        self.assertRegex(done.stdout, "Left out .*slow.cu")
+
+    def test_an_interrupt_leaves_nothing_behind(self):
+        self.write("slow.cu", '#include "never"\n' + kernel("slow"))
+        os.mkfifo(self.folder / "never")
+        temporary = self.folder / "tmp"
+        temporary.mkdir()
+
+        def helpers():
+            found = []
+            for environment in Path("/proc").glob("[0-9]*/environ"):
+                try:
+                    if f"TMPDIR={temporary}/".encode() in environment.read_bytes():
+                        found.append(environment)
+                except OSError:
+                    pass
+            return found
+
+        def wait_until(condition):
+            deadline = time.monotonic() + 120
+            while not condition():
+                self.assertLess(time.monotonic(), deadline)
+                time.sleep(0.01)
+
+        run = subprocess.Popen(
+            [WARPLINT, "check", "slow.cu"],
+            cwd=self.folder,
+            env=os.environ | {"TMPDIR": str(temporary)},
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        self.addCleanup(run.kill)
+        wait_until(lambda: len(helpers()) >= 2)
+        run.send_signal(signal.SIGINT)
+        self.assertEqual(run.wait(), -signal.SIGINT)
+        wait_until(lambda: not helpers())
+        self.assertEqual(list(temporary.iterdir()), [])
+        self.assertFalse((self.folder / ".warplint").exists())
+
+    def test_paths_are_the_repository_s_in_json_and_the_reader_s_in_text(self):
+        self.write("src/deep/a.cu", kernel("a"))
+        self.commit("start")
+        options = {"cwd": self.folder / "src", "capture_output": True, "text": True, "check": True}
+        command = [WARPLINT, "check", "--no-db"]
+        self.assertTrue(subprocess.run(command, **options).stdout.startswith("deep/a.cu\n"))
+        report = json.loads(subprocess.run([*command, "--format", "json"], **options).stdout)
+        self.assertEqual(report["kernels"][0]["file"], "src/deep/a.cu")

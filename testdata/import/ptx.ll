@@ -1,0 +1,47 @@
+; Each "expect:" line must appear in the dump, in this order.
+target triple = "nvptx64-nvidia-cuda"
+
+; expect: icmp.ne $n, 0
+; expect: f32 x2 load.global $in, %
+; expect: +16 bytes=8 readonly guarded ptx
+; expect: select
+define ptx_kernel void @guarded(ptr %in, i32 %n) {
+  %v = call {float, float} asm "{ .reg .pred p; setp.ne.b32 p, $3, 0;\0A @p ld.global.nc.v2.f32 {$0, $1}, [$2+16]; }", "=f,=f,l,r,0,1"(ptr %in, i32 %n, float 0.0, float 0.0)
+  %y = extractvalue {float, float} %v, 1
+  store float %y, ptr %in
+  ret void
+}
+
+; expect: copy.async.shared $at, $in, 16 bytes=16 bypass_l1
+; expect: fence cp.async.wait_group
+; expect: x4 tile.load.shared $at rows=32x16
+; expect: f32 x4 mma
+; expect: m16n8k16 bits=16
+define ptx_kernel void @tensor(ptr %in, i32 %at) {
+  call void asm sideeffect "cp.async.cg.shared.global.L2::128B [$0], [$1], 16; cp.async.wait_group 0;", "r,l"(i32 %at, ptr %in)
+  %m = call {i32, i32, i32, i32} asm "ldmatrix.sync.aligned.m8n8.x4.shared.b16 {$0,$1,$2,$3}, [$4];", "=r,=r,=r,=r,r"(i32 %at)
+  %a = extractvalue {i32, i32, i32, i32} %m, 0
+  %d = call {float, float, float, float} asm "mma.sync.aligned.m16n8k16.row.col.f32.f16.f16.f32 {$0,$1,$2,$3}, {$4,$4,$4,$4}, {$4,$4}, {$5,$5,$5,$5};", "=f,=f,=f,=f,r,f"(i32 %a, float 0.0)
+  %x = extractvalue {float, float, float, float} %d, 0
+  store float %x, ptr %in
+  ret void
+}
+
+; expect: shl laneid, 2
+; expect: math lop3.b32
+define ptx_kernel void @arithmetic(ptr %out) {
+  %v = call i32 asm "{ .reg .b32 t; mov.u32 t, %laneid; /* ; */ shl.b32 t, t, 2; lop3.b32 $0, t, t, 1, 0xea; }", "=r"()
+  store i32 %v, ptr %out
+  ret void
+}
+
+; What is not understood is kept, and marked.
+; expect: opaque teleport.b32 $out memory
+; expect: opaque bra $out memory
+; expect: barrier.partial +1
+define ptx_kernel void @unknown(ptr %out) {
+  call void asm sideeffect "teleport.b32 [$0];", "l"(ptr %out)
+  call void asm sideeffect "again: st.u32 [$0], 0; bra again;", "l"(ptr %out)
+  call void asm sideeffect "bar.sync 1, 64;", ""()
+  ret void
+}
