@@ -22,6 +22,41 @@ static bool fail(Reading *reading, const char *reason, Loc at)
     return false;
 }
 
+static bool was_reached(const Reading *reading, const char *name)
+{
+    const Front *front = reading->front;
+    for (size_t i = 0; i < front->search.folders.count; i++) {
+        const Folder *folder = &front->search.folders.items[i];
+        if (search_hides(front->arena, &front->search, folder, name) &&
+            strings_contain(&reading->compilation.headers,
+                            path_join(front->arena, folder->path, name)))
+            return true;
+    }
+    return false;
+}
+
+/* If clang has read headers that are to count as missing, its result becomes the errors that it
+ * would have given without them. */
+static void refuse_hidden_headers(Reading *reading)
+{
+    Front *front = reading->front;
+    Problems problems = {0};
+    for (size_t i = 0; i < front->survey.missing.count; i++) {
+        const MissingHeader *header = &front->survey.missing.items[i];
+        if (!was_reached(reading, header->name))
+            continue;
+        Problem problem = {0};
+        VEC_PUSH(front->arena, &problem,
+                 (Diagnostic){{header->includer->path, header->line, 1},
+                              arena_printf(front->arena, "'%s' file not found", header->name)});
+        VEC_PUSH(front->arena, &problems, problem);
+    }
+    if (problems.count == 0)
+        return;
+    compilation_dispose(&reading->compilation);
+    reading->compilation = (Compilation){.problems = problems};
+}
+
 static void compile(Reading *reading)
 {
     Front *front = reading->front;
@@ -34,6 +69,7 @@ static void compile(Reading *reading)
     if (with_tree)
         front->tree = reading->compilation.tree;
     reading->compilation.tree = NULL;
+    refuse_hidden_headers(reading);
 }
 
 /* clang has now shown which headers the macros in #include lines stand for. */

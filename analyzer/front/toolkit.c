@@ -16,7 +16,9 @@
 /* Distributions install the toolkit into /usr/include, among everything else. */
 static bool is_library_name(const char *name)
 {
-    static const char *const prefixes[] = {"cu", "nv", "npp", "nccl", "thrust", "generated_cu"};
+    static const char *const prefixes[] = {"cub",    "cud",  "cuf",      "cupti",
+                                           "curand", "cus",  "cutensor", "nv",
+                                           "npp",    "nccl", "thrust",   "generated_cu"};
     for (size_t i = 0; i < COUNT_OF(prefixes); i++)
         if (text_starts_with(name, prefixes[i]))
             return true;
@@ -95,4 +97,9 @@ bool toolkit_owns_folder(Arena *arena, const char *folder)
         return true;
     return text_equal(path_basename(folder), "cccl") &&
            holds_runtime_headers(arena, path_join(arena, folder, ".."));
+}
+
+bool toolkit_owns_header(Arena *arena, const char *folder, const char *name)
+{
+    return is_library_name(name) && holds_runtime_headers(arena, folder);
 }

@@ -10,5 +10,7 @@ const char *toolkit_library_folder(Arena *arena, const Job *job);
 
 /* Whether this is the include folder of any toolkit, or the CCCL folder inside it. */
 bool toolkit_owns_folder(Arena *arena, const char *folder);
+/* Whether the header, if the folder has it, is there because a toolkit was installed into it. */
+bool toolkit_owns_header(Arena *arena, const char *folder, const char *name);
 
 #endif

@@ -142,14 +142,16 @@ static bool call_instead_of_launching(const Site *site)
     return false;
 }
 
-/* nvcc ignores the length of an extern __shared__ array, since the launch gives the size. */
-static bool drop_extern_length(const Site *site)
+/* Only an array without a length is dynamic shared memory. To nvcc, any other extern __shared__
+ * variable is a definition, with static memory of its own. */
+static bool drop_extern(const Site *site)
 {
     const Outline *outline = &site->rewrite->outline;
-    size_t open = outline_find(outline, outline_statement(outline, site->token), "[", false);
-    if (open == NO_TOKEN || outline_is(outline, open + 1, "]"))
+    size_t keyword =
+        outline_find(outline, outline_statement(outline, site->token), "extern", false);
+    if (keyword == NO_TOKEN)
         return false;
-    rewrite_replace(site->rewrite, (Span){open + 1, outline->closer[open]}, "");
+    rewrite_replace(site->rewrite, (Span){keyword, keyword + 1}, "");
     return true;
 }
 
@@ -219,7 +221,7 @@ static const struct {
     bool (*cure)(const Site *site);
 } local_cures[] = {
     {"initialization is not supported for __shared__", skip_shared_constructor},
-    {"__shared__ variable '", drop_extern_length},
+    {"__shared__ variable '", drop_extern},
     {"reference to __global__ function", call_instead_of_launching},
     {"kernel launch from __", call_instead_of_launching},
     {"expected a for, while, or do-while loop to follow", drop_stray_pragma},

@@ -8,6 +8,7 @@
 #include "base/source.h"
 #include "front/child.h"
 #include "front/stamp.h"
+#include "front/toolkit.h"
 
 /* A remembered answer ends in this line of clang's, which shows that it is whole. */
 static const char list_end[] = "End of search list.";
@@ -94,7 +95,7 @@ bool search_path_find(Arena *arena, const Job *job, const Strings *dialect,
     for (size_t i = 0; i < builtin.count; i++)
         VEC_PUSH(arena, &resolved, path_resolve(arena, builtin.items[i]));
 
-    *search = (SearchPath){0};
+    *search = (SearchPath){.without_toolkit = !job->toolkit};
     strings_append(arena, &search->system_roots, &resolved);
     if (job->toolkit)
         VEC_PUSH(arena, &search->system_roots,
@@ -109,6 +110,12 @@ bool search_path_find(Arena *arena, const Job *job, const Strings *dialect,
 bool search_folder_is_given(const Folder *folder)
 {
     return folder->kind == FOLDER_USER || folder->kind == FOLDER_THIRD_PARTY;
+}
+
+bool search_hides(Arena *arena, const SearchPath *search, const Folder *folder, const char *name)
+{
+    return search->without_toolkit && folder->kind == FOLDER_SYSTEM &&
+           toolkit_owns_header(arena, folder->path, name);
 }
 
 bool search_is_system_file(const SearchPath *search, const char *resolved)

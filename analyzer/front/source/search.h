@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     VEC(Folder) folders;
     Strings system_roots; /* resolved; what lies under one is not the user's to change */
+    bool without_toolkit;
 } SearchPath;
 
 /* `dialect` and `preprocessor` are clang's arguments. The system's folders are asked of clang
@@ -30,6 +31,9 @@ bool search_path_find(Arena *arena, const Job *job, const Strings *dialect,
 
 /* Whether the folder comes from the user's flags. */
 bool search_folder_is_given(const Folder *folder);
+/* Whether a header in the folder is to count as missing. A toolkit that is installed among the
+ * system's headers is in clang's reach even when the job does without one. */
+bool search_hides(Arena *arena, const SearchPath *search, const Folder *folder, const char *name);
 bool search_is_system_file(const SearchPath *search, const char *resolved);
 /* Whether a header, spelled as clang found it, is the user's own or from a folder that they gave.
  */

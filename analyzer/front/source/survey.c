@@ -64,6 +64,8 @@ static const char *find_header(const Reader *reader, const Lookup *lookup, bool 
     const char *path = lookup->quoted ? try_folder(reader, reader->folder, lookup, &tried) : NULL;
     for (size_t i = 0; !path && i < search->folders.count; i++) {
         const Folder *folder = &search->folders.items[i];
+        if (search_hides(reader->arena, search, folder, lookup->name))
+            continue;
         *is_users = search_folder_is_given(folder);
         path = try_folder(reader, folder->path, lookup, *is_users ? &tried : &tried_in_system);
     }

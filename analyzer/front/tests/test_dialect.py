@@ -1,0 +1,97 @@
+"""Code that nvcc accepts is read whole, under nvcc's symbols.
+
+testdata/dialect/nvcc.jsonl is nvcc's own list of the kernels; tools/coverage.py writes it anew
+when it is missing.
+"""
+
+import json
+import subprocess
+import sys
+import unittest
+
+import harness
+from harness import ROOT, TESTDATA, WARPLINT, needs_nvcc
+
+DIALECT = TESTDATA / "dialect"
+RECORD = DIALECT / "nvcc.jsonl"
+
+
+def symbols_of_nvcc(folder):
+    rows = [json.loads(line) for line in RECORD.read_text().splitlines()]
+    return {kernel["symbol"] for row in rows if row["file"].startswith(folder) for kernel in row["kernels"]}
+
+
+def symbols_of(report):
+    return {kernel["symbol"] for kernel in report["kernels"]}
+
+
+def shared_bytes(report, name):
+    return harness.kernels_by_name(report)[name]["static_shared_bytes"]["value"]
+
+
+def coverage(*arguments):
+    command = [sys.executable, ROOT / "tools" / "coverage.py", WARPLINT, *arguments]
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
+class WithoutToolkit(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.report = harness.check("--no-toolkit", "plain", cwd=DIALECT)
+
+    def test_every_file_is_whole(self):
+        self.assertEqual([file for file in self.report["files"] if file["status"] != "analysed"], [])
+
+    def test_symbols_are_nvccs(self):
+        self.assertEqual(symbols_of(self.report), symbols_of_nvcc("plain"))
+
+    def test_shared_variables_keep_their_size(self):
+        self.assertEqual(shared_bytes(self.report, "constructor_is_skipped"), 8 * (32 + 2 + 4))
+        self.assertEqual(shared_bytes(self.report, "extern_array_with_length"), 4 * 32)
+
+    def test_api_leaves_nothing_in_local_memory(self):
+        in_api = [kernel for kernel in self.report["kernels"] if kernel["file"].endswith("api.cu")]
+        self.assertGreater(len(in_api), 15)
+        on_stack = {kernel["name"] for kernel in in_api if kernel["stack_bytes"]["value"]}
+        self.assertLessEqual(on_stack, {"math"})  # sincosf reduces huge arguments in a local array
+
+    def test_missing_library_is_named_and_spares_the_other_kernels(self):
+        report = harness.check("--no-toolkit", "toolkit", cwd=DIALECT)
+        self.assertEqual(report["files"][0]["status"], "partial")
+        self.assertIn("cub/block/block_reduce.cuh", report["files"][0]["reason"])
+        self.assertEqual(list(harness.kernels_by_name(report)), ["needs_no_library"])
+
+
+@needs_nvcc
+class WithToolkit(unittest.TestCase):
+    def test_libraries_are_read_on_top_of_our_headers(self):
+        report = harness.check("toolkit", cwd=DIALECT)
+        self.assertEqual(report["files"][0]["status"], "analysed")
+        names = {"block_sum", "shared_barrier", "complex_numbers", "needs_no_library"}
+        self.assertLessEqual(names, set(harness.kernels_by_name(report)))
+        self.assertEqual(shared_bytes(report, "shared_barrier"), 8)
+
+    def test_toolkit_changes_no_result(self):
+        with_it, without = (harness.check(*flag, "plain/keywords.cu", cwd=DIALECT) for flag in ([], ["--no-toolkit"]))
+        self.assertEqual(with_it["kernels"], without["kernels"])
+
+
+class CoverageTool(harness.ScratchTest):
+    def test_counts_kernels_across_the_compilers_manglings(self):
+        self.write(
+            "a.cu",
+            "static __device__ int one() { return 1; }\n"
+            "template <int (*f)()> static __global__ void apply(int *p) { *p = f(); }\n"
+            "int main() { apply<one><<<1, 1>>>(0); }\n",
+        )
+        symbols = ["_Z5applyIXadL_ZN14_INTERNAL_a_cu3oneEvEEEvPi", "_Z6absentv", "_ZN3cub11EmptyKernelIvEEvv"]
+        row = {"file": "a.cu", "arch": "sm_90", "kernels": [{"symbol": symbol} for symbol in symbols]}
+        printed = coverage(self.folder, self.write("nvcc.jsonl", json.dumps(row)), "--mode", "no-toolkit")
+        self.assertIn("no-toolkit: kernels 1 of 3 (33.3%)", printed)
+        self.assertIn("no-toolkit: outside CUB and Thrust 1 of 2 (50.0%)", printed)
+
+    @needs_nvcc
+    def test_asks_nvcc_when_there_is_no_record(self):
+        self.write("a.cu", "__global__ void first() {}\n__global__ void second() {}\n")
+        printed = coverage(self.folder, self.folder / "nvcc.jsonl", "--mode", "no-toolkit")
+        self.assertIn("kernels 2 of 2 (100.0%)", printed)

@@ -1,0 +1,59 @@
+// Spellings and statements that nvcc lets pass.
+#define READ_CLOCK(to) asm volatile("mov.u32 %0, %clock;" : "=r"(to))
+
+__global__ void single_percent_signs(unsigned *p)
+{
+    asm("mov.u32 %0, %laneid;" : "=r"(p[0]));
+    asm("{ .reg .pred %p; setp.eq.u32 %p, %1, 0; mov.u32 %0, %%warpid; @%p mov.u32 %0, 0; }"
+        : "=r"(p[1])
+        : "r"(p[2]));
+    READ_CLOCK(p[3]);
+}
+
+__global__ void operands_without_comma(unsigned *p, unsigned value)
+{
+    asm volatile("st.global.u32 [%1], %0;" ::"r"(value) "l"(p) : "memory");
+}
+
+__global__ void misplaced_pragmas(int *p)
+{
+#pragma unroll
+    p[8] = 1;
+#pragma unroll
+#pragma unroll 2
+    for (int i = 0; i < 8; i++)
+        p[i] = i;
+}
+
+__global__ void pointer_above_zero(int *p)
+{
+    if (p > 0)
+        *p = 1;
+}
+
+__global__ void case_after_initialiser(int *p)
+{
+    switch (*p) {
+    case 0:
+        const int doubled = 2 * p[1];
+        *p = doubled;
+        break;
+    case 1:
+        *p = 2;
+    }
+}
+
+template <class T> struct Size { static const int value = sizeof(T); };
+template <class T> __global__ void spaced_brackets(T *p) { *p = 0; }
+
+template <class T> struct Stream;
+template <class T> int operator<<(Stream<T>, int shift) { return shift >> 1; }
+template <class T> struct Stream { friend int operator<< <T>(Stream<T>, int); };
+
+#define LAUNCH(kernel, argument) kernel << <1, 32 >> > (argument)
+
+int main()
+{
+    spaced_brackets << <(4 >> 1), Size<Size<int> >::value >> > ((float *)0);
+    LAUNCH(spaced_brackets, (int *)0);
+}
