@@ -20,6 +20,7 @@ void machine_run_callback(Machine *machine, const Node *lambda)
         machine->steps > machine->step_limit)
         return;
     uint32_t outer_loop = machine->loop;
+    size_t journal_count = state->journal.count;
     machine->loop = ++machine->loop_count;
     for (bool widened = true; widened;) {
         Join round = join_begin(state);
@@ -31,6 +32,9 @@ void machine_run_callback(Machine *machine, const Node *lambda)
     }
     machine->frame = outer;
     machine->loop = outer_loop;
+    /* It may be kept, and change the same things again later. */
+    for (size_t i = journal_count, end = state->journal.count; i < end; i++)
+        state_keep(state, state->journal.items[i].cell->object);
 }
 
 void machine_expose(Machine *machine, Operand operand, bool kept)
@@ -81,6 +85,8 @@ static Operand call_unseen(Machine *machine, const Call *call)
         machine_expose(machine, call->arguments.items[i], kept);
     if (call->self && !(function && function->is_const))
         state_doubt(&machine->state, call->self);
+    if (is_system && call->self && !text_equal(function->name, "operator<<"))
+        state_doubt_escaped(&machine->state);
     if (!is_system)
         machine_doubt_globals(machine, !function || call->node->is_virtual ||
                                            clang_isCursorDefinition(function->cursor));
@@ -193,7 +199,7 @@ static Operand pass(Machine *machine, const Function *function, size_t index, co
     return (Operand){machine_load(machine, operand), false, operand.type};
 }
 
-Operand machine_call(Machine *machine, const Node *node)
+Operand machine_call(Machine *machine, const Node *node, const Term *storage)
 {
     Call call = {node, node->function};
     if (node->callee) {
@@ -203,7 +209,7 @@ Operand machine_call(Machine *machine, const Node *node)
     }
     size_t first = 0;
     if (node->function && node->function->is_constructor)
-        call.self = machine_temporary(machine, node->type).term;
+        call.self = storage ? storage : machine_temporary(machine, node->type).term;
     else if (node->function && node->function->owner && node->parts.count > 0)
         call.self = machine_load(machine, machine_evaluate(machine, node->parts.items[first++]));
     for (size_t i = first; i < node->parts.count; i++) {

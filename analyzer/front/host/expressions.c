@@ -385,7 +385,7 @@ Operand machine_evaluate(Machine *machine, const Node *expression)
     case NODE_LAMBDA:
         return evaluate_lambda(machine, node);
     case NODE_CALL:
-        return machine_call(machine, node);
+        return machine_call(machine, node, NULL);
     case NODE_UNKNOWN:
     case NODE_NAMED:
         return evaluate_unknown(machine, node);

@@ -142,6 +142,15 @@ static void set_vector(Machine *machine, Operand vector, const Term *count, cons
     state_store(state, state_offset(state, vector.term, VECTOR_ELEMENTS), elements);
 }
 
+void library_move_vector(Machine *machine, Operand to, Operand from)
+{
+    const Term *count = NULL, *elements = library_elements(machine, from, &count);
+    if (elements)
+        set_vector(machine, to, count, elements);
+    else
+        state_doubt(&machine->state, to.term);
+}
+
 static bool fill_vector(Machine *machine, const Call *call, Operand vector)
 {
     const Operand *source = call->arguments.count > 0 ? &call->arguments.items[0] : NULL;

@@ -116,7 +116,8 @@ const Term *machine_address_of(Machine *machine, Variable *variable);
 void machine_doubt_globals(Machine *machine, bool private_ones_too);
 
 /* calls.c */
-Operand machine_call(Machine *machine, const Node *node);
+/* A constructor builds its object in `storage`, or in a temporary if that is NULL. */
+Operand machine_call(Machine *machine, const Node *node, const Term *storage);
 Operand machine_enter(Machine *machine, const Call *call);
 /* Runs a lambda as code that we cannot see would: any number of times, on unknown arguments. */
 void machine_run_callback(Machine *machine, const Node *lambda);
@@ -131,6 +132,8 @@ bool runtime_call(Machine *machine, const Call *call, Operand *result);
 /* Where the elements of an array, a list or a vector start, and how many they are; NULL if unknown.
  */
 const Term *library_elements(Machine *machine, Operand range, const Term **count);
+
+void library_move_vector(Machine *machine, Operand to, Operand from);
 
 /* `names` are separated by blanks. */
 bool name_is_one_of(const char *name, const char *names);

@@ -66,6 +66,8 @@ void machine_assign(Machine *machine, const Term *address, Type *type, Operand v
         set_dim3(machine, address, machine_load(machine, value));
     } else if (!value.is_place || value.type->shape != type->shape) {
         state_doubt(state, address);
+    } else if (type->model == CLASS_VECTOR || type->model == CLASS_DEVICE_VECTOR) {
+        library_move_vector(machine, (Operand){address, true, type}, value);
     } else {
         const Leaves *leaves = tree_leaves(machine->tree, type);
         if (type->lacks_leaves)
@@ -177,6 +179,13 @@ static void initialise_items(Machine *machine, const Term *address, Type *type, 
 
 void machine_initialise(Machine *machine, const Term *address, Type *type, const Node *value)
 {
+    const Node *made = value;
+    while (made->kind == NODE_CAST && made->parts.items[0]->type->bytes == type->bytes)
+        made = made->parts.items[0];
+    if (type->shape == SHAPE_RECORD && made->kind == NODE_CALL && made->function && made->function->is_constructor) {
+        machine_call(machine, made, address);
+        return;
+    }
     if (value->kind != NODE_LIST) {
         machine_assign(machine, address, type, machine_evaluate(machine, value));
         return;

@@ -17,6 +17,13 @@ const Term *state_start_of(State *state, Object *object)
     return term_address(state->terms, object, term_integer(state->terms, SCALAR_LONG, 0));
 }
 
+void state_keep(State *state, Object *object)
+{
+    if (!object->escaped)
+        VEC_PUSH(state->arena, &state->escaped, object);
+    object->escaped = true;
+}
+
 static bool is_simple_choice(const Term *pointer, unsigned depth)
 {
     pointer = term_core(pointer);
@@ -41,8 +48,7 @@ const Term *state_as_address(State *state, const Term *pointer)
         pointers_put(state->arena, &state->pointees, pointer->id, object);
         if (pointer->kind != TERM_INPUT)
             state_escape(state, pointer);
-        object->escaped = true;
-        VEC_PUSH(state->arena, &state->escaped, object);
+        state_keep(state, object);
     }
     return state_start_of(state, object);
 }
@@ -153,10 +159,8 @@ static void doubt_reachable(State *state, const Term *pointer, Reach reach)
         if (!object || object->visit == state->visit)
             continue;
         object->visit = state->visit;
-        if (reach == REACH_AND_KEEP && !object->escaped) {
-            object->escaped = true;
-            VEC_PUSH(state->arena, &state->escaped, object);
-        }
+        if (reach == REACH_AND_KEEP)
+ state_keep(state, object);
         for (const Cell *cell = object->cells; cell && reach != REACH_OBJECT; cell = cell->next)
             doubt_reachable(state, held_by(cell), reach);
         state_doubt_object(state, object);

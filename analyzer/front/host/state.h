@@ -79,6 +79,8 @@ void state_doubt_object(State *state, Object *object);
 void state_doubt(State *state, const Term *pointer);
 /* Code that we cannot see may keep the pointer, and write through it whenever it runs. */
 void state_escape(State *state, const Term *pointer);
+/* Likewise, for an object that has not been touched yet. */
+void state_keep(State *state, Object *object);
 void state_doubt_escaped(State *state);
 
 typedef struct {

@@ -1,0 +1,152 @@
+"""Launches found in host code, against the `// launch:` comments in testdata/launches."""
+
+import csv
+import json
+import subprocess
+import unittest
+from collections import defaultdict
+
+from harness import TESTDATA, WARPLINT, ScratchTest, check
+
+FIXTURES = TESTDATA / "launches"
+WORKER = WARPLINT.parent / "lib" / "warplint" / "warplint-worker"
+
+
+def analyse(path, *settings):
+    options = [word for setting in settings for word in ("--set", setting)]
+    done = subprocess.run([WORKER, "dump-result", path, *options], capture_output=True, text=True, check=True)
+    return json.loads(done.stdout)["kernels"]
+
+
+def marked(value, basis):
+    return f"{value}{'' if basis == 'exact' else '?'}"
+
+
+def describe(setup):
+    """A launch in the words of the comments."""
+    words = {flag: "" for flag in ("conditional", "block_is_bound", "block_is_default") if setup.get(flag)}
+    words |= {key: str(setup[key]) for key in ("opt_in", "opt_in_bytes", "sweep") if key in setup}
+    for shape in ("grid", "block"):
+        sides = "x".join(map(str, setup[shape])).removesuffix("x1").removesuffix("x1")
+        words[shape] = marked(sides, setup[f"{shape}_basis"])
+    for name, key in (("shared", "dynamic_shared"), ("copied_in", "copied_in"), ("copied_out", "copied_out")):
+        if figure := setup.get(f"{key}_bytes"):
+            words[name] = marked(figure[1], figure[0])
+    for argument in setup.get("arguments", []):
+        value = argument.get("real", argument.get("integer", 0))
+        if argument.get("kind") == "pointer":
+            value = "null" if argument.get("is_null") else f"+{value}/{argument.get('allocation_bytes', 0)}"
+        words[argument["name"]] = marked(value, argument.get("basis"))
+    return words
+
+
+def launches_by_name(path, *settings):
+    return {
+        kernel["name"]: [describe(launch["setup"]) for launch in kernel["launches"]]
+        for kernel in analyse(path, *settings)
+    }
+
+
+class LaunchTest(ScratchTest):
+    def assert_launches(self, found, expected):
+        wanted = [text.split() for text in expected.split("|")]
+        self.assertEqual(len(found), len(wanted), found)
+        for launch, words in zip(found, wanted, strict=True):
+            for word in words:
+                name, _, value = word.partition("=")
+                if name.startswith("!"):
+                    self.assertNotIn(name[1:], launch)
+                else:
+                    self.assertEqual(launch.get(name), value, f"{name} of {launch}")
+
+    def assert_fixture(self, name):
+        by_line = defaultdict(list)
+        for kernel in analyse(FIXTURES / name):
+            for launch in kernel["launches"]:
+                by_line[launch["setup"].get("site", kernel["at"])["line"]].append(describe(launch["setup"]))
+        lines = enumerate((FIXTURES / name).read_text().splitlines(), 1)
+        expected = {number: line.partition("// launch:")[2] for number, line in lines if "// launch:" in line}
+        for number, text in expected.items():
+            with self.subTest(f"{name}:{number}"):
+                self.assert_launches(by_line[number], text)
+        self.assertEqual(set(by_line), set(expected))
+
+    def test_values_that_follow_from_the_source(self):
+        self.assert_fixture("values.cu")
+
+    def test_values_that_may_change(self):
+        self.assert_fixture("doubts.cu")
+
+    def test_the_runtime_functions(self):
+        self.assert_fixture("runtime.cu")
+
+    def test_kernels_without_a_launch(self):
+        self.assert_fixture("unlaunched.cu")
+
+    def test_the_launch_follows_an_argument(self):
+        found = launches_by_name(FIXTURES / "settings.cu", "n=1024,1<<24", "side=512", "p.width=10")
+        self.assert_launches(found["scale<1>"], "sweep=n=1024 grid=8 n=1024 data=+0/4096 | grid=131072 n=16777216")
+        self.assert_launches(found["scale<2>"], "grid=8 | grid=1000")
+        self.assert_launches(found["scale<3>"], "grid=4? data=+0/0 | grid=65536?")
+        self.assert_launches(found["square"], "grid=32x32? side=512 !sweep")
+        self.assert_launches(found["stripe"], "grid=5 p.width=10")
+
+    def test_the_launch_follows_the_block(self):
+        found = launches_by_name(FIXTURES / "settings.cu", "block=64,512")
+        self.assert_launches(found["scale<1>"], "block=64 grid=16384 shared=256 | block=512 grid=2048 shared=2048")
+        self.assert_launches(found["scale<3>"], "block=64 grid=79? | block=512 grid=10?")
+
+    def test_a_given_shape_is_exact(self):
+        found = launches_by_name(FIXTURES / "unlaunched.cu", "block=32,8", "grid=5x6", "shared=100")
+        self.assert_launches(found["plane"], "block=32x8 grid=5x6 shared=100 width=160? height=48?")
+
+    def test_a_wrapper_named_in_the_config(self):
+        self.write(".warplint.yaml", "launch-wrappers: [start]\n")
+        (kernel,) = (k for k in self.check(FIXTURES / "settings.cu")["kernels"] if k["name"] == "scale<4>")
+        (launch,) = kernel["launches"]
+        self.assertEqual((launch["grid"], launch["block"]), ([3, 1, 1], [96, 1, 1]))
+        self.assertEqual(launch["dynamic_shared_bytes"]["value"], 12)
+
+    def test_a_function_with_an_error_has_no_exact_variables(self):
+        path = self.write(
+            "broken.cu",
+            "__global__ void k(int n) {}\n"
+            "int main() { int threads = 2048; Unknown::Type limit(threads); k<<<1, threads>>>(1); }\n",
+        )
+        self.assert_launches(launches_by_name(path)["k"], "block=2048? n=1")
+
+    def test_endless_and_exploding_host_code_ends(self):
+        levels = "".join(f"void f{i}(int n) {{ f{i - 1}(n); f{i - 1}(n + 1); }}\n" for i in range(1, 40))
+        loops = "".join(f"for (int i{i} = 0; i{i} < n; i{i}++) " for i in range(40))
+        path = self.write(
+            "endless.cu",
+            "__global__ void k(int n) {}\n"
+            "void f0(int n) { k<<<1, 64>>>(n); }\n"
+            f"{levels}"
+            "int again(int n) { return again(n + 1); }\n"
+            f"int main(int n, char **) {{ again(0); f39(0); {loops} f0(n++); for (;;) n = n * n + 1; }}\n",
+        )
+        self.assertEqual({launch["block"] for launch in launches_by_name(path)["k"]}, {"64"})
+
+
+class TruthTest(unittest.TestCase):
+    def test_every_measured_launch_is_found(self):
+        with (TESTDATA / "truth" / "h100.tsv").open() as table:
+            expected = {
+                row["symbol"]: [(row["grid"], row["block"], int(row["dynamic_shared"]), "exact", "exact")]
+                for row in csv.DictReader(table, delimiter="\t")
+            }
+        found = {
+            kernel["symbol"]: [
+                (
+                    ",".join(map(str, launch["grid"])),
+                    ",".join(map(str, launch["block"])),
+                    launch["dynamic_shared_bytes"]["value"],
+                    launch["grid_basis"],
+                    launch["block_basis"],
+                )
+                for launch in kernel["launches"]
+            ]
+            for kernel in check(TESTDATA / "truth" / "kernels")["kernels"]
+        }
+        self.assertEqual(found, expected)

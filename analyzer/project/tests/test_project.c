@@ -1,0 +1,210 @@
+#include <string.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/path.h"
+#include "project/project.h"
+#include "tools/testing/unit.h"
+
+/* Each test runs in an empty folder of its own. */
+typedef struct {
+    Arena *arena;
+    const char *root;
+    ProjectQuery query;
+    Error error;
+} Scratch;
+
+static int enter_scratch(void **state)
+{
+    Arena *arena = arena_new();
+    Scratch *scratch = *state = ARENA_NEW(arena, Scratch);
+    scratch->arena = arena;
+    scratch->root = path_resolve(arena, file_make_temporary_directory(arena, NULL));
+    scratch->query.root = scratch->root;
+    return chdir(scratch->root);
+}
+
+static int leave_scratch(void **state)
+{
+    Scratch *scratch = *state;
+    file_remove_tree(scratch->root);
+    arena_free(scratch->arena);
+    return chdir("/");
+}
+
+#define SCRATCH_TEST(function) cmocka_unit_test_setup_teardown(function, enter_scratch, leave_scratch)
+
+static void write_file(Scratch *scratch, const char *name, const char *text)
+{
+    assert_true(file_make_directory(path_directory(scratch->arena, name), NULL));
+    assert_true(file_write(name, text, strlen(text), NULL));
+}
+
+static void write_empty_files(Scratch *scratch, const char *names)
+{
+    Strings list = text_split(scratch->arena, names, '|');
+    for (size_t i = 0; i < list.count; i++)
+        write_file(scratch, list.items[i], "");
+}
+
+static bool try_to_find(Scratch *scratch, const char *path, ProjectUnits *units)
+{
+    scratch->query.paths = (Strings){0};
+    VEC_PUSH(scratch->arena, &scratch->query.paths, path_join(scratch->arena, scratch->root, path));
+    return project_find_units(scratch->arena, &scratch->query, units, &scratch->error);
+}
+
+static ProjectUnits find(Scratch *scratch, const char *path)
+{
+    ProjectUnits units;
+    assert_true(try_to_find(scratch, path, &units));
+    return units;
+}
+
+/* Joined by bars, with the folder's own name left out. */
+static void assert_list(Scratch *scratch, Strings list, const char *expected)
+{
+    Text shown = text_new(scratch->arena);
+    const char *rest = text_join(scratch->arena, &list, "|");
+    for (const char *at; (at = strstr(rest, scratch->root));) {
+        text_append_bytes(&shown, rest, (size_t)(at - rest));
+        rest = at + strlen(scratch->root);
+        rest += *rest == '/';
+    }
+    text_append(&shown, rest);
+    assert_string_equal(shown.chars, expected);
+}
+
+/* A header has a star after its name. */
+static void assert_units(Scratch *scratch, const char *path, const char *expected)
+{
+    ProjectUnits units = find(scratch, path);
+    Strings names = {0};
+    for (size_t i = 0; i < units.count; i++)
+        VEC_PUSH(scratch->arena, &names,
+                 arena_printf(scratch->arena, "%s%s", units.items[i].path, units.items[i].is_header ? "*" : ""));
+    assert_list(scratch, names, expected);
+}
+
+static void a_walk_finds_cuda_files(void **state)
+{
+    Scratch *scratch = *state;
+    write_empty_files(scratch, "-a b\n.cu|d/é.cuh|host.cpp|plain.h|.git/x.cu|b/CMakeFiles/id.cu|part.cu");
+    write_file(scratch, "kernel.h", "template <int N>\n__global__ void k(int n)\n{}");
+    write_file(scratch, "declared.h", "__global__ void k();\n// a __global__ function\nstruct S {};");
+    write_file(scratch, "main.cu", " # include \"part.cu\"\nint main() {}");
+    write_file(scratch, "test.cu", "#include \"main.cu\"");
+    assert_units(scratch, ".", "-a b\n.cu|d/é.cuh*|kernel.h*|main.cu|part.cu*|test.cu");
+    assert_units(scratch, "host.cpp", "host.cpp");
+    assert_units(scratch, "plain.h", "plain.h*");
+    assert_non_null(find(scratch, "missing.cu").items[0].problem);
+}
+
+static void a_walk_respects_gitignore(void **state)
+{
+    Scratch *scratch = *state;
+    write_empty_files(scratch, "build/a.cu|src/build.cu|top.cu|src/top.cu|src/x.gen.cu|src/keep.gen.cu|src/own.gen.cu|"
+                               "src/a/b/old/c.cu|src/vendor/v.cu|src/vendor/w.cu|#.cu|src/private.cu");
+    write_file(scratch, ".gitignore",
+               "# comment\r\nbuild*/\r\n/top.cu  \r\n*.gen.cu\r\n!keep.gen.cu\r\nsrc/**/old\r\n**/vendor/**\r\n!w.cu\r\n\\#.cu");
+    write_file(scratch, "src/.gitignore", "!own.gen.cu");
+    write_file(scratch, ".git/info/exclude", "private.cu");
+    const char *kept = "src/build.cu|src/keep.gen.cu|src/own.gen.cu|src/top.cu|src/vendor/w.cu";
+    assert_units(scratch, ".", kept);
+    assert_units(scratch, "src", kept);
+    assert_units(scratch, "build", "build/a.cu");
+}
+
+static void links_are_followed_once(void **state)
+{
+    Scratch *scratch = *state;
+    write_empty_files(scratch, "in/a.cu|out/b.cu|beside.cu");
+    static const char *const links[][2] = {{".", "in/self"}, {"..", "in/up"}, {"../out", "in/out"}, {"../in", "out/in"}, {"a.cu", "in/alias.cu"}, {"nowhere", "in/broken.cu"}};
+    for (size_t i = 0; i < COUNT_OF(links); i++)
+        assert_int_equal(symlink(links[i][0], links[i][1]), 0);
+    assert_units(scratch, "in", "in/a.cu|in/broken.cu|out/b.cu");
+    assert_non_null(find(scratch, "in").items[1].problem);
+}
+
+static void a_database_gives_flags_in_both_forms(void **state)
+{
+    Scratch *scratch = *state;
+    write_empty_files(scratch, "a/a.cu|a/new.cuh|b/b.cpp|b/host.cpp|b/new.cu");
+    write_file(scratch, "build/includes.rsp", "-I\"../in c\" -isystem=/usr/x @more.rsp");
+    write_file(scratch, "build/more.rsp", "-DMORE");
+    write_file(scratch, "build/compile_commands.json",
+               "\xEF\xBB\xBF[{\"directory\": \".\", \"file\": \"../a/a.cu\", \"command\": \"ccache /opt/nvcc "
+               "-ccbin=g++ --options-file includes.rsp -arch=sm_86 -c ../a/a.cu\"},"
+               "{\"directory\": \"../b\", \"file\": \"b.cpp\", \"arguments\": [\"nvcc\", \"-x\", \"cu\", \"-DB=a b\"]},"
+               "{\"directory\": \"../b\", \"file\": \"host.cpp\", \"command\": \"g++ -DHOST host.cpp\"}]");
+    assert_units(scratch, ".", "a/a.cu|a/new.cuh*|b/b.cpp|b/new.cu");
+    ProjectUnits units = find(scratch, ".");
+    for (size_t i = 0; i < units.count; i++)
+        assert_list(scratch, units.items[i].flags.preprocessor, i < 2 ? "-Iin c|-isystem/usr/x|-DMORE" : "-DB=a b");
+    assert_list(scratch, units.items[0].archs, "sm_86");
+    assert_list(scratch, units.items[0].dropped_flags, "-ccbin=g++");
+
+    scratch->query.flags = text_split(scratch->arena, "-Iconfig -arch=sm_80", ' ');
+    scratch->query.flags_directory = "/project";
+    scratch->query.command_line_flags = text_split(scratch->arena, "-Ihere -arch=sm_75", ' ');
+    ProjectUnit unit = find(scratch, "b/b.cpp").items[0];
+    assert_list(scratch, unit.flags.preprocessor, "-DB=a b|-I/project/config|-Ihere");
+    assert_list(scratch, unit.archs, "sm_75");
+}
+
+static void a_bad_database_is_explained(void **state)
+{
+    Scratch *scratch = *state;
+    write_empty_files(scratch, "a.cu");
+    static const char *const cases[][2] = {
+        {"[\n{]", "compile_commands.json:2: not valid JSON"},
+        {"{}", "expected a list"},
+        {"[{\"command\": \"nvcc\"}]", "entry 1 has no \"file\""},
+        {"[{\"file\": \"a.cu\", \"arguments\": [1]}]", "not a string"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        ProjectUnits units;
+        write_file(scratch, "compile_commands.json", cases[i][0]);
+        assert_false(try_to_find(scratch, "a.cu", &units));
+        assert_non_null(strstr(scratch->error.message, cases[i][1]));
+    }
+    write_file(scratch, "compile_commands.json", "[{\"file\": \"a.cu\", \"command\": \"nvcc @loop\"}]");
+    assert_non_null(strstr(find(scratch, "a.cu").items[0].problem, "cannot read the response file"));
+    write_file(scratch, "loop", "@loop @loop");
+    assert_non_null(strstr(find(scratch, "a.cu").items[0].problem, "name itself"));
+}
+
+static void missing_headers_are_found_nearest_first(void **state)
+{
+    Scratch *scratch = *state;
+    write_empty_files(scratch, "apps/sort-cpu/check.h|apps/scan-cpu/check.h|deep/er/include/lib/api.h|old/stdio.h");
+    write_file(scratch, "Common/helper.h", "#include <lib/api.h>");
+    write_file(scratch, "apps/sort-gpu/main.cu", "#include <helper.h>\n#include \"check.h\"\n#include <stdio.h>\n#include \"absent.h\"");
+    assert_list(scratch, find(scratch, "apps/sort-gpu/main.cu").items[0].fallback_includes, "apps/sort-cpu|Common|deep/er/include");
+}
+
+static void includers_come_most_direct_first(void **state)
+{
+    Scratch *scratch = *state;
+    write_empty_files(scratch, "inc/base.cuh|other/base.cuh");
+    write_file(scratch, "inc/middle.cuh", "#include \"base.cuh\"\n#include \"middle.cuh\"");
+    write_file(scratch, "a.cu", "#include <middle.cuh>");
+    write_file(scratch, "z/b.cu", "#include \"../inc/base.cuh\"");
+    write_file(scratch, "other/c.cu", "#include \"base.cuh\"");
+    Strings headers = text_split(scratch->arena, "inc/base.cuh", '|');
+    assert_list(scratch, project_includers(scratch->arena, scratch->root, &headers), "z/b.cu|a.cu");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        SCRATCH_TEST(a_walk_finds_cuda_files),
+        SCRATCH_TEST(a_walk_respects_gitignore),
+        SCRATCH_TEST(links_are_followed_once),
+        SCRATCH_TEST(a_database_gives_flags_in_both_forms),
+        SCRATCH_TEST(a_bad_database_is_explained),
+        SCRATCH_TEST(missing_headers_are_found_nearest_first),
+        SCRATCH_TEST(includers_come_most_direct_first),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

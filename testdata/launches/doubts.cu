@@ -1,0 +1,120 @@
+// Values that something may change are never exact.
+#include <algorithm>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+
+#include "kernel.cuh"
+
+void keep(int *where);
+void elsewhere();
+bool is_supported(int threads);
+
+int shared_threads = 128;
+static int private_threads = 160;
+
+struct Plan {
+    virtual int threads() { return 2048; }
+};
+
+void library_entry(float *data, int n, int threads)
+{
+    K<<<(n + 255) / 256, 256>>>(data, n); // launch: grid=16384? block=256 n=4194304?
+    K<<<1, threads>>>(data, n); // launch: block=256? n=256? !block_is_default
+    K<<<1, std::min(n, 512)>>>(data, n); // launch: block=512? block_is_bound
+    K<<<1, n < 96 ? n : 96>>>(data, n); // launch: block=96? block_is_bound
+    K<<<1, private_threads>>>(data, n); // launch: block=160? block_is_default
+    if (threads == 64)
+        K<<<1, threads>>>(data, n); // launch: block=64?
+    if (n <= 1000)
+        K<<<(n + 99) / 100, 100>>>(data, n); // launch: grid=10? n=1000? !conditional
+}
+
+void ask(Plan *plan)
+{
+    K<<<1, plan->threads()>>>(nullptr, 0); // launch: block=256?
+}
+
+void jump(bool smaller)
+{
+    int threads = 2048;
+    if (smaller) {
+        threads = 64;
+        goto launch;
+    }
+launch:
+    K<<<1, threads>>>(nullptr, 0); // launch: block=2048?
+}
+
+int main(int argc, char **argv)
+{
+    float *data = nullptr;
+    int n = 4096;
+    if (argc > 1)
+        n = atoi(argv[1]);
+    K<<<n / 128, 128>>>(data, n); // launch: grid=32? block=128 n=4096?
+
+    int scanned = 96;
+    if (scanf("%d", &scanned) != 1)
+        return 1;
+    K<<<1, scanned>>>(data, 0); // launch: block=96? block_is_default !conditional
+
+    int kept = 32;
+    keep(&kept);
+    kept = 64;
+    elsewhere();
+    K<<<1, kept>>>(data, 0); // launch: block=64?
+    K<<<1, shared_threads>>>(data, 0); // launch: block=128?
+    K<<<1, private_threads>>>(data, 0); // launch: block=160
+
+    int grown = 32;
+    for (int i = 0; i < n; i++)
+        grown += 32;
+    K<<<1, grown>>>(data, 0); // launch: block=32?
+
+    int first = 32, second = 32, third = 32;
+    while (rand() % 2) {
+        third = second;
+        second = first;
+        first = 64;
+    }
+    K<<<1, third>>>(data, 0); // launch: block=32?
+
+    int pair[2] = {32, 64};
+    pair[rand() % 2] = 2048;
+    K<<<1, pair[0]>>>(data, 0); // launch: block=32?
+
+    int left = 32, right = 64;
+    *(rand() ? &left : &right) = 128;
+    K<<<left, right>>>(data, 0); // launch: grid=32? block=64?
+
+    int copied = 2048, source = 64;
+    memcpy(&copied, &source, sizeof copied);
+    K<<<1, copied>>>(data, 0); // launch: block=2048?
+
+    int changed = 2048;
+    std::function<void()> shrink = [&] { changed = 64; };
+    changed = 2048;
+    shrink();
+    K<<<1, changed>>>(data, 0); // launch: block=2048?
+
+    int same;
+    if (rand())
+        same = 32;
+    else
+        same = 32;
+    K<<<1, same>>>(data, 0); // launch: block=32
+
+    if (is_supported(2048))
+        K<<<1, 2048>>>(data, 0); // launch: block=2048 conditional
+    if (sizeof(int) == 2)
+        K<<<1, 2048>>>(data, 0); // launch: block=2048 conditional
+
+    cudaDeviceProp properties;
+    cudaGetDeviceProperties(&properties, 0);
+    K<<<properties.multiProcessorCount, 256>>>(data, 0); // launch: grid=132? !conditional
+    if (properties.major < 8)
+        return 0;
+    K<<<1, 256, 100000>>>(data, 0); // launch: shared=100000 conditional
+}
