@@ -2,15 +2,19 @@
 #include "rules/rule.h"
 #include "rules/support/price.h"
 
-static const double highest_low_percent = 50;
+/* Latency is the least certain part of the model, so it must cost more than other faults. */
+static const double highest_low_percent = 50, least_share = 0.15;
 
 static void check(const Subject *subject, Verdicts *out)
 {
     Arena *arena = subject->arena;
     const Occupancy *occupancy = &subject->launch->rating.occupancy;
     Figure registers = subject->kernel->resources.usage.registers;
+    double share = price_of_cause(subject, LOSS_OCCUPANCY);
     if (subject->launch->setup.block_basis != BASIS_EXACT || occupancy->blocks_per_sm == 0 ||
-        occupancy->percent > highest_low_percent)
+        occupancy->percent > highest_low_percent || share < least_share)
+        return;
+    if (just_over_a_step(occupancy)) /* occupancy-cliff has the better advice */
         return;
 
     BlockNeeds needs = block_needs(subject, registers.value);
@@ -38,7 +42,7 @@ static void check(const Subject *subject, Verdicts *out)
     verdict->change = change;
     verdict->rests_on_estimate =
         occupancy->limiter == LIMITER_REGISTERS && registers.basis == BASIS_ESTIMATED;
-    verdict_price(subject, verdict, price_of_cause(subject, LOSS_OCCUPANCY));
+    verdict_price(subject, verdict, share);
 }
 
 const Rule rule_low_occupancy = {

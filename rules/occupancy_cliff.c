@@ -2,9 +2,6 @@
 #include "rules/rule.h"
 #include "rules/support/price.h"
 
-/* The most that counts as just over a step. */
-enum { NEAR_REGISTERS = 4, NEAR_SHARED_BYTES = 1024 };
-
 /* What is saved by shedding enough for one more block. */
 static double price_of_block(const Subject *subject, const Occupancy *occupancy)
 {
@@ -26,9 +23,7 @@ static void check(const Subject *subject, Verdicts *out)
     Figure registers = subject->kernel->resources.usage.registers;
     bool by_registers = occupancy->registers_to_shed > 0;
     if (subject->launch->setup.block_basis != BASIS_EXACT || occupancy->blocks_per_sm == 0 ||
-        by_registers == (occupancy->shared_to_shed_bytes > 0) ||
-        occupancy->registers_to_shed > NEAR_REGISTERS ||
-        occupancy->shared_to_shed_bytes > NEAR_SHARED_BYTES)
+        !just_over_a_step(occupancy))
         return;
 
     BlockNeeds needs = block_needs(subject, registers.value);

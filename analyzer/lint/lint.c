@@ -14,9 +14,9 @@
 #include "rules/rule.h"
 
 typedef struct {
-    const char *path; /* as in the run */
     Policy policy;
     Suppressions suppressions;
+    bool own;   /* not foreign to some unit that reaches it */
     bool whole; /* it is a unit, and every kernel in it was analysed */
     VEC(const Kernel *) kernels;
 } SourceFile;
@@ -86,7 +86,6 @@ static SourceFile *source_file(Linter *linter, const char *path)
         config_for_file(arena, &linter->configs, absolute, options->config, linter->error);
     linter->failed |= !config;
     file = ARENA_NEW(arena, SourceFile);
-    file->path = path;
     file->policy = (Policy){options, config ? config : options->config, absolute};
     if (strstr(listings_text(&linter->listings, path)->chars, "warplint:"))
         file->suppressions = suppressions_parse(arena, listings_get(&linter->listings, path));
@@ -95,10 +94,9 @@ static SourceFile *source_file(Linter *linter, const char *path)
     return file;
 }
 
-static bool is_foreign(Linter *linter, const Kernel *kernel, const char *path)
+static bool is_foreign(const Linter *linter, const SourceFile *file, const char *unit)
 {
-    const char *unit = kernel->unit ? kernel->unit : kernel->at.file;
-    return policy_is_foreign(&source_file(linter, path)->policy,
+    return policy_is_foreign(&file->policy,
                              path_join(linter->arena, linter->options->source_root, unit));
 }
 
@@ -121,6 +119,7 @@ static Verdicts judge_kernel(Linter *linter, const Kernel *kernel)
     Verdicts verdicts = {0};
     SourceFile *file = source_file(linter, kernel->at.file);
     VEC_PUSH(linter->arena, &file->kernels, kernel);
+    file->own = file->own || !is_foreign(linter, file, kernel->unit);
     Subject subject = subject_of(linter, kernel);
     size_t count;
     const Rule *const *rules = rules_all(&count);
@@ -137,7 +136,7 @@ static bool sift(Linter *linter, Verdict *verdict)
     Finding *finding = &verdict->finding;
     SourceFile *home = source_file(linter, verdict->kernel->at.file);
     SourceFile *file = source_file(linter, finding->at.file);
-    if (is_foreign(linter, verdict->kernel, file->path) ||
+    if (is_foreign(linter, file, verdict->kernel->unit) ||
         !policy_enables(&file->policy, finding->rule))
         return false;
     bool suppressed = suppressions_apply(&home->suppressions, verdict);
@@ -155,8 +154,7 @@ static Verdicts judge(Linter *linter)
     Verdicts kept = {0};
     for (size_t i = 0; i < linter->run->kernels.count; i++) {
         const Kernel *kernel = &linter->run->kernels.items[i];
-        if (kernel->in_system_header || !kernel->at.file ||
-            is_foreign(linter, kernel, kernel->at.file))
+        if (kernel->in_system_header || !kernel->at.file)
             continue;
         Verdicts verdicts = judge_kernel(linter, kernel);
         for (size_t j = 0; j < verdicts.count; j++)
@@ -299,16 +297,16 @@ static void add_unused_suppressions(Linter *linter, Verdicts *verdicts)
 {
     for (size_t i = 0; i < linter->run->files.count; i++) {
         const FileReport *report = &linter->run->files.items[i];
-        if (report->status != FILE_FAILED)
-            source_file(linter, report->path)->whole =
-                report->status == FILE_ANALYSED && report->skipped.count == 0 &&
-                text_equal(path_extension(report->path), ".cu");
+        if (report->status == FILE_FAILED)
+            continue;
+        SourceFile *file = source_file(linter, report->path);
+        file->own = !is_foreign(linter, file, report->path);
+        file->whole = report->status == FILE_ANALYSED && report->skipped.count == 0 &&
+                      text_equal(path_extension(report->path), ".cu");
     }
     for (size_t i = 0; i < linter->files.count; i++) {
         const SourceFile *file = linter->files.items[i];
-        bool own = file->kernels.count > 0 ||
-                   !policy_is_foreign(&file->policy, linter->options->source_root) || file->whole;
-        if (own && policy_enables(&file->policy, rule_unused_suppression.name))
+        if (file->own && policy_enables(&file->policy, rule_unused_suppression.name))
             report_unused(linter, file, verdicts);
     }
 }

@@ -97,7 +97,7 @@ static void pad_rows(const Subject *subject, const Strings *arrays, Rewrites *ou
         for (size_t j = 0; j < arrays->count; j++)
             if (pad_array(subject, arrays->items[j], pads[i], &rewrite))
                 VEC_PUSH(arena, &padded, arrays->items[j]);
-        rewrite.words = arena_printf(arena, "with the rows of '%s' padded by %u",
+        rewrite.words = arena_printf(arena, "rows of '%s' padded by %u",
                                      text_join(arena, &padded, "' and '"), pads[i]);
         if (padded.count > 0)
             VEC_PUSH(arena, out, rewrite);
@@ -109,8 +109,7 @@ static void swap_axes(const Subject *subject, Rewrites *out)
 {
     const LaunchSetup *setup = &subject->launch->setup;
     bool whole_grid = setup->grid[0] == setup->grid[1];
-    Rewrite rewrite = {.words =
-                           whole_grid ? "with x and y swapped" : "with threadIdx.x and .y swapped"};
+    Rewrite rewrite = {.words = whole_grid ? "x and y swapped" : "threadIdx.x and .y swapped"};
     TokenRange range = kernel_tokens(subject);
     for (const Token *token = range.first; token != range.end; token++) {
         bool of_grid = token_is(token, "blockIdx") || token_is(token, "blockDim") ||
@@ -126,7 +125,7 @@ static void swap_axes(const Subject *subject, Rewrites *out)
 /* In a template, the same text may serve an instantiation that needs the digits of a double. */
 static void keep_in_float(const Subject *subject, const Edits *edits, Rewrites *out)
 {
-    Rewrite rewrite = {*edits, "in float throughout", true};
+    Rewrite rewrite = {*edits, "float throughout", true};
     const Kernel *kernel = subject->kernel;
     for (size_t i = 0; i < edits->count; i++) {
         const Edit *edit = &edits->items[i];
@@ -183,7 +182,7 @@ static void set_launch_bounds(const Subject *subject, const Verdict *verdict, Re
         change.blocks
             ? arena_printf(arena, "__launch_bounds__(%u, %u)", change.threads, change.blocks)
             : arena_printf(arena, "__launch_bounds__(%u)", change.threads);
-    Rewrite rewrite = {.words = arena_printf(arena, "with %s", bounds)};
+    Rewrite rewrite = {.words = bounds};
     TokenRange head =
         listings_tokens(subject->listings, kernel->at.file, kernel->first_line, kernel->at.line);
     if (kernel->resources.bound_threads > 0) {
@@ -224,7 +223,7 @@ static void set_block_size(const Subject *subject, uint32_t threads, Rewrites *o
     const char *old = arena_printf(arena, "%.0f", setup_block_threads(setup));
     const char *new = arena_printf(arena, "%u", threads);
     const char *old_less_one = arena_printf(arena, "%.0f", setup_block_threads(setup) - 1);
-    Rewrite rewrite = {.words = arena_printf(arena, "with blocks of %u", threads)};
+    Rewrite rewrite = {.words = arena_printf(arena, "blocks of %u", threads)};
     TokenRange line =
         listings_tokens(subject->listings, setup->site.file, setup->site.line, setup->site.line);
     const Token *first = token_find(line, "<");

@@ -7,7 +7,7 @@
 
 typedef struct {
     Edits edits;
-    const char *words; /* "with 'tile' padded by 1" */
+    const char *words; /* "rows of 'tile' padded by 1" */
     bool safe;         /* the program means the same, as far as its source shows */
 } Rewrite;
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_REMARKS = 3 };
+enum { MOST_REMARKS = 3, NEAR_REGISTERS = 4, NEAR_SHARED_BYTES = 1024 };
 
 static double lost_share(const Subject *subject, LossCause cause, const Loc *line)
 {
@@ -140,4 +140,11 @@ BlockNeeds block_needs(const Subject *subject, double registers)
         .shared_bytes = (uint32_t)fmin(shared_bytes, UINT32_MAX),
         .barriers = resources->barriers,
     };
+}
+
+bool just_over_a_step(const Occupancy *occupancy)
+{
+    return (occupancy->registers_to_shed > 0) != (occupancy->shared_to_shed_bytes > 0) &&
+           occupancy->registers_to_shed <= NEAR_REGISTERS &&
+           occupancy->shared_to_shed_bytes <= NEAR_SHARED_BYTES;
 }

@@ -35,8 +35,6 @@ def is_judged(finding):
 
 
 class Fixtures(unittest.TestCase):
-    maxDiff = None
-
     def hold(self, name, *options):
         report = harness.check(".", *options, cwd=FIXTURES / name)
         self.assertEqual([file for file in report["files"] if file["status"] != "analysed"], [])
@@ -49,7 +47,8 @@ class Fixtures(unittest.TestCase):
             else:
                 missing.append((where, text))
         faults = [f"missing {each}" for each in missing] + [f"surplus {each}" for each in surplus]
-        self.assertFalse(faults, "\n" + "\n".join(faults))
+        if faults:
+            self.fail("\n".join(["", *faults]))
 
     def test_on_an_h100(self):
         self.hold("h100")

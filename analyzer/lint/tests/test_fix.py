@@ -64,8 +64,8 @@ class Fixes(harness.ScratchTest):
         for name, source in sources.items():
             self.write(name, source)
         shown = self.warplint(*QUICK, "--fix", "--gpu", "rtx-4090", "--gpu", "h100-sxm").stdout
-        self.assertIn("with x and y swapped: ", shown)
-        self.assertIn("with blocks of 64: ", shown)
+        self.assertIn("x and y swapped: ", shown)
+        self.assertIn("blocks of 64: ", shown)
         self.assertEqual(shown.count("[bank-conflict]"), 2)
         self.assertNotIn("padded by", shown)
         self.assertEqual({name: (self.folder / name).read_text() for name in sources}, sources)

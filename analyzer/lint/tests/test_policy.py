@@ -62,7 +62,7 @@ class Estimates(harness.ScratchTest):
     def test_an_estimate_wholly_over_the_limit_is_an_error_with_a_checked_fix(self):
         status, shown = self.refusals(150, "--no-measure")
         self.assertEqual(status, 1)
-        self.assertRegex(shown, r"with __launch_bounds__\(1024\): .*blocks per SM 0 -> 1")
+        self.assertRegex(shown, r"__launch_bounds__\(1024\): .*blocks per SM 0 -> 1")
 
     @harness.needs_nvcc
     def test_nvcc_settles_a_close_case(self):

@@ -21,8 +21,8 @@ struct Table {
 __global__ void by_value(Table table, const int *which, float *out)
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
-    table.weights[which[i]] *= table.scale; // expect: local-array 'table'
-    out[i] = table.weights[which[i] ^ 1];
+    table.weights[which[i]] *= table.scale;
+    out[i] = table.weights[which[i] ^ 1]; // expect: local-array 'table'
 }
 
 __global__ void grid_constant(const __grid_constant__ Table table, const int *which, float *out)
