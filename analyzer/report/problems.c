@@ -31,12 +31,22 @@ static Finding file_problem(Arena *arena, const FileReport *file)
                    file->status == FILE_FAILED || file->incomplete, message);
 }
 
+/* Whether the file's error is one that a lost kernel reports too. */
+static bool is_told_by_kernel(const FileReport *file)
+{
+    for (size_t i = 0; i < file->skipped.count && file->reason; i++)
+        if (file->skipped.items[i].lost &&
+            text_starts_with(file->skipped.items[i].reason, file->reason))
+            return true;
+    return false;
+}
+
 Findings problems_of(Arena *arena, const Run *run)
 {
     Findings problems = {0};
     for (size_t f = 0; f < run->files.count; f++) {
         const FileReport *file = &run->files.items[f];
-        if (file->status != FILE_ANALYSED)
+        if (file->status != FILE_ANALYSED && !is_told_by_kernel(file))
             VEC_PUSH(arena, &problems, file_problem(arena, file));
         for (size_t i = 0; i < file->skipped.count; i++) {
             const SkippedKernel *kernel = &file->skipped.items[i];
@@ -44,7 +54,8 @@ Findings problems_of(Arena *arena, const Run *run)
             for (size_t before = 0; before < i; before++)
                 namesakes += text_equal(file->skipped.items[before].name, kernel->name);
             Finding finding =
-                problem(arena, file, kernel->at, arena_printf(arena, "%s %zu", kernel->name, namesakes), kernel->lost,
+                problem(arena, file, kernel->at,
+                        arena_printf(arena, "%s %zu", kernel->name, namesakes), kernel->lost,
                         arena_printf(arena, "%s not analysed: %s", kernel->name, kernel->reason));
             finding.kernel = kernel->name;
             VEC_PUSH(arena, &problems, finding);

@@ -7,8 +7,8 @@ target triple = "nvptx64-nvidia-cuda"
 ; expect: @tile: shared bytes=4224 align=4
 ; expect: @rest: dynamic shared bytes=0 align=16
 ; expect: ptr.add @tile, tid.x *132
-; expect: load.shared %4 +8 bytes=4
-; expect: store.shared @rest, %5 bytes=4
+; expect: load.shared %3 +8 bytes=4
+; expect: store.shared @rest, %4 bytes=4
 define ptx_kernel void @shared() {
   %t = call i32 @llvm.nvvm.read.ptx.sreg.tid.x()
   %p = getelementptr [32 x [33 x float]], ptr addrspace(3) @_ZZ6sharedvE4tile, i32 0, i32 %t, i32 2

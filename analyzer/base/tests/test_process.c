@@ -6,7 +6,8 @@
 static Command shell(Arena *arena, const char *script)
 {
     Command command = {0};
-    STRINGS_PUSH_ALL(arena, &command.arguments, "sh", "-c", script);
+    const char *const words[] = {"sh", "-c", script};
+    STRINGS_PUSH_ALL(arena, &command.arguments, words);
     return command;
 }
 

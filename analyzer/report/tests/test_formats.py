@@ -92,7 +92,7 @@ class FormatsTest(ScratchTest):
         def on_terminal(env):
             reader, writer = pty.openpty()
             command = [WARPLINT, "check", "--no-db", "-q", "broken.cu"]
-            subprocess.run(command, cwd=self.folder, env=os.environ | env, stdout=writer, check=False)
+            subprocess.run(command, cwd=self.folder, env=os.environ | env, stdout=writer, stderr=writer, check=False)
             output = os.read(reader, 1 << 16)
             os.close(reader)
             os.close(writer)
