@@ -78,13 +78,13 @@ void diagnostic_print(const Report *report, const Places *places, const Finding 
     for (size_t i = 0; i < finding->remarks.count; i++) {
         const Remark *remark = &finding->remarks.items[i];
         print_detail(report, margin, "note",
-                     remark->at.file ? arena_printf(arena, "%s: %s", words_place(places, remark->at),
-                                                    remark->text)
+                     remark->at.file ? arena_printf(arena, "%s: %s",
+                                                    words_place(places, remark->at), remark->text)
                                      : remark->text);
     }
     print_detail(report, margin, "cost", finding->cost);
     bool automatic = finding->edits_are_safe && finding->edits.count > 0;
     print_detail(report, margin, automatic ? "fix (--fix applies it)" : "fix", finding->remedy);
-    print_detail(report, margin, "with the fix", finding->outcome);
+    print_detail(report, margin, "predicted", finding->outcome);
     fputc('\n', out);
 }

@@ -59,9 +59,9 @@ static const char *describe_access(const Listing *listing, const Access *access)
     if (access->depends_on.file)
         text_printf(&text, " (loaded on line %u)", access->depends_on.line);
     if (access->requests > 0)
-        text_printf(&text, "; %s requests of %.3g %s", units_count(arena, access->requests),
-                    access->transactions.value / access->requests,
-                    banked ? "wavefronts" : "sectors");
+        text_printf(&text, "; %s requests of %.3g %s%s", units_count(arena, access->requests),
+                    access->transactions.value / access->requests, banked ? "wavefront" : "sector",
+                    access->transactions.value == access->requests ? "" : "s");
     if (access->requests > 0 && access->transactions.value > 1.01 * access->ideal_transactions)
         text_printf(&text, ", ideally %.3g", access->ideal_transactions / access->requests);
     return text.chars;

@@ -104,6 +104,6 @@ const char *finding_full_message(Arena *arena, const Finding *finding)
     if (finding->remedy)
         text_printf(&text, ". Fix: %s", finding->remedy);
     if (finding->outcome)
-        text_printf(&text, ". With the fix: %s", finding->outcome);
+        text_printf(&text, ". Predicted %s", finding->outcome);
     return text.chars;
 }

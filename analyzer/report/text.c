@@ -48,7 +48,9 @@ static void add_launch(Table *table, const Kernel *kernel, const Launch *launch)
     table_add(table, STYLE_PLAIN,
               words_figure(arena, words_sum(rating->dram_read_bytes, rating->dram_write_bytes),
                            units_bytes));
-    table_add(table, STYLE_PLAIN, words_figure(arena, rating->intensity, units_count));
+    bool computes = rating->flops > 0 || !figure_known(rating->intensity);
+    table_add(table, computes ? STYLE_PLAIN : STYLE_DIM,
+              computes ? words_figure(arena, rating->intensity, units_count) : "-");
     table_add(table, STYLE_PLAIN, rating->limits.count > 0 ? rating->limits.items[0].name : "");
     table_add(table, STYLE_PLAIN, words_figure(arena, rating->duration_ns, units_duration));
     table_add(table, words_score_style(rating->score),
