@@ -7,6 +7,7 @@
 enum {
     LINE_BYTES = 128,
     TAGS_PER_CYCLE = 4,
+    NEARBY_RUN = 4,    /* of 256 blocks, which reach DRAM at about the same time */
     SLICE_BYTES = 512, /* neighbouring addresses that one slice of L2 serves */
 };
 
@@ -176,6 +177,14 @@ static void gather_atomics(const Work *work, double *facts)
     facts[FACT_ATOMIC_SERIAL] = serial;
 }
 
+/* The share of sectors that are alone in their piece, and whose request has no other in the line.
+ */
+static double lone_share(const Extent *extent, const MemoryWork *memory)
+{
+    double alone = ratio(extent->piece_bytes - extent->sector_bytes, extent->sector_bytes);
+    return alone * (memory->sectors > 0 ? memory->lines / memory->sectors : 1);
+}
+
 static void gather_footprints(const Work *work, double *facts)
 {
     const Footprint *all = &work->launch;
@@ -183,8 +192,11 @@ static void gather_footprints(const Work *work, double *facts)
     facts[FACT_DISTINCT_WRITE_BYTES] = all->written.sector_bytes;
     /* A part-written sector is taken to be half written at most. */
     double unwritten_bytes = all->written.sector_bytes - all->written.useful_bytes;
-    facts[FACT_PARTIAL_WRITE_BYTES] =
-        fmin(2 * unwritten_bytes, all->touched.sector_bytes - all->read.sector_bytes);
+    double unread_bytes = all->touched.sector_bytes - all->read.sector_bytes;
+    facts[FACT_PARTIAL_WRITE_SHARE] =
+        ratio(fmin(2 * unwritten_bytes, unread_bytes), all->written.sector_bytes);
+    facts[FACT_LONE_READ_SHARE] = lone_share(&work->runs[NEARBY_RUN].read, &work->global_load);
+    facts[FACT_LONE_WRITE_SHARE] = lone_share(&work->runs[NEARBY_RUN].written, &work->global_store);
     for (size_t i = 0; i < WORK_RUN_COUNT; i++) {
         facts[FACT_RUN_READ_BYTES + i] = work->runs[i].read.piece_bytes;
         facts[FACT_RUN_WRITE_BYTES + i] = work->runs[i].written.sector_bytes;
@@ -217,6 +229,7 @@ Facts facts_gather(const Work *work, BlockNeeds needs, double blocks, Cures cure
         [FACT_REGISTERS] = needs.registers,
         [FACT_SHARED_BYTES] = needs.shared_bytes,
         [FACT_BARRIERS] = needs.barriers,
+        [FACT_IMBALANCE] = work->imbalance,
         [FACT_HAS_LATENCY] = !(cures & CURE(LOSS_LATENCY)),
         [FACT_HAS_DISPATCH] = !(cures & CURE(LOSS_DISPATCH)),
         [FACT_HAS_WHOLE_BLOCKS] = !(cures & CURE(LOSS_SMALL_GRID)),

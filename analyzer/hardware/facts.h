@@ -13,6 +13,7 @@ typedef enum {
     FACT_REGISTERS,
     FACT_SHARED_BYTES,
     FACT_BARRIERS,
+    FACT_IMBALANCE, /* the busiest block over the mean one */
 
     /* Warp instructions. */
     FACT_INSTRUCTIONS,
@@ -46,7 +47,11 @@ typedef enum {
     /* What DRAM must give and take however large L2 is. */
     FACT_DISTINCT_READ_BYTES,
     FACT_DISTINCT_WRITE_BYTES,
-    FACT_PARTIAL_WRITE_BYTES, /* in sectors that the launch never completes, and never reads */
+    /* Shares of those: sectors that are never completed and never read, so that DRAM must fill
+     * them in, and pieces with no neighbour, for which DRAM opens a row. */
+    FACT_PARTIAL_WRITE_SHARE,
+    FACT_LONE_READ_SHARE,
+    FACT_LONE_WRITE_SHARE,
 
     /* The chain of a block's slowest warp. */
     FACT_GLOBAL_ROUNDS,

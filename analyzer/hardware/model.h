@@ -23,11 +23,14 @@ REAL_FUNCTION void limit_memory(const Machine *machine, const Real *facts, Outco
     const Tuning *tuning = &machine->tuning;
     const Flow *flow = &outcome->flow;
     Real *limit_ns = outcome->limit_ns;
-    limit_ns[LIMIT_DRAM] =
-        flow->dram_read_bytes * (machine->dram_byte_ns / tuning->dram_read_share) +
-        flow->dram_write_bytes * (machine->dram_byte_ns / tuning->dram_write_share) +
-        least(flow->dram_read_bytes, flow->dram_write_bytes) *
-            (machine->dram_byte_ns * tuning->dram_turn_share);
+    Real read_bytes =
+        flow->dram_read_bytes *
+        (1 / tuning->dram_read_share + facts[FACT_LONE_READ_SHARE] * tuning->dram_lone_read_share);
+    Real write_bytes =
+        flow->dram_write_bytes * (1 / tuning->dram_write_share +
+                                  facts[FACT_LONE_WRITE_SHARE] * tuning->dram_lone_write_share);
+    Real turn_bytes = least(read_bytes, write_bytes) * tuning->dram_turn_share;
+    limit_ns[LIMIT_DRAM] = (read_bytes + write_bytes + turn_bytes) * machine->dram_byte_ns;
 
     /* L2 takes one request for each line, however few of its sectors are wanted. */
     Real missed_lines = facts[FACT_LOAD_LINES] * share(flow->l2_read_bytes, facts[FACT_LOAD_BYTES]);
@@ -135,6 +138,8 @@ REAL_FUNCTION Real combine_limits(const Machine *machine, const Real *facts, con
     Real waiting_share = 1 - sm_ns / most(running_ns, real(1e-9F));
     queueing = between(real(tuning->busy_queueing), real(tuning->memory_queueing), waiting_share);
     running_ns = overlap(running_ns, memory_ns, queueing * facts[FACT_HAS_LATENCY]);
+    running_ns +=
+        least(facts[FACT_LOAD_BYTES] + facts[FACT_STORE_BYTES], real(1)) * tuning->cold_start_ns;
     return limit_ns[LIMIT_LAUNCH] + most(running_ns, limit_ns[LIMIT_DISPATCH]);
 }
 

@@ -105,6 +105,7 @@ REAL_FUNCTION void follow_bytes(const Machine *machine, const Real *facts,
     flow->l2_write_bytes = facts[FACT_STORE_BYTES] + facts[FACT_LOCAL_STORE_BYTES];
 
     flow_between_blocks(machine, facts, wave_blocks, flow);
+    Real global_write_bytes = flow->dram_write_bytes;
     /* Data that blocks share is in L2 once, however many of them wait to read it again. */
     Real own_share = least(share(facts[FACT_DISTINCT_READ_BYTES], first_bytes), real(1));
     Real local_overflow = l2_misses(machine, local_bytes * wave_blocks);
@@ -114,11 +115,12 @@ REAL_FUNCTION void follow_bytes(const Machine *machine, const Real *facts,
     flow->dram_write_bytes += most(facts[FACT_LOCAL_STORE_BYTES] * local_overflow,
                                    least(local_bytes * wave_blocks, facts[FACT_LOCAL_STORE_BYTES]));
 
-    Real unwritten_bytes =
-        least(flow->dram_write_bytes, real(machine->l2_bytes * tuning->l2_dirty_share));
-    Real evicted_share = 1 - share(unwritten_bytes, flow->dram_write_bytes);
-    flow->dram_read_bytes += facts[FACT_PARTIAL_WRITE_BYTES] * evicted_share;
-    flow->dram_write_bytes -= unwritten_bytes;
+    /* The last writes are still in L2 when the kernel ends; a lone sector takes up a whole line. */
+    Real dirty_bytes =
+        machine->l2_bytes * tuning->l2_dirty_share / (1 + 3 * facts[FACT_LONE_WRITE_SHARE]);
+    flow->dram_write_bytes = most(flow->dram_write_bytes - dirty_bytes, real(0));
+    flow->dram_read_bytes +=
+        least(flow->dram_write_bytes, global_write_bytes) * facts[FACT_PARTIAL_WRITE_SHARE];
 }
 
 #endif

@@ -66,8 +66,8 @@ REAL_FUNCTION void place_blocks(const Machine *machine, const Real *facts, Place
     placement->waves = between(mean / room, round_up(busiest / room), whole);
     /* A last wave goes to whichever SMs finish first, so it is not spread evenly. */
     Real tail_blocks = if_less(room, busiest, placement->waves * room - busiest, real(0));
-    placement->crowding =
-        between(real(1), (busiest + machine->tuning.tail_share * tail_blocks) / mean, whole);
+    Real load = most(busiest + machine->tuning.tail_share * tail_blocks, facts[FACT_IMBALANCE]);
+    placement->crowding = between(real(1), load / mean, whole);
     placement->l1_bytes =
         (float)arch->l1_and_shared_bytes - carveout_bytes(arch->carveouts, room * shared_bytes);
 }

@@ -6,6 +6,8 @@
 #include "hardware/score.h"
 #include "result/losses.h"
 
+enum { WORD_BYTES = 4 };
+
 /* Measured times mostly lie within this factor of the model's: see docs/time-model.md. */
 static const double MODEL_ERROR = 1.3;
 
@@ -237,6 +239,38 @@ static void rate_time(Arena *arena, const Gpu *gpu, const Resources *resources,
     rating->flops = roof_flops(&traffic->work, roof);
 }
 
+static void add_spill_words(Work *work, MemoryWork *memory, double requests)
+{
+    const double sectors = (double)WARP_SIZE * WORD_BYTES / SECTOR_BYTES;
+    requests = fmax(requests, -memory->requests);
+    memory->requests += requests;
+    memory->lines += requests;
+    memory->wavefronts += requests;
+    memory->sectors = fmax(memory->sectors + requests * sectors, 0);
+    work->warp_instructions += requests;
+}
+
+/* The warps ran with the estimated spills. Where ptxas has reported others, each spilled word is
+ * taken to move as often as an estimated one, or once if none was estimated. */
+static void correct_spills(const Resources *resources, Work *work)
+{
+    const Usage *real = &resources->usage, *estimate = &resources->estimate;
+    if (real->spill_store_bytes.basis != BASIS_MEASURED)
+        return;
+    double estimated_bytes = estimate->spill_store_bytes.value + estimate->spill_load_bytes.value;
+    double requests_per_byte =
+        estimated_bytes > 0 ? work->spill_requests / estimated_bytes : work->warps / WORD_BYTES;
+    double stores =
+        requests_per_byte * (real->spill_store_bytes.value - estimate->spill_store_bytes.value);
+    double loads =
+        requests_per_byte * (real->spill_load_bytes.value - estimate->spill_load_bytes.value);
+    add_spill_words(work, &work->local_store, stores);
+    add_spill_words(work, &work->local_load, loads);
+    work->spill_requests += stores + loads;
+    work->local_bytes_per_thread = fmax(
+        work->local_bytes_per_thread + real->stack_bytes.value - estimate->stack_bytes.value, 0);
+}
+
 Rating rating_compute(Arena *arena, const Gpu *gpu, const Resources *resources,
                       const LaunchSetup *setup, const Traffic *traffic)
 {
@@ -244,8 +278,12 @@ Rating rating_compute(Arena *arena, const Gpu *gpu, const Resources *resources,
     rate_occupancy(gpu, resources, setup, &rating);
     rate_transfer(gpu, setup, &rating);
     if (figure_known(rating.waves) && traffic->basis != BASIS_UNKNOWN) {
-        rate_time(arena, gpu, resources, setup, traffic, &rating);
-        losses_assign(arena, gpu, resources, setup, traffic, &rating);
+        Traffic corrected = *traffic;
+        correct_spills(resources, &corrected.work);
+        correct_spills(resources, &corrected.work_low);
+        correct_spills(resources, &corrected.work_high);
+        rate_time(arena, gpu, resources, setup, &corrected, &rating);
+        losses_assign(arena, gpu, resources, setup, &corrected, &rating);
     }
     return rating;
 }

@@ -3,8 +3,8 @@
  *     bench_calibrate report|fit TABLE RESULT...
  *
  * TABLE is what tools/microbench/record.py wrote on an H100 SXM; each RESULT is the output of
- * `warplint-worker dump-result` for one of its programs. The fit is a coordinate descent on the
- * mean of |log(predicted / measured)|, which a few badly counted kernels cannot drag far. */
+ * `warplint-worker dump-result` for one of its programs. The fit is a coordinate descent on
+ * |log(predicted / measured)| of time and, at half the weight, of DRAM reads and L2 bytes. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +13,9 @@
 #include "base/text.h"
 #include "hardware/score.h"
 #include "result/record.h"
+
+/* Counts below this are mostly noise. */
+static const double FEW_BYTES = 4e6;
 
 typedef struct {
     const char *name;
@@ -88,12 +91,21 @@ static bool load(Arena *arena, char **paths, int count, Measurements *all, Error
     return all->count > 0 || FAIL(error, "no kernel of the results is in %s", paths[0]);
 }
 
+/* Capped, so that a kernel whose work was miscounted does not bend the constants. */
+static double log_error(double predicted, double measured)
+{
+    return fmin(fabs(log(predicted / measured)), 0.7);
+}
+
 static double mean_error(const Gpu *gpu, const Tuning *tuning, const Measurements *all)
 {
     double sum = 0;
     for (size_t i = 0; i < all->count; i++) {
         const Measured *each = &all->items[i];
-        sum += fabs(log(score_predict(gpu, tuning, &each->facts).duration_ns / each->duration_ns));
+        Prediction found = score_predict(gpu, tuning, &each->facts);
+        sum += log_error(found.duration_ns, each->duration_ns) +
+               log_error(found.dram_read_bytes + FEW_BYTES, each->dram_read_bytes + FEW_BYTES) / 2 +
+               log_error(found.l2_bytes + FEW_BYTES, each->l2_bytes + FEW_BYTES) / 2;
     }
     return sum / (double)all->count;
 }

@@ -127,6 +127,28 @@ static void low_occupancy_costs_only_where_latency_binds(void **state)
     assert_true(rate(*state, &subject).score.value > 98);
 }
 
+static void spills_cost_what_ptxas_reports(void **state)
+{
+    Subject plain = subject_of(sample_copy(1 << 16, 256, 1)), denied = plain, missed = plain;
+    Work *work = &denied.traffic.work;
+    work->spill_requests = 25 * work->warps;
+    work->warp_instructions += work->spill_requests;
+    work->local_store = (MemoryWork){.requests = work->spill_requests,
+                                     .sectors = 4 * work->spill_requests,
+                                     .lines = work->spill_requests,
+                                     .wavefronts = work->spill_requests};
+    denied.resources.estimate.spill_store_bytes = figure_of(100, BASIS_ESTIMATED);
+    denied.resources.usage.spill_store_bytes = denied.resources.estimate.spill_store_bytes;
+    double spilling_ns = rate(*state, &denied).duration_ns.value;
+    assert_true(spilling_ns > 2 * rate(*state, &plain).duration_ns.value);
+
+    denied.resources.usage.spill_store_bytes = figure_of(0, BASIS_MEASURED);
+    missed.resources.usage.spill_store_bytes = figure_of(100, BASIS_MEASURED);
+    assert_near(rate(*state, &denied).duration_ns.value, rate(*state, &plain).duration_ns.value,
+                1e-6);
+    assert_near(rate(*state, &missed).duration_ns.value, spilling_ns, 1e-6);
+}
+
 static void ranges_follow_the_facts(void **state)
 {
     Subject subject = subject_of(sample_copy(1 << 16, 256, 4));
@@ -193,6 +215,7 @@ int main(void)
         UNIT_TEST(points_go_to_lines_by_their_excess),
         UNIT_TEST(each_cause_is_named),
         UNIT_TEST(low_occupancy_costs_only_where_latency_binds),
+        UNIT_TEST(spills_cost_what_ptxas_reports),
         UNIT_TEST(ranges_follow_the_facts),
         UNIT_TEST(the_roof_is_that_of_the_slowest_arithmetic),
         UNIT_TEST(copies_are_timed_where_their_sizes_are_known),
