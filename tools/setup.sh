@@ -4,6 +4,7 @@
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
+# shellcheck disable=SC2034 # for the scripts that source this one
 build_packages=(gcc g++ make cmake pkg-config git libsqlite3-dev libjansson-dev libyaml-dev
     libxxhash-dev zlib1g-dev)
 # shellcheck disable=SC2034 # for the scripts that source this one

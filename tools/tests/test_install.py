@@ -21,7 +21,9 @@ class InstallTest(ScratchTest):
         moved = prefix.rename(self.folder / "moved here")
         project = shutil.copytree(TESTDATA / "examples", self.folder / "project")
         env = {"PATH": "/usr/bin:/bin", "HOME": str(self.folder)}
-        report = json.loads(call(moved / "bin/warplint", "check", "--no-toolkit", "--format", "json", cwd=project, env=env))
+        report = json.loads(
+            call(moved / "bin/warplint", "check", "--no-toolkit", "--format", "json", cwd=project, env=env)
+        )
         self.assertEqual([file["status"] for file in report["files"]], ["analysed"] * 2)
         self.assertEqual(len(report["kernels"]), 5)
         self.assertTrue((project / ".warplint/history.db").exists())

@@ -55,7 +55,9 @@ class FormatsTest(ScratchTest):
         self.assertIn("not-analysed", results)
         conflict = results["bank-conflict"]
         self.assertEqual(unquote(conflict["locations"][0]["physicalLocation"]["artifactLocation"]["uri"]), ODD_NAME)
-        self.assertEqual(conflict["fixes"][0]["artifactChanges"][0]["replacements"][0]["deletedRegion"]["startLine"], 16)
+        self.assertEqual(
+            conflict["fixes"][0]["artifactChanges"][0]["replacements"][0]["deletedRegion"]["startLine"], 16
+        )
 
         self.write(ODD_NAME, "\n\n" + SOURCE)
         moved = json.loads(self.report("sarif"))["runs"][0]["results"]
