@@ -182,7 +182,8 @@ void machine_initialise(Machine *machine, const Term *address, Type *type, const
     const Node *made = value;
     while (made->kind == NODE_CAST && made->parts.items[0]->type->bytes == type->bytes)
         made = made->parts.items[0];
-    if (type->shape == SHAPE_RECORD && made->kind == NODE_CALL && made->function && made->function->is_constructor) {
+    if (type->shape == SHAPE_RECORD && made->kind == NODE_CALL && made->function &&
+        made->function->is_constructor) {
         machine_call(machine, made, address);
         return;
     }

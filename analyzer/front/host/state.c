@@ -160,7 +160,7 @@ static void doubt_reachable(State *state, const Term *pointer, Reach reach)
             continue;
         object->visit = state->visit;
         if (reach == REACH_AND_KEEP)
- state_keep(state, object);
+            state_keep(state, object);
         for (const Cell *cell = object->cells; cell && reach != REACH_OBJECT; cell = cell->next)
             doubt_reachable(state, held_by(cell), reach);
         state_doubt_object(state, object);

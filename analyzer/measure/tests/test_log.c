@@ -4,12 +4,16 @@
 
 #define ENTRY(name, arch) "ptxas info    : Compiling entry function '" name "' for '" arch "'\n"
 #define PROPERTIES(name) "ptxas info    : Function properties for " name "\n"
-#define FRAME(stack, stores) "    " #stack " bytes stack frame, " #stores " bytes spill stores, 4 bytes spill loads\n"
-#define USED(registers, shared) "ptxas info    : Used " #registers " registers, used 1 barriers, " #shared " bytes smem\n"
-#define WHOLE(name, arch, registers) ENTRY(name, arch) PROPERTIES(name) FRAME(0, 0) USED(registers, 0)
+#define FRAME(stack, stores)                                                                       \
+    "    " #stack " bytes stack frame, " #stores " bytes spill stores, 4 bytes spill loads\n"
+#define USED(registers, shared)                                                                    \
+    "ptxas info    : Used " #registers " registers, used 1 barriers, " #shared " bytes smem\n"
+#define WHOLE(name, arch, registers)                                                               \
+    ENTRY(name, arch) PROPERTIES(name) FRAME(0, 0) USED(registers, 0)
 
 /* The kernel is estimated at 30 registers. */
-static Resources read_kernel(Arena *arena, const char *text, const char *symbol, double shared_bytes)
+static Resources read_kernel(Arena *arena, const char *text, const char *symbol,
+                             double shared_bytes)
 {
     Kernel kernel = {.symbol = symbol, .arch = "sm_90"};
     kernel.resources.usage.registers = figure_range(30, 20, 40, BASIS_ESTIMATED);
@@ -44,19 +48,23 @@ static void timestamps_colours_and_other_output_are_skipped(void **state)
     Strings lines = text_split(*state, WHOLE("k", "sm_90", 48), '\n');
     Text text = text_new(*state);
     for (size_t i = 0; i < lines.count; i++)
-        text_printf(&text, "2025-01-02T03:04:0%zu.5Z [%zu/90] \033[1m%s\033[0m\r\n[ 12%%] Building x.o\r\n", i, i, lines.items[i]);
+        text_printf(
+            &text, "2025-01-02T03:04:0%zu.5Z [%zu/90] \033[1m%s\033[0m\r\n[ 12%%] Building x.o\r\n",
+            i, i, lines.items[i]);
     assert_measured(read_kernel(*state, text.chars, "k", 0).usage.registers, 48);
 }
 
 static void labelled_jobs_are_told_apart(void **state)
 {
-    const char *text = "1>" ENTRY("a", "sm_90") "2>" ENTRY("b", "sm_90") "1>" PROPERTIES("a") "2>" PROPERTIES("b")
-        "2>" FRAME(8, 0) "1>" FRAME(0, 0) "2>" USED(64, 0) "1>" USED(24, 0);
+    const char *text =
+        "1>" ENTRY("a", "sm_90") "2>" ENTRY("b", "sm_90") "1>" PROPERTIES("a") "2>" PROPERTIES(
+            "b") "2>" FRAME(8, 0) "1>" FRAME(0, 0) "2>" USED(64, 0) "1>" USED(24, 0);
     assert_measured(read_kernel(*state, text, "a", 0).usage.registers, 24);
     assert_measured(read_kernel(*state, text, "b", 0).usage.stack_bytes, 8);
 }
 
-#define MIXED ENTRY("a", "sm_90") ENTRY("b", "sm_90") PROPERTIES("a") FRAME(8, 0) PROPERTIES("b") FRAME(0, 0)
+#define MIXED                                                                                      \
+    ENTRY("a", "sm_90") ENTRY("b", "sm_90") PROPERTIES("a") FRAME(8, 0) PROPERTIES("b") FRAME(0, 0)
 
 static void mixed_lines_are_told_apart_by_shared_size(void **state)
 {
@@ -80,8 +88,8 @@ static void file_local_symbols_are_matched(void **state)
 {
     const char *text = WHOLE("_ZN23_GLOBAL__N__1a2b_4_a_cu2anEPf", "sm_90", 11)
         WHOLE("_ZN23_GLOBAL__N__1a2b_4_a_cu2anEPi", "sm_90", 12)
-        WHOLE("_Z2tfIXadL_ZN21_INTERNAL_1a2b_4_a_cu1fEfEEEvPf", "sm_90", 13)
-        WHOLE("__nv_static_4__abc__Z2stPf", "sm_90", 14);
+            WHOLE("_Z2tfIXadL_ZN21_INTERNAL_1a2b_4_a_cu1fEfEEEvPf", "sm_90", 13)
+                WHOLE("__nv_static_4__abc__Z2stPf", "sm_90", 14);
     assert_measured(read_kernel(*state, text, "_ZN12_GLOBAL__N_12anEPi", 0).usage.registers, 12);
     assert_measured(read_kernel(*state, text, "_Z2tfIXadL_ZL1ffEEEvPf", 0).usage.registers, 13);
     assert_measured(read_kernel(*state, text, "_Z2stPf", 0).usage.registers, 14);

@@ -7,7 +7,8 @@ import subprocess
 
 from harness import TESTDATA, ScratchTest, kernels_by_name, needs_nvcc
 
-FIGURES = ["registers", "stack_bytes", "spill_store_bytes", "spill_load_bytes", "static_shared_bytes"]
+FIGURES = {name: name for name in ("registers", "stack_bytes", "spill_store_bytes", "spill_load_bytes")}
+FIGURES["static_shared_bytes"] = "static_shared"  # the column of ptxas.tsv
 
 LOG = """\
 ptxas info    : Compiling entry function 'k' for 'sm_90'
@@ -70,7 +71,7 @@ class NvccTest(ScratchTest):
             self.skipTest("the figures were recorded with nvcc 13.0")
         with (TESTDATA / "truth" / "ptxas.tsv").open() as table:
             expected = {
-                row["symbol"]: [measured(int(row[figure])) for figure in FIGURES]
+                row["symbol"]: [measured(int(row[column])) for column in FIGURES.values()]
                 for row in csv.DictReader(table, delimiter="\t")
                 if row["arch"] == "sm_86" and row["file"] == "local_memory.cu"
             }

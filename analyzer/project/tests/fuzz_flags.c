@@ -22,7 +22,8 @@ static bool is_allowed(const char *flag)
     if (text_starts_with(flag, "-D") || text_starts_with(flag, "-U"))
         return strspn(flag + 2, LETTERS) > 0;
     return text_starts_with(flag, "-I/") || text_starts_with(flag, "-isystem/") ||
-           text_starts_with(flag, "-include/") || (text_starts_with(flag, "-std=") && is_plain(flag));
+           text_starts_with(flag, "-include/") ||
+           (text_starts_with(flag, "-std=") && is_plain(flag));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

@@ -18,7 +18,8 @@ static void assert_list(Arena *arena, Strings list, const char *expected)
 
 static void words_are_split_as_by_a_shell(void **state)
 {
-    assert_list(*state, words_split(*state, " a  'b c' \"d\\\"e\\n\" f\\ g -DV=\\\"1\\\" \\\r\n $(h) ''"),
+    assert_list(*state,
+                words_split(*state, " a  'b c' \"d\\\"e\\n\" f\\ g -DV=\\\"1\\\" \\\r\n $(h) ''"),
                 "a|b c|d\"e\\n|f g|-DV=\"1\"|$(h)|");
     assert_list(*state, words_split(*state, "\"never closed \\"), "never closed \\");
 }
@@ -27,17 +28,22 @@ static void preprocessor_flags_in_every_spelling(void **state)
 {
     static const char *const cases[][2] = {
         {"-DA -D B=1 -D=C --define-macro D --define-macro=E=2", "-DA|-DB=1|-DC|-DD|-DE=2"},
-        {"-DA=1,B=2 -DL=1,2 '-DF(a,b)=a' '-DS=\"x,y\"' '-DT=a\\,b'", "-DA=1|-DB=2|-DL=1,2|-DF(a,b)=a|-DS=\"x,y\"|-DT=a,b"},
+        {"-DA=1,B=2 -DL=1,2 '-DF(a,b)=a' '-DS=\"x,y\"' '-DT=a\\,b'",
+         "-DA=1|-DB=2|-DL=1,2|-DF(a,b)=a|-DS=\"x,y\"|-DT=a,b"},
         {"-UA --undefine-macro B", "-UA|-UB"},
-        {"-Ia -I /b -I=c,/d --include-path=./e/", "-I/no/such/a|-I/b|-I/no/such/c|-I/d|-I/no/such/e"},
-        {"-isystem=/a -isystem \"/b c\" -isystem/d --system-include e", "-isystem/a|-isystem/b c|-isystem/d|-isystem/no/such/e"},
+        {"-Ia -I /b -I=c,/d --include-path=./e/",
+         "-I/no/such/a|-I/b|-I/no/such/c|-I/d|-I/no/such/e"},
+        {"-isystem=/a -isystem \"/b c\" -isystem/d --system-include e",
+         "-isystem/a|-isystem/b c|-isystem/d|-isystem/no/such/e"},
         {"-include a.h --pre-include=/b.h", "-include/no/such/a.h|-include/b.h"},
         {"-std=c++14 -DA --std c++20", "-DA|-std=c++20"},
         {"-Xcompiler -DA,-fPIC -Xcompiler '-I /b -Wall'", "-DA|-I/b"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        assert_list(*state, translated(*state, DRIVER_NVCC, cases[i][0]).flags.preprocessor, cases[i][1]);
-    assert_list(*state, translated(*state, DRIVER_CLANG, "-DA=x,y -I/a,b").flags.preprocessor, "-DA=x,y|-I/a,b");
+        assert_list(*state, translated(*state, DRIVER_NVCC, cases[i][0]).flags.preprocessor,
+                    cases[i][1]);
+    assert_list(*state, translated(*state, DRIVER_CLANG, "-DA=x,y -I/a,b").flags.preprocessor,
+                "-DA=x,y|-I/a,b");
 }
 
 static void architectures_in_every_spelling(void **state)
@@ -46,7 +52,8 @@ static void architectures_in_every_spelling(void **state)
         {"-arch=sm_90a", "sm_90a"},
         {"--gpu-architecture compute_80", "sm_80"},
         {"-arch=compute_80 -code=sm_86,sm_89", "sm_86|sm_89"},
-        {"-gencode arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=compute_90", "sm_80|sm_90"},
+        {"-gencode arch=compute_80,code=sm_80 -gencode=arch=compute_90,code=compute_90",
+         "sm_80|sm_90"},
         {"--generate-code=arch=compute_100f,code=[compute_100f,sm_100f]", "sm_100f"},
         {"--generate-code 'code=\"sm_86,lto_87\",arch=compute_80'", "sm_86|sm_87"},
         {"--cuda-gpu-arch=sm_75 --offload-arch=sm_120", "sm_75|sm_120"},
@@ -59,15 +66,18 @@ static void architectures_in_every_spelling(void **state)
 
 static void flags_that_change_the_code(void **state)
 {
-    Compilation all = translated(*state, DRIVER_NVCC,
-                                 "-use_fast_math --fmad=false -rdc=true -G -x cu -maxrregcount 40 -ftz=true "
-                                 "-Xptxas -v,-O2 -Xptxas -override-directive-values -c a.cu -o a.o");
+    Compilation all =
+        translated(*state, DRIVER_NVCC,
+                   "-use_fast_math --fmad=false -rdc=true -G -x cu -maxrregcount 40 -ftz=true "
+                   "-Xptxas -v,-O2 -Xptxas -override-directive-values -c a.cu -o a.o");
     assert_true(all.flags.fast_math && all.flags.no_fused_multiply_add && all.flags.relocatable);
     assert_true(all.flags.device_debug && all.flags.max_registers_wins && all.says_cuda);
     assert_int_equal(all.flags.max_registers, 40);
     assert_list(*state, all.flags.nvcc_only, "-ftz=true|-Xptxas=-O2");
     assert_list(*state, all.dropped, "");
-    assert_int_equal(translated(*state, DRIVER_NVCC, "-Xptxas -maxrregcount -Xptxas 64").flags.max_registers, 64);
+    assert_int_equal(
+        translated(*state, DRIVER_NVCC, "-Xptxas -maxrregcount -Xptxas 64").flags.max_registers,
+        64);
     assert_false(translated(*state, DRIVER_NVCC, "-dc -rdc false").flags.relocatable);
 }
 
@@ -79,9 +89,10 @@ static void whatever_could_run_a_program_is_dropped(void **state)
         "-Xclang -DX -D@file -ftz='$(x)' -std=c++17\\;x -include-pch p -B tools -run");
     assert_list(*state, compilation.flags.preprocessor, "");
     assert_list(*state, compilation.flags.nvcc_only, "");
-    assert_list(*state, compilation.dropped,
-                "-ccbin ./cc|-Xclang -load|-fplugin=a.so|-Xclang -DX|-D@file|-ftz=$(x)|-std=c++17;x|"
-                "-include-pch p|-B tools|-run|-Xptxas --options-file=x|-Xcompiler -wrapper");
+    assert_list(
+        *state, compilation.dropped,
+        "-ccbin ./cc|-Xclang -load|-fplugin=a.so|-Xclang -DX|-D@file|-ftz=$(x)|-std=c++17;x|"
+        "-include-pch p|-B tools|-run|-Xptxas --options-file=x|-Xcompiler -wrapper");
 }
 
 int main(void)

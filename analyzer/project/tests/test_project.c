@@ -32,7 +32,8 @@ static int leave_scratch(void **state)
     return chdir("/");
 }
 
-#define SCRATCH_TEST(function) cmocka_unit_test_setup_teardown(function, enter_scratch, leave_scratch)
+#define SCRATCH_TEST(function)                                                                     \
+    cmocka_unit_test_setup_teardown(function, enter_scratch, leave_scratch)
 
 static void write_file(Scratch *scratch, const char *name, const char *text)
 {
@@ -82,16 +83,19 @@ static void assert_units(Scratch *scratch, const char *path, const char *expecte
     Strings names = {0};
     for (size_t i = 0; i < units.count; i++)
         VEC_PUSH(scratch->arena, &names,
-                 arena_printf(scratch->arena, "%s%s", units.items[i].path, units.items[i].is_header ? "*" : ""));
+                 arena_printf(scratch->arena, "%s%s", units.items[i].path,
+                              units.items[i].is_header ? "*" : ""));
     assert_list(scratch, names, expected);
 }
 
 static void a_walk_finds_cuda_files(void **state)
 {
     Scratch *scratch = *state;
-    write_empty_files(scratch, "-a b\n.cu|d/é.cuh|host.cpp|plain.h|.git/x.cu|b/CMakeFiles/id.cu|part.cu");
+    write_empty_files(scratch,
+                      "-a b\n.cu|d/é.cuh|host.cpp|plain.h|.git/x.cu|b/CMakeFiles/id.cu|part.cu");
     write_file(scratch, "kernel.h", "template <int N>\n__global__ void k(int n)\n{}");
-    write_file(scratch, "declared.h", "__global__ void k();\n// a __global__ function\nstruct S {};");
+    write_file(scratch, "declared.h",
+               "__global__ void k();\n// a __global__ function\nstruct S {};");
     write_file(scratch, "main.cu", " # include \"part.cu\"\nint main() {}");
     write_file(scratch, "test.cu", "#include \"main.cu\"");
     assert_units(scratch, ".", "-a b\n.cu|d/é.cuh*|kernel.h*|main.cu|part.cu*|test.cu");
@@ -103,10 +107,13 @@ static void a_walk_finds_cuda_files(void **state)
 static void a_walk_respects_gitignore(void **state)
 {
     Scratch *scratch = *state;
-    write_empty_files(scratch, "build/a.cu|src/build.cu|top.cu|src/top.cu|src/x.gen.cu|src/keep.gen.cu|src/own.gen.cu|"
-                               "src/a/b/old/c.cu|src/vendor/v.cu|src/vendor/w.cu|#.cu|src/private.cu");
+    write_empty_files(
+        scratch,
+        "build/a.cu|src/build.cu|top.cu|src/top.cu|src/x.gen.cu|src/keep.gen.cu|src/own.gen.cu|"
+        "src/a/b/old/c.cu|src/vendor/v.cu|src/vendor/w.cu|#.cu|src/private.cu");
     write_file(scratch, ".gitignore",
-               "# comment\r\nbuild*/\r\n/top.cu  \r\n*.gen.cu\r\n!keep.gen.cu\r\nsrc/**/old\r\n**/vendor/**\r\n!w.cu\r\n\\#.cu");
+               "# comment\r\nbuild*/\r\n/top.cu  "
+               "\r\n*.gen.cu\r\n!keep.gen.cu\r\nsrc/**/old\r\n**/vendor/**\r\n!w.cu\r\n\\#.cu");
     write_file(scratch, "src/.gitignore", "!own.gen.cu");
     write_file(scratch, ".git/info/exclude", "private.cu");
     const char *kept = "src/build.cu|src/keep.gen.cu|src/own.gen.cu|src/top.cu|src/vendor/w.cu";
@@ -119,7 +126,9 @@ static void links_are_followed_once(void **state)
 {
     Scratch *scratch = *state;
     write_empty_files(scratch, "in/a.cu|out/b.cu|beside.cu");
-    static const char *const links[][2] = {{".", "in/self"}, {"..", "in/up"}, {"../out", "in/out"}, {"../in", "out/in"}, {"a.cu", "in/alias.cu"}, {"nowhere", "in/broken.cu"}};
+    static const char *const links[][2] = {{".", "in/self"},        {"..", "in/up"},
+                                           {"../out", "in/out"},    {"../in", "out/in"},
+                                           {"a.cu", "in/alias.cu"}, {"nowhere", "in/broken.cu"}};
     for (size_t i = 0; i < COUNT_OF(links); i++)
         assert_int_equal(symlink(links[i][0], links[i][1]), 0);
     assert_units(scratch, "in", "in/a.cu|in/broken.cu|out/b.cu");
@@ -132,15 +141,19 @@ static void a_database_gives_flags_in_both_forms(void **state)
     write_empty_files(scratch, "a/a.cu|a/new.cuh|b/b.cpp|b/host.cpp|b/new.cu");
     write_file(scratch, "build/includes.rsp", "-I\"../in c\" -isystem=/usr/x @more.rsp");
     write_file(scratch, "build/more.rsp", "-DMORE");
-    write_file(scratch, "build/compile_commands.json",
-               "\xEF\xBB\xBF[{\"directory\": \".\", \"file\": \"../a/a.cu\", \"command\": \"ccache /opt/nvcc "
-               "-ccbin=g++ --options-file includes.rsp -arch=sm_86 -c ../a/a.cu\"},"
-               "{\"directory\": \"../b\", \"file\": \"b.cpp\", \"arguments\": [\"nvcc\", \"-x\", \"cu\", \"-DB=a b\"]},"
-               "{\"directory\": \"../b\", \"file\": \"host.cpp\", \"command\": \"g++ -DHOST host.cpp\"}]");
+    write_file(
+        scratch, "build/compile_commands.json",
+        "\xEF\xBB\xBF[{\"directory\": \".\", \"file\": \"../a/a.cu\", \"command\": \"ccache "
+        "/opt/nvcc "
+        "-ccbin=g++ --options-file includes.rsp -arch=sm_86 -c ../a/a.cu\"},"
+        "{\"directory\": \"../b\", \"file\": \"b.cpp\", \"arguments\": [\"nvcc\", \"-x\", \"cu\", "
+        "\"-DB=a b\"]},"
+        "{\"directory\": \"../b\", \"file\": \"host.cpp\", \"command\": \"g++ -DHOST host.cpp\"}]");
     assert_units(scratch, ".", "a/a.cu|a/new.cuh*|b/b.cpp|b/new.cu");
     ProjectUnits units = find(scratch, ".");
     for (size_t i = 0; i < units.count; i++)
-        assert_list(scratch, units.items[i].flags.preprocessor, i < 2 ? "-Iin c|-isystem/usr/x|-DMORE" : "-DB=a b");
+        assert_list(scratch, units.items[i].flags.preprocessor,
+                    i < 2 ? "-Iin c|-isystem/usr/x|-DMORE" : "-DB=a b");
     assert_list(scratch, units.items[0].archs, "sm_86");
     assert_list(scratch, units.items[0].dropped_flags, "-ccbin=g++");
 
@@ -168,8 +181,10 @@ static void a_bad_database_is_explained(void **state)
         assert_false(try_to_find(scratch, "a.cu", &units));
         assert_non_null(strstr(scratch->error.message, cases[i][1]));
     }
-    write_file(scratch, "compile_commands.json", "[{\"file\": \"a.cu\", \"command\": \"nvcc @loop\"}]");
-    assert_non_null(strstr(find(scratch, "a.cu").items[0].problem, "cannot read the response file"));
+    write_file(scratch, "compile_commands.json",
+               "[{\"file\": \"a.cu\", \"command\": \"nvcc @loop\"}]");
+    assert_non_null(
+        strstr(find(scratch, "a.cu").items[0].problem, "cannot read the response file"));
     write_file(scratch, "loop", "@loop @loop");
     assert_non_null(strstr(find(scratch, "a.cu").items[0].problem, "name itself"));
 }
@@ -177,10 +192,15 @@ static void a_bad_database_is_explained(void **state)
 static void missing_headers_are_found_nearest_first(void **state)
 {
     Scratch *scratch = *state;
-    write_empty_files(scratch, "apps/sort-cpu/check.h|apps/scan-cpu/check.h|deep/er/include/lib/api.h|old/stdio.h");
+    write_empty_files(
+        scratch,
+        "apps/sort-cpu/check.h|apps/scan-cpu/check.h|deep/er/include/lib/api.h|old/stdio.h");
     write_file(scratch, "Common/helper.h", "#include <lib/api.h>");
-    write_file(scratch, "apps/sort-gpu/main.cu", "#include <helper.h>\n#include \"check.h\"\n#include <stdio.h>\n#include \"absent.h\"");
-    assert_list(scratch, find(scratch, "apps/sort-gpu/main.cu").items[0].fallback_includes, "apps/sort-cpu|Common|deep/er/include");
+    write_file(
+        scratch, "apps/sort-gpu/main.cu",
+        "#include <helper.h>\n#include \"check.h\"\n#include <stdio.h>\n#include \"absent.h\"");
+    assert_list(scratch, find(scratch, "apps/sort-gpu/main.cu").items[0].fallback_includes,
+                "apps/sort-cpu|Common|deep/er/include");
 }
 
 static void includers_come_most_direct_first(void **state)

@@ -28,7 +28,7 @@ class Program:
 
     def __init__(self, seed, function_count):
         self.random = random.Random(seed)
-        self.sites = 0
+        self.in_loop = {}  # by kernel
         self.loops = 0
         start = "unsigned a = 1, b = 2, c = 3, row[2] = {4, 5}, *alias = &a; Pair pair = {6, 7}, spare = {8, 9};"
         functions = [
@@ -57,8 +57,9 @@ class Program:
         target, value = choose(VARIABLES), self.expression()
         kind = self.random.randrange(14 if depth > 0 else 9)
         if kind < 3:
-            self.sites += 1
-            return f"LAUNCH({self.sites}, {target});"
+            site = len(self.in_loop)
+            self.in_loop[f"k<{site}>"] = in_loop
+            return f"LAUNCH({site}, {target});"
         if kind < 6:
             return f"{target} {choose(['=', '=', '+=', '^='])} {value};"
         if kind < 8:
@@ -86,8 +87,8 @@ class Program:
 class SoundnessTest(ScratchTest):
     def compare(self, seed):
         """Returns how many exact values were seen to occur."""
-        text = Program(seed, function_count=12).text
-        subprocess.run(["cc", "-w", self.write("run.c", text), "-o", self.folder / "run"], check=True)
+        program = Program(seed, function_count=12)
+        subprocess.run(["cc", "-w", self.write("run.c", program.text), "-o", self.folder / "run"], check=True)
         occurred = defaultdict(set)
         for value in range(60):
             output = subprocess.run([self.folder / "run", str(value)], capture_output=True, text=True, check=True)
@@ -96,13 +97,18 @@ class SoundnessTest(ScratchTest):
                 occurred[f"k<{site}>"].add(seen)
 
         confirmed = 0
-        for kernel in self.check(self.write("run.cu", text))["kernels"]:
-            (launch, *others) = kernel["launches"]
-            argument = launch["arguments"]["value"]
-            if argument["basis"] == "exact" and not launch["conditional"] and occurred[kernel["name"]]:
-                with self.subTest(seed=seed, kernel=kernel["name"], others=len(others)):
-                    self.assertIn(argument["value"], occurred[kernel["name"]])
+        for kernel in self.check(self.write("run.cu", program.text))["kernels"]:
+            seen = occurred[kernel["name"]]
+            for launch in kernel["launches"]:
+                argument = launch["arguments"]["value"]
+                if argument["basis"] != "exact" or not seen:
+                    continue
                 confirmed += 1
+                with self.subTest(seed=seed, kernel=kernel["name"]):
+                    if not program.in_loop[kernel["name"]]:
+                        self.assertEqual({argument["value"]}, seen)
+                    elif not launch["conditional"]:
+                        self.assertIn(argument["value"], seen)
         return confirmed
 
     def test_exact_values_occur(self):
