@@ -116,11 +116,17 @@ static double cached_cycles(const MemoryWork *memory)
     return fmax(memory->wavefronts, memory->lines / TAGS_PER_CYCLE);
 }
 
+/* Local memory is interleaved so that each lane has a bank of its own. */
+static double local_cycles(const MemoryWork *memory)
+{
+    return fmax(fmax(memory->requests, memory->ideal_wavefronts), memory->lines / TAGS_PER_CYCLE);
+}
+
 static void gather_l1(const Work *work, double *facts)
 {
     double cached = cached_cycles(&work->global_load) + cached_cycles(&work->global_store) +
                     cached_cycles(&work->global_atomic) + cached_cycles(&work->texture) +
-                    cached_cycles(&work->local_load) + cached_cycles(&work->local_store);
+                    local_cycles(&work->local_load) + local_cycles(&work->local_store);
     double shared = work->shared_load.wavefronts + work->shared_store.wavefronts +
                     fmax(work->shared_atomic.wavefronts, work->shared_atomic.serial_lanes);
     facts[FACT_L1_CYCLES] = cached + shared + work->pipes.shuffle + work->pipes.barrier;
@@ -182,7 +188,7 @@ static void gather_atomics(const Work *work, double *facts)
 static double lone_share(const Extent *extent, const MemoryWork *memory)
 {
     double alone = ratio(extent->piece_bytes - extent->sector_bytes, extent->sector_bytes);
-    return alone * (memory->sectors > 0 ? memory->lines / memory->sectors : 1);
+    return alone * (memory->sectors > 0 ? fmax(2 * memory->lines / memory->sectors - 1, 0) : 1);
 }
 
 static void gather_footprints(const Work *work, double *facts)

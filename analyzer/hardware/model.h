@@ -138,8 +138,7 @@ REAL_FUNCTION Real combine_limits(const Machine *machine, const Real *facts, con
     Real waiting_share = 1 - sm_ns / most(running_ns, real(1e-9F));
     queueing = between(real(tuning->busy_queueing), real(tuning->memory_queueing), waiting_share);
     running_ns = overlap(running_ns, memory_ns, queueing * facts[FACT_HAS_LATENCY]);
-    running_ns +=
-        least(facts[FACT_LOAD_BYTES] + facts[FACT_STORE_BYTES], real(1)) * tuning->cold_start_ns;
+    running_ns += least(facts[FACT_LOAD_BYTES], real(1)) * tuning->cold_start_ns;
     return limit_ns[LIMIT_LAUNCH] + most(running_ns, limit_ns[LIMIT_DISPATCH]);
 }
 

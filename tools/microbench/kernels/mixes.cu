@@ -118,6 +118,17 @@ __global__ void l1_rows(const float *in, float *out, int rounds, int mask)
     out[thread_index()] = sum;
 }
 
+// The same random addresses as in caches.cu, but behind a load, as real ones are.
+template <int TABLE_MB> __global__ void lookup(const unsigned *keys, const float *in, float *out)
+{
+    out[thread_index()] = in[scramble(keys[thread_index()] + thread_index()) % (TABLE_MB * MB / 4)];
+}
+
+template <int TABLE_MB> __global__ void deposit(const unsigned *keys, float *out)
+{
+    out[scramble(keys[thread_index()] + thread_index()) % (TABLE_MB * MB / 4)] = 1.0f;
+}
+
 int main()
 {
     float *in = (float *)allocate(512 * MB);
@@ -169,5 +180,11 @@ int main()
     l1_rows<8, 1028><<<8 * SMS, 256>>>(in, out, 128, 1);
     l1_rows<8, 1024><<<8 * SMS, 256>>>(in, out, 128, 1);
     l1_rows<16, 1026><<<8 * SMS, 256>>>(in, out, 128, 1);
+    lookup<8><<<32768, 256>>>((unsigned *)in, in, out);
+    lookup<64><<<32768, 256>>>((unsigned *)in, in, out);
+    lookup<256><<<32768, 256>>>((unsigned *)in, in, out);
+    deposit<8><<<32768, 256>>>((unsigned *)in, out);
+    deposit<64><<<32768, 256>>>((unsigned *)in, out);
+    deposit<256><<<32768, 256>>>((unsigned *)in, out);
     return finish();
 }
