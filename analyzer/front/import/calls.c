@@ -108,6 +108,9 @@ static IrIds lower_llvm_intrinsic(Importer *importer, const Call *call)
         memory_copy_or_fill(importer, call->call, text_equal(word, "memset"));
         return NO_IDS;
     }
+    if (text_starts_with(call->name, "masked.load.") ||
+        text_starts_with(call->name, "masked.store."))
+        return memory_masked(importer, call->call, call->results.count > 0);
     if (is_listed(arena, word, " expect ptr launder strip ssa annotation canonicalize "))
         return values_parts(importer, LLVMGetOperand(call->call, 0));
     if (call->results.count == 0) /* hints and markers; a trap is followed by `unreachable` */

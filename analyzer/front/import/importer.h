@@ -67,6 +67,8 @@ IrIds memory_address(Importer *importer, LLVMValueRef gep);
 /* An access with its address and offset filled in; the base goes into `operands`. */
 IrInst memory_access(Importer *importer, IrOp op, LLVMValueRef pointer, IrIds *operands);
 IrIds memory_load(Importer *importer, LLVMValueRef pointer, LLVMTypeRef type, IrInst attributes);
+/* llvm.masked.load and llvm.masked.store. */
+IrIds memory_masked(Importer *importer, LLVMValueRef call, bool loads);
 IrIds memory_lower(Importer *importer, LLVMValueRef instruction, LLVMOpcode opcode);
 void memory_copy_or_fill(Importer *importer, LLVMValueRef call, bool fill);
 

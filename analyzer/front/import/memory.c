@@ -194,6 +194,38 @@ static uint32_t argument_alignment(LLVMValueRef call, unsigned argument)
     return alignment < MAX_ACCESS_BYTES ? (uint32_t)alignment : MAX_ACCESS_BYTES;
 }
 
+/* LLVM 22's vectoriser bridges gaps with a constant mask. ptxas loads a whole vector if most of it
+ * is wanted, and else each element alone. */
+IrIds memory_masked(Importer *importer, LLVMValueRef call, bool loads)
+{
+    Builder *builder = &importer->builder;
+    LLVMValueRef pointer = LLVMGetOperand(call, !loads);
+    LLVMValueRef vector = loads ? call : LLVMGetOperand(call, 0);
+    IrIds mask = values_parts(importer, LLVMGetOperand(call, loads ? 1 : 2));
+    size_t wanted = 0;
+    for (size_t i = 0; i < mask.count; i++)
+        wanted += builder_inst(builder, mask.items[i])->imm != 0;
+    if (loads && 2 * wanted > mask.count)
+        return memory_load(importer, pointer, LLVMTypeOf(call),
+                           (IrInst){.alignment = argument_alignment(call, 0)});
+
+    LLVMTypeRef type = LLVMGetElementType(LLVMTypeOf(vector));
+    IrIds elements = values_elements(importer, loads ? LLVMGetOperand(call, 2) : vector);
+    IrIds results = {0};
+    IrIds address = {0};
+    IrInst access = memory_access(importer, loads ? IR_LOAD : IR_STORE, pointer, &address);
+    access.bytes = access.alignment = size_of(importer, type);
+    access.type = loads ? values_types(importer, type).items[0] : TYPE_VOID;
+    for (size_t i = 0; i < mask.count; i++, access.imm += access.bytes) {
+        IrId element = elements.items[i];
+        if (builder_inst(builder, mask.items[i])->imm != 0)
+            element =
+                builder_add(builder, access, loads ? address : IDS(address.items[0], element));
+        VEC_PUSH(builder->arena, &results, element);
+    }
+    return loads ? values_from_elements(importer, results, LLVMTypeOf(call)) : NO_IDS;
+}
+
 /* The piece of a block that starts `done` bytes in: as wide as the alignment allows. */
 static IrInst piece_access(IrInst whole, uint32_t done, uint32_t total)
 {
