@@ -1,0 +1,68 @@
+"""Input that could stop a compiler costs one file, with a reason, and the worker goes on."""
+
+import os
+import random
+import unittest
+
+from harness import SANITIZED
+from worker import WorkerTest
+
+GOOD = "__global__ void good(float *p) { *p = 1; }\n"
+
+
+class Limits(WorkerTest):
+    def assert_refused(self, reply, words, transient=False):
+        self.assertEqual((reply.status, reply.incomplete, reply.transient), ("failed", True, transient))
+        self.assertIn(words, reply.reason)
+
+    def test_a_missing_file(self):
+        self.assert_refused(self.analyse(), "No such file")
+
+    def test_binary_junk(self):
+        self.assert_refused(self.analyse(random.Random(1).randbytes(20_000)), "not a text file")
+
+    def test_junk_without_nul_bytes(self):
+        reply = self.analyse(random.Random(2).randbytes(2_000).replace(b"\0", b" "))
+        self.assert_refused(reply, "")
+
+    def test_a_huge_header(self):
+        os.truncate(self.write("huge.h", ""), 65 << 20)
+        self.assert_refused(self.analyse('#include "huge.h"\n' + GOOD), "huge.h: larger than the limit of 64 MB")
+
+    def test_a_file_that_includes_itself(self):
+        self.assert_refused(self.analyse('#include "main.cu"\n#include "main.cu"\n'), "nested too deeply")
+
+    def test_nested_brackets(self):
+        reply = self.analyse(GOOD + "int x = " + "(" * 100_000 + "1" + ")" * 100_000 + ";")
+        self.assert_refused(reply, "nested deeper than the limit of 1000")
+        self.assertEqual(reply.line, 2)
+
+    def test_endless_instantiation(self):
+        reply = self.analyse("template <int N> struct Deep : Deep<N + 1> {};\nDeep<0> deep;\n" + GOOD)
+        self.assert_refused(reply, "exceeded maximum depth")
+
+    @unittest.skipIf(SANITIZED, "the sanitizer's own memory is over any limit")
+    def test_a_template_bomb(self):
+        self.analyse(GOOD)  # the headers are precompiled without a limit
+        bomb = """template <int N, class T> struct Bomb {
+                      enum { size = Bomb<N - 1, T *>::size + Bomb<N - 1, T *const *>::size };
+                  };
+                  template <class T> struct Bomb<0, T> { enum { size = 1 }; };
+                  int size = Bomb<40, int>::size;"""
+        self.assert_refused(self.analyse(bomb, memory_megabytes=60), "memory limit of 60 MB", transient=True)
+
+    def test_a_crashing_compiler(self):
+        self.assert_refused(self.analyse("#pragma clang __debug crash\n"), "crashed", transient=True)
+        self.assert_clean(self.analyse(GOOD), "good")
+
+    def test_a_hanging_compiler_is_ended(self):
+        pipe = self.folder / "pipe.h"
+        os.mkfifo(pipe)
+        reply = self.analyse('#include "pipe.h"\n', timeout_seconds=1)
+        self.assert_refused(reply, "time limit of 1 s", transient=True)
+        self.assert_clean(self.analyse(GOOD), "good")
+        with self.assertRaises(OSError):  # no compiler is left to read it
+            os.open(pipe, os.O_WRONLY | os.O_NONBLOCK)
+
+    def test_a_damaged_request(self):
+        self.assert_refused(self.ask("{not json"), "damaged request", transient=True)
