@@ -96,8 +96,16 @@ static Strings file_arguments(const Compiler *compiler, const Survey *survey,
     strings_append(arena, &arguments, &survey->fallback_flags);
     if (overlay)
         VEC_PUSH(arena, &arguments, arena_printf(arena, "-vfsoverlay%s", overlay));
-    VEC_PUSH(arena, &arguments, compiler->job->path);
     return arguments;
+}
+
+/* clang's driver insists that its input is on disk, which a staged file need not be. */
+static void add_input(Arena *arena, Strings *arguments, const char *path)
+{
+    bool on_disk = file_exists(path);
+    if (!on_disk)
+        VEC_PUSH(arena, arguments, arena_printf(arena, "-include%s", path));
+    VEC_PUSH(arena, arguments, on_disk ? path : "-");
 }
 
 static CXTranslationUnit parse(const Compiler *compiler, const Strings *arguments)
@@ -181,6 +189,8 @@ Compilation compiler_run(const Compiler *compiler, const Survey *survey, const c
     Strings arguments = {0};
     strings_append(arena, &arguments, &shared);
     STRINGS_PUSH_ALL(arena, &arguments, outputs);
+    add_input(arena, &arguments, compiler->job->path);
+    VEC_PUSH(arena, &shared, compiler->job->path);
     Child clang;
     if (!child_execute(arena, &arguments, NULL, &clang, &error))
         return (Compilation){.crash = arena_strdup(arena, error.message)};

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/path.h"
-#include "base/text.h"
+#include "front/source/tokens.h"
 
 static const char *take_string(Arena *arena, CXString string)
 {
@@ -102,6 +102,28 @@ static bool is_scope(CXCursor cursor)
            cursor.kind == CXCursor_UnexposedDecl;
 }
 
+/* clang parses a template's body only to instantiate it, and until then takes it for a prototype.
+ */
+static bool is_definition(CXTranslationUnit tree, CXCursor cursor)
+{
+    if (cursor.kind != CXCursor_FunctionTemplate ||
+        !clang_Cursor_isNull(clang_getCursorDefinition(cursor)))
+        return clang_isCursorDefinition(cursor);
+    CXFile file = NULL;
+    unsigned offset = 0;
+    clang_getFileLocation(clang_getRangeEnd(clang_getCursorExtent(cursor)), &file, NULL, NULL,
+                          &offset);
+    size_t size = 0;
+    const char *contents = file ? clang_getFileContents(tree, file, &size) : NULL;
+    if (!contents || offset > size)
+        return false;
+    Lexer lexer = {.at = contents + offset, .end = contents + size};
+    for (Token token; lexer_next(&lexer, &token);)
+        if (token.kind != TOKEN_COMMENT && !token.in_directive)
+            return !token_is(&token, ";");
+    return true;
+}
+
 static enum CXChildVisitResult visit_kernel(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     (void)parent;
@@ -109,7 +131,7 @@ static enum CXChildVisitResult visit_kernel(CXCursor cursor, CXCursor parent, CX
     if (is_scope(cursor))
         return CXChildVisit_Recurse;
     if ((cursor.kind != CXCursor_FunctionDecl && cursor.kind != CXCursor_FunctionTemplate) ||
-        !clang_isCursorDefinition(cursor) || !spaces_of(cursor).global ||
+        !spaces_of(cursor).global || !is_definition(walk->definitions->tree, cursor) ||
         (*intmap_slot(walk->definitions->arena, &walk->seen, (uintptr_t)cursor.data[0]))++ > 0)
         return CXChildVisit_Continue;
     CXCursor pattern = clang_getCursorDefinition(clang_getSpecializedCursorTemplate(cursor));

@@ -81,7 +81,10 @@ static bool found_more_sources(Reading *reading)
     for (size_t i = 0; front->survey.computed_includers.count > 0 && i < headers->count; i++)
         if (search_is_users_file(&front->search, headers->items[i]))
             found |= survey_add_file(&front->survey, headers->items[i]);
-    return found;
+    const Problems *problems = &reading->compilation.problems;
+    const char *undecoded =
+        problems->count ? problem_undecoded_file(front->arena, VEC_LAST(problems)) : NULL;
+    return (undecoded && survey_add_file(&front->survey, undecoded)) || found;
 }
 
 static bool check_refusals(Reading *reading)

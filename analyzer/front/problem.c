@@ -67,3 +67,10 @@ const char *problem_missing_header(Arena *arena, const Problem *problem)
         return NULL;
     return arena_strndup(arena, message + 1, (size_t)(end - message) - 1);
 }
+
+const char *problem_undecoded_file(Arena *arena, const Problem *problem)
+{
+    const char *start = strchr(problem->items[0].message, '\'');
+    const char *end = start ? strstr(start + 1, "', but encoding is not supported") : NULL;
+    return end ? arena_strndup(arena, start + 1, (size_t)(end - start) - 1) : NULL;
+}

@@ -19,5 +19,7 @@ Problems problems_parse(Arena *arena, const char *printed);
 
 /* The header that the error says is missing, or NULL. */
 const char *problem_missing_header(Arena *arena, const Problem *problem);
+/* The path of the file whose encoding the error says is unknown, or NULL. */
+const char *problem_undecoded_file(Arena *arena, const Problem *problem);
 
 #endif

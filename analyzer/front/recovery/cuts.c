@@ -69,7 +69,7 @@ static Span cut_launch(const Cut *cut, Span statement, size_t chevrons)
         (cut->error > statement.first && cut->error < chevrons))
         return replace(cut, statement, "", "");
     rewrite_replace(cut->rewrite, (Span){statement.first, statement.first}, "(void)");
-    return replace_unmarked(cut, (Span){chevrons, statement.end}, ";");
+    return replace_unmarked(cut, (Span){chevrons, statement.end}, ", " CUT_LAUNCH ";");
 }
 
 /* The variable stays, so that its uses do. It must not pass for a constant, since a template could

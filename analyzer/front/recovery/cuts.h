@@ -8,6 +8,9 @@
  * a function. A kernel that reaches one is lost. */
 #define CUT_MARKER "warplint.cut "
 
+/* Follows a kernel's name where that is all that is left of its launch. */
+#define CUT_LAUNCH "\"warplint.launch\""
+
 /* Each cut can uncover new errors, so those that keep coming are cut more deeply. */
 typedef enum { CUT_STATEMENT, CUT_BODY, CUT_DECLARATION } CutDepth;
 

@@ -178,7 +178,8 @@ static void note_casualties(const Round *round, const Rewrite *rewrite, Span rem
     Recovery *recovery = round->recovery;
     const Outline *outline = &rewrite->outline;
     for (size_t i = removed.first; i < removed.end; i++) {
-        if (i > removed.first && outline_find_launch(outline, (Span){i, i + 3}) == i)
+        if (i > removed.first && (outline_find_launch(outline, (Span){i, i + 3}) == i ||
+                                  outline_is(outline, i + 1, CUT_LAUNCH)))
             VEC_PUSH(round->arena, &recovery->launches,
                      casualty_at(round, rewrite, outline_name_before(outline, i)));
         if (!outline_is(outline, i, "__global__"))
