@@ -125,7 +125,7 @@ static Tier tier_needed(const Reading *reading)
     /* What clang lists as included stops short at a missing header. */
     bool clashed = !lacks_a_header(reading) &&
                    precompiled_clashed(reading->front->arena, &reading->precompiled,
-                                       &reading->front->survey, compilation);
+                                       &reading->front->survey, compilation, reading->front->tree);
     return clashed ? tier + 1 : tier;
 }
 

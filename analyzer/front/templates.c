@@ -2,6 +2,7 @@
  * Lines that bring errors are taken out again, so that they cost nothing but themselves. */
 #include "front/templates.h"
 
+#include <llvm-c/Core.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -106,7 +107,21 @@ static bool is_requested(const Requests *requests, const Definition *definition)
     return definition->requested != NULL;
 }
 
-static Requests gather_requests(Arena *arena, const Survey *survey, const Definitions *definitions)
+/* A launch with an error instantiates nothing in the tree, but may have been mended for the IR. */
+static bool is_in_module(LLVMModuleRef llvm, const Definition *definition)
+{
+    for (LLVMValueRef function = LLVMGetFirstFunction(llvm); function;
+         function = LLVMGetNextFunction(function)) {
+        size_t length = 0;
+        if (LLVMGetDebugLocLine(function) == definition->at.line &&
+            strstr(LLVMGetValueName2(function, &length), definition->name))
+            return true;
+    }
+    return false;
+}
+
+static Requests gather_requests(Arena *arena, const Survey *survey, const Definitions *definitions,
+                                LLVMModuleRef llvm)
 {
     Requests requests = {0};
     const Strings *configured = &survey->sources->job->instantiations;
@@ -118,7 +133,8 @@ static Requests gather_requests(Arena *arena, const Survey *survey, const Defini
         Definition *definition = definitions->kernels.items[i];
         if (!definition->is_template || definition->instantiations > 0 ||
             definition->specialisations > 0 || is_requested(&requests, definition) ||
-            search_is_system_file(survey->search, definition->at.file))
+            search_is_system_file(survey->search, definition->at.file) ||
+            is_in_module(llvm, definition))
             continue;
         Parameters parameters = parameters_of(arena, definition);
         for (size_t p = 0; p < parameters.required.count; p++)
@@ -213,7 +229,7 @@ void templates_instantiate(const Compiler *compiler, const Survey *survey, const
                            const Definitions *definitions, Compilation *compilation)
 {
     Arena *arena = compiler->arena;
-    Requests requests = gather_requests(arena, survey, definitions);
+    Requests requests = gather_requests(arena, survey, definitions, compilation->llvm);
     Source *main_file = sources_get(survey->sources, compiler->job->path);
     Text original = main_file->text;
     while (count_live(&requests) > 0) {

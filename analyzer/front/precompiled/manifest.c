@@ -8,7 +8,7 @@
 #include "front/source/tokens.h"
 #include "front/stamp.h"
 
-enum { INPUT_BITS = 16, DEFINES_FLAG = 1 << INPUT_BITS, WORD_SHIFT = INPUT_BITS + 1 };
+enum { INPUT_BITS = 16, MOST_INPUTS = 1 << INPUT_BITS, WORD_SHIFT = INPUT_BITS + 2 };
 
 /* On disk, followed by the mentions, the inclusions, and both paths of each input. */
 typedef struct {
@@ -35,6 +35,11 @@ size_t manifest_find(Arena *arena, const Manifest *manifest, const char *path)
     return index ? *index : MANIFEST_NO_INPUT;
 }
 
+static uint64_t first_mention(uint64_t word, MentionKind kind)
+{
+    return (word >> WORD_SHIFT << WORD_SHIFT) | ((uint64_t)kind << INPUT_BITS);
+}
+
 static void add_mentions(Arena *arena, Manifest *manifest, size_t input)
 {
     Arena *scratch = arena_new();
@@ -46,8 +51,11 @@ static void add_mentions(Arena *arena, Manifest *manifest, size_t input)
     bool defines = false;
     for (Token token; lexer_next(&lexer, &token);) {
         if (token.kind == TOKEN_WORD && !after_hash) {
-            uint64_t word = token_hash(token.start, token.length) >> WORD_SHIFT << WORD_SHIFT;
-            uint64_t mention = word | (defines ? DEFINES_FLAG : 0) | input;
+            bool call = token.in_directive || lexer.at[strspn(lexer.at, " \t\r\n")] == '(';
+            MentionKind kind = call ? MENTION_CALL : MENTION_PLAIN;
+            uint64_t mention = first_mention(token_hash(token.start, token.length),
+                                             defines ? MENTION_DEFINITION : kind) |
+                               input;
             if ((*intmap_slot(scratch, &seen, mention))++ == 0)
                 VEC_PUSH(arena, &manifest->mentions, mention);
         }
@@ -73,7 +81,7 @@ Manifest manifest_from_trace(Arena *arena, const char *trace)
     Manifest manifest = {0};
     VEC(uint32_t) open = {0};
     Strings lines = text_split(arena, trace, '\n');
-    for (size_t i = 0; i < lines.count && manifest.found.count < DEFINES_FLAG; i++) {
+    for (size_t i = 0; i < lines.count && manifest.found.count < MOST_INPUTS; i++) {
         size_t depth = strspn(lines.items[i], ".");
         if (depth == 0 || depth > open.count + 1 || lines.items[i][depth] != ' ')
             continue;
@@ -190,14 +198,14 @@ void manifest_reach(const Manifest *manifest, size_t input, Bitset *reached)
         manifest_reach(manifest, items[i].to, reached);
 }
 
-bool manifest_mentions(const Manifest *manifest, uint64_t word, bool defining, Bitset *inputs)
+bool manifest_mentions(const Manifest *manifest, uint64_t word, MentionKind kind, Bitset *inputs)
 {
     const uint64_t *items = manifest->mentions.items;
     size_t count = manifest->mentions.count;
-    uint64_t key = (word >> WORD_SHIFT << WORD_SHIFT) | (defining ? DEFINES_FLAG : 0);
+    uint64_t key = first_mention(word, kind);
     size_t first = lower_bound(&key, items, count, sizeof key, compare_mentions);
     size_t i = first;
     for (; i < count && items[i] >> WORD_SHIFT == word >> WORD_SHIFT; i++)
-        bitset_add(inputs, items[i] & (DEFINES_FLAG - 1));
+        bitset_add(inputs, items[i] & (MOST_INPUTS - 1));
     return i > first;
 }

@@ -11,6 +11,13 @@
 enum { MANIFEST_PRELUDE = 0 }; /* the first input */
 #define MANIFEST_NO_INPUT SIZE_MAX
 
+/* Each also counts as those before it. */
+typedef enum {
+    MENTION_PLAIN,
+    MENTION_CALL, /* before a parenthesis or in a directive, where any macro of that name matters */
+    MENTION_DEFINITION,
+} MentionKind;
+
 typedef struct {
     uint32_t from, to;
 } Inclusion;
@@ -21,7 +28,7 @@ typedef struct {
     Strings found, resolved;   /* by input: its path as clang found it, and in truth */
     Map inputs;                /* from either path to its place in `found` */
     VEC(Inclusion) inclusions; /* by `from` */
-    VEC(uint64_t) mentions;    /* sorted: a word's hash, whether it is #defined, and the input */
+    VEC(uint64_t) mentions;    /* sorted: a word's hash, a MentionKind, and the input */
 } Manifest;
 
 /* `trace` is what clang's -H printed while it precompiled. */
@@ -33,8 +40,8 @@ bool manifest_read(Arena *arena, const char *path, Manifest *manifest);
 size_t manifest_find(Arena *arena, const Manifest *manifest, const char *path);
 /* Adds the input and all that it includes. */
 void manifest_reach(const Manifest *manifest, size_t input, Bitset *reached);
-/* Adds the inputs that mention the word, given by its token_hash, or only those that #define it.
+/* Adds the inputs that mention the word, given by its token_hash, in at least this way.
  * Returns whether there are any. */
-bool manifest_mentions(const Manifest *manifest, uint64_t word, bool defining, Bitset *inputs);
+bool manifest_mentions(const Manifest *manifest, uint64_t word, MentionKind kind, Bitset *inputs);
 
 #endif

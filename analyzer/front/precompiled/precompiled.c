@@ -1,7 +1,7 @@
 /* A precompiled header differs from plain inclusion in two ways, and each has its checks.
  *
- * Its headers are read earlier, without the user's macros and include folders. So before compiling:
- * no header may mention a macro that the user sets before including it, or be hidden by a file in
+ * Its headers are read earlier, without the user's macros and include folders. So no header
+ * may mention a macro that the user sets before including it, or be hidden by a file in
  * the user's folders. A -D that matters becomes part of the precompiled header instead.
  *
  * It may hold extra headers, which the file never asks for. So after compiling: the file may not
@@ -14,6 +14,7 @@
 #include <llvm-c/Core.h>
 
 #include "front/precompiled/store.h"
+#include "front/source/conditions.h"
 #include "front/source/tokens.h"
 
 static Bitset no_inputs(Arena *arena, const Manifest *manifest)
@@ -46,6 +47,18 @@ static bool includes_from(const Survey *survey, const char *prefix)
     return false;
 }
 
+/* C's headers and their C++ wrappers are left out, so that more files want the same set. */
+static bool is_slow_to_parse(const char *header)
+{
+    static const char *const prefixes[] = {"chrono",  "complex", "cooperative_groups",
+                                           "cub/",    "cuda/",   "cuda_bf",
+                                           "cuda_fp", "mma.h",   "thrust/"};
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (text_starts_with(header, prefixes[i]))
+            return true;
+    return header[0] != 'c' && !strchr(header, '.');
+}
+
 /* False if the tier would leave the bulk of the file's headers to be parsed. */
 static bool headers_of_tier(Arena *arena, const Survey *survey, Tier tier, Strings *headers)
 {
@@ -58,9 +71,10 @@ static bool headers_of_tier(Arena *arena, const Survey *survey, Tier tier, Strin
     }
     for (size_t i = 0; tier == TIER_OWN && i < survey->directives.count; i++) {
         const Directive *directive = &survey->directives.items[i];
-        if (directive->path && directive->certain && !strings_contain(headers, directive->name))
+        if (directive->path && directive->certain && is_slow_to_parse(directive->name))
             VEC_PUSH(arena, headers, directive->name);
     }
+    strings_sort_unique(headers);
     return true;
 }
 
@@ -86,7 +100,7 @@ static Strings relevant_flags(const Compiler *compiler, const Manifest *manifest
                               : text_starts_with(flag, "-std=");
         if (macro && manifest && !relevant) {
             Bitset mentioning = no_inputs(compiler->arena, manifest);
-            manifest_mentions(manifest, token_hash(macro, length), false, &mentioning);
+            manifest_mentions(manifest, token_hash(macro, length), MENTION_PLAIN, &mentioning);
             relevant = overlap(&mentioning, used);
         }
         if (relevant)
@@ -95,27 +109,48 @@ static Strings relevant_flags(const Compiler *compiler, const Manifest *manifest
     return flags;
 }
 
-/* Follows the directives in order, and leaves in `used` the inputs that they may reach. */
+/* Whether a macro is set before the inclusion of a header that mentions it. Only the `counted`
+ * directives are looked at. */
 static bool macro_comes_too_late(Arena *arena, const Manifest *manifest, const Survey *survey,
-                                 Bitset *used)
+                                 const Bitset *counted)
 {
     Bitset affected = no_inputs(arena, manifest);
     Bitset before = no_inputs(arena, manifest);
-    *used = prelude_inputs(arena, manifest);
-    for (size_t i = 0; i < survey->directives.count; i++) {
+    Bitset reached = prelude_inputs(arena, manifest);
+    for (size_t i = bitset_next(counted, 0); i != BITSET_END; i = bitset_next(counted, i + 1)) {
         const Directive *directive = &survey->directives.items[i];
         if (!directive->path) {
-            uint64_t macro = token_hash(directive->name, strlen(directive->name));
-            manifest_mentions(manifest, macro, false, &affected);
+            manifest_mentions(manifest, token_hash(directive->name, strlen(directive->name)),
+                              directive->takes_arguments ? MENTION_CALL : MENTION_PLAIN, &affected);
             continue;
         }
-        bitset_assign(&before, used);
-        manifest_reach(manifest, manifest_find(arena, manifest, directive->path), used);
-        for (size_t w = 0; w < used->word_count; w++)
-            if (used->words[w] & ~before.words[w] & affected.words[w])
+        bitset_assign(&before, &reached);
+        manifest_reach(manifest, manifest_find(arena, manifest, directive->path), &reached);
+        for (size_t w = 0; w < reached.word_count; w++)
+            if (reached.words[w] & ~before.words[w] & affected.words[w])
                 return true;
     }
     return false;
+}
+
+static Bitset certain_directives(Arena *arena, const Survey *survey)
+{
+    Bitset certain = bitset_new(arena, survey->directives.count);
+    for (size_t i = 0; i < survey->directives.count; i++)
+        if (survey->directives.items[i].certain)
+            bitset_add(&certain, i);
+    return certain;
+}
+
+static Bitset possible_inputs(Arena *arena, const Manifest *manifest, const Survey *survey)
+{
+    Bitset inputs = prelude_inputs(arena, manifest);
+    for (size_t i = 0; i < survey->directives.count; i++)
+        if (survey->directives.items[i].path)
+            manifest_reach(manifest,
+                           manifest_find(arena, manifest, survey->directives.items[i].path),
+                           &inputs);
+    return inputs;
 }
 
 static bool is_hidden_or_replaced(Arena *arena, const Manifest *manifest, const Survey *survey)
@@ -135,13 +170,14 @@ static const char *try_tier(const Compiler *compiler, const Survey *survey, Tier
     if (!headers_of_tier(arena, survey, tier, &headers))
         return NULL;
     Strings flags = relevant_flags(compiler, NULL, NULL);
+    Bitset certain = certain_directives(arena, survey);
     /* A macro may bring in headers that mention further ones. */
     for (size_t round = 0; round <= compiler->preprocessor.count; round++) {
         const char *path = store_obtain(compiler, &headers, &flags, manifest);
-        Bitset used;
-        if (!path || macro_comes_too_late(arena, manifest, survey, &used) ||
+        if (!path || macro_comes_too_late(arena, manifest, survey, &certain) ||
             is_hidden_or_replaced(arena, manifest, survey))
             return NULL;
+        Bitset used = possible_inputs(arena, manifest, survey);
         Strings needed = relevant_flags(compiler, manifest, &used);
         bool complete = true;
         for (size_t i = 0; i < needed.count; i++)
@@ -185,7 +221,7 @@ static bool mentions_extra_macro(Arena *arena, const Manifest *manifest, const S
 {
     Bitset defining = no_inputs(arena, manifest);
     for (size_t i = 0; i < survey->words.count; i++) {
-        if (!manifest_mentions(manifest, survey->words.items[i], true, &defining))
+        if (!manifest_mentions(manifest, survey->words.items[i], MENTION_DEFINITION, &defining))
             continue;
         if (!overlap(&defining, used))
             return true;
@@ -226,7 +262,7 @@ static bool holds_extra_code(Arena *arena, const Manifest *manifest, LLVMModuleR
 }
 
 bool precompiled_clashed(Arena *arena, const Precompiled *precompiled, const Survey *survey,
-                         const Compilation *compilation)
+                         const Compilation *compilation, CXTranslationUnit tree)
 {
     if (precompiled->tier >= TIER_PRELUDE)
         return false;
@@ -237,7 +273,9 @@ bool precompiled_clashed(Arena *arena, const Precompiled *precompiled, const Sur
         if (error_involves_header(arena, manifest, &compilation->problems.items[i], &used,
                                   &prelude))
             return true;
-    return mentions_extra_macro(arena, manifest, survey, &used) ||
+    Bitset active = conditions_active_directives(arena, survey, tree, &compilation->headers);
+    return macro_comes_too_late(arena, manifest, survey, &active) ||
+           mentions_extra_macro(arena, manifest, survey, &used) ||
            (compilation->llvm && holds_extra_code(arena, manifest, compilation->llvm, &used));
 }
 

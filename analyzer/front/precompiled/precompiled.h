@@ -8,7 +8,7 @@
 /* From the most widely shared to the safest. */
 typedef enum {
     TIER_POPULAR, /* a fixed set of headers, more than the file asks for */
-    TIER_OWN,     /* those that the file is certain to include */
+    TIER_OWN,     /* the slow ones that the file is certain to include */
     TIER_PRELUDE, /* what comes before every file anyway */
     TIER_NONE,
 } Tier;
@@ -24,7 +24,7 @@ Precompiled precompiled_choose(const Compiler *compiler, const Survey *survey, T
 
 /* Whether the header may have had a hand in what came out, so that the next tier is needed. */
 bool precompiled_clashed(Arena *arena, const Precompiled *precompiled, const Survey *survey,
-                         const Compilation *compilation);
+                         const Compilation *compilation, CXTranslationUnit tree);
 
 /* Adds the inputs that the compilation would have read without the precompiled header. */
 void precompiled_list_used(Arena *arena, const Precompiled *precompiled,

@@ -14,7 +14,7 @@
 #include "front/precompiled/slim.h"
 #include "front/stamp.h"
 
-enum { FORMAT_VERSION = 2 };
+enum { FORMAT_VERSION = 3 };
 
 typedef struct {
     Strings arguments;

@@ -4,15 +4,10 @@
 #define WARPLINT_FRONT_RECOVERY_OUTLINE_H
 
 #include "base/loc.h"
+#include "front/source/conditions.h"
 #include "front/source/tokens.h"
 
 #define NO_TOKEN SIZE_MAX
-
-typedef struct {
-    uint32_t first, last;
-} LineRange;
-
-typedef VEC(LineRange) LineRanges;
 
 typedef struct {
     const Text *text;

@@ -24,35 +24,11 @@ typedef struct {
     VEC(Rewrite *) rewrites;
 } Round;
 
-static int compare_ranges(const void *a, const void *b)
-{
-    return COMPARE(((const LineRange *)a)->first, ((const LineRange *)b)->first);
-}
-
-static LineRanges switched_off_lines(const Round *round, const Source *source)
-{
-    LineRanges lines = {0};
-    CXFile file = round->tree ? clang_getFile(round->tree, source->path) : NULL;
-    if (!file)
-        return lines;
-    CXSourceRangeList *ranges = clang_getSkippedRanges(round->tree, file);
-    for (unsigned i = 0; i < ranges->count; i++) {
-        LineRange range;
-        clang_getFileLocation(clang_getRangeStart(ranges->ranges[i]), NULL, &range.first, NULL,
-                              NULL);
-        clang_getFileLocation(clang_getRangeEnd(ranges->ranges[i]), NULL, &range.last, NULL, NULL);
-        VEC_PUSH(round->arena, &lines, range);
-    }
-    clang_disposeSourceRangeList(ranges);
-    VEC_SORT(&lines, compare_ranges);
-    return lines;
-}
-
 static Rewrite *rewrite_of(Round *round, Source *source)
 {
     Rewrite *rewrite = map_get(&round->by_path, source->path);
     if (!rewrite) {
-        LineRanges switched_off = switched_off_lines(round, source);
+        LineRanges switched_off = conditions_switched_off(round->arena, round->tree, source);
         rewrite = ARENA_NEW(round->arena, Rewrite);
         *rewrite = rewrite_new(round->arena, source, &switched_off);
         map_put(round->arena, &round->by_path, source->path, rewrite);

@@ -101,7 +101,9 @@ static bool include(const Reader *reader, const Lookup *lookup)
     bool is_users = false;
     const char *path = find_header(reader, lookup, &is_users);
     if (path && !is_users) {
-        VEC_PUSH(reader->arena, &survey->directives, (Directive){lookup->name, path, certain});
+        VEC_PUSH(
+            reader->arena, &survey->directives,
+            (Directive){lookup->name, path, certain, false, reader->source, reader->lexer.line});
         return true;
     }
     if (!path)
@@ -165,7 +167,8 @@ static void read_directive(Reader *reader)
                lexer_next_in_directive(&reader->lexer, &name)) {
         note_word(reader, &name);
         VEC_PUSH(reader->arena, &reader->survey->directives,
-                 (Directive){token_text(reader->arena, &name), NULL, is_certain(reader)});
+                 (Directive){token_text(reader->arena, &name), NULL, is_certain(reader),
+                             name.start[name.length] == '(', reader->source, name.line});
     }
     reader->past_the_start |= !token_is(&keyword, "pragma");
 }

@@ -11,6 +11,9 @@ typedef struct {
     const char *name; /* of the macro, or of the header as it is written */
     const char *path; /* where the header was found; NULL for a macro */
     bool certain;     /* under no condition, and outside all braces */
+    bool takes_arguments;
+    const Source *source;
+    uint32_t line;
 } Directive;
 
 typedef struct {

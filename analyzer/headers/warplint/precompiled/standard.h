@@ -1,11 +1,10 @@
 // The headers that most CUDA files include some of. They are precompiled once and serve all of those
-// files; analyzer/front/precompiled makes sure that the surplus changes nothing.
+// files; analyzer/front/precompiled makes sure that the surplus changes nothing. cuda.h and
+// the libraries are left out because helper headers test for their macros.
 #pragma once
 #pragma clang system_header
 
 #include <cooperative_groups.h>
-#include <cublas_v2.h>
-#include <cuda.h>
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 #include <cuda_runtime.h>
