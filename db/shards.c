@@ -1,6 +1,6 @@
 /* Joining the shards of a run into the run that one machine would have made.
  *
- * Shards belong together if they agree on the commit, the paths, the GPUs, the versions and the
+ * Shards belong together if they agree on the commit, the paths, the options, the versions and the
  * number of shards. Where a job was run again, its latest shard counts. */
 #include "base/text.h"
 #include "db/internal.h"
@@ -11,41 +11,47 @@ enum { MOST_SHARDS = 100000 };
 typedef struct {
     const char *commit;
     size_t shard_count;
-    int64_t *latest; /* the id of each shard's run, or 0 */
+    int64_t *latest;   /* the id of each shard's run, or 0 */
+    const char **gpus; /* of each of those */
+    bool ambiguous;    /* a shard is there for two different lists of GPUs */
     VEC(int64_t) all;
     Strings origins;
 } ShardSet;
 
 typedef VEC(ShardSet *) ShardSets;
 
-static ShardSets find_sets(Arena *arena, Sql *sql)
+static const char select_shards[] =
+    "SELECT id, origins, commit_hash, gpus, CAST(shard AS INTEGER),"
+    " CAST(substr(shard, instr(shard, '/') + 1) AS INTEGER),"
+    " quote(commit_hash) || quote(scope) || quote(version) || quote(llvm_version) || staged ||"
+    " substr(shard, instr(shard, '/')) || quote(CASE WHEN ? THEN gpus END)"
+    " FROM stored_runs WHERE shard IS NOT NULL ORDER BY time, id";
+
+static ShardSets find_sets(Arena *arena, Sql *sql, bool by_gpus)
 {
     ShardSets sets = {0};
     Map by_key = {0};
-    sqlite3_stmt *row = sql_query(
-        sql,
-        "SELECT id, origins, commit_hash, CAST(shard AS INTEGER),"
-        " CAST(substr(shard, instr(shard, '/') + 1) AS INTEGER) AS shard_count,"
-        " quote(commit_hash) || quote(scope) || quote(version) || quote(llvm_version) || staged ||"
-        " quote(gpus) || substr(shard, instr(shard, '/'))"
-        " FROM stored_runs WHERE shard IS NOT NULL ORDER BY time, id",
-        NULL);
+    sqlite3_stmt *row = sql_query(sql, select_shards, SQL_VALUES(sql_integer(by_gpus)));
     while (sql_next_row(sql, row)) {
-        int64_t index = sqlite3_column_int64(row, 3);
-        int64_t count = sqlite3_column_int64(row, 4);
-        if (index < 1 || index > count || count > MOST_SHARDS)
+        size_t index = (size_t)sqlite3_column_int64(row, 4) - 1;
+        size_t count = (size_t)sqlite3_column_int64(row, 5);
+        const char *key = sql_column_text(arena, row, 6);
+        if (index >= count || count > MOST_SHARDS)
             continue;
-        const char *key = sql_column_text(arena, row, 5);
         ShardSet *set = map_get(&by_key, key);
         if (!set) {
             set = ARENA_NEW(arena, ShardSet);
-            *set = (ShardSet){sql_column_text(arena, row, 2), (size_t)count,
-                              ARENA_ARRAY(arena, int64_t, (size_t)count)};
+            *set = (ShardSet){sql_column_text(arena, row, 2), count,
+                              ARENA_ARRAY(arena, int64_t, count),
+                              ARENA_ARRAY(arena, const char *, count)};
             map_put(arena, &by_key, key, set);
             VEC_PUSH(arena, &sets, set);
         }
-        set->latest[index - 1] = sqlite3_column_int64(row, 0);
-        VEC_PUSH(arena, &set->all, sqlite3_column_int64(row, 0));
+        const char *gpus = sql_column_text(arena, row, 3);
+        set->ambiguous |= set->latest[index] && !text_equal(set->gpus[index], gpus);
+        set->gpus[index] = gpus;
+        set->latest[index] = sqlite3_column_int64(row, 0);
+        VEC_PUSH(arena, &set->all, set->latest[index]);
         VEC_PUSH(arena, &set->origins, sql_column_text(arena, row, 1));
     }
     return sets;
@@ -59,7 +65,7 @@ static const char *missing_text(Arena *arena, const ShardSet *set)
         if (set->latest[i] == 0)
             VEC_PUSH(arena, &missing, arena_printf(arena, "%zu/%zu", i + 1, set->shard_count));
     if (missing.count == 0)
-        return NULL;
+        return set->ambiguous ? "shards for different GPUs were left apart" : NULL;
     return arena_printf(arena, "the run%s%.7s lacks shard%s %s", set->commit ? " of " : "",
                         set->commit ? set->commit : "", text_plural(missing.count),
                         text_join(arena, &missing, ", "));
@@ -92,7 +98,7 @@ static Findings worst_of_each(Arena *arena, Findings *findings)
     return kept;
 }
 
-static void add_shard(Arena *arena, Run *whole, Map *paths, const Run *shard)
+static void add_shard(Arena *arena, Run *whole, Map *paths, Map *gpus, const Run *shard)
 {
     Map own = {0};
     for (size_t i = 0; i < shard->files.count; i++) {
@@ -105,6 +111,9 @@ static void add_shard(Arena *arena, Run *whole, Map *paths, const Run *shard)
             VEC_PUSH(arena, &whole->kernels, shard->kernels.items[i]);
     for (size_t i = 0; i < shard->findings.count; i++)
         VEC_PUSH(arena, &whole->findings, shard->findings.items[i]);
+    for (size_t i = 0; i < shard->gpus.count; i++)
+        if (map_add(arena, gpus, shard->gpus.items[i].name))
+            VEC_PUSH(arena, &whole->gpus, shard->gpus.items[i]);
     whole->suppressed += shard->suppressed;
     whole->baselined += shard->baselined;
     whole->info.dirty |= shard->info.dirty;
@@ -116,11 +125,12 @@ static void add_shard(Arena *arena, Run *whole, Map *paths, const Run *shard)
 
 static Run whole_of(Arena *arena, const Run *shards, size_t count)
 {
-    Run whole = {.info = shards->info, .root = shards->root, .gpus = shards->gpus};
+    Run whole = {.info = shards->info, .root = shards->root};
     whole.info.shard = NULL;
     Map paths = {0};
+    Map gpus = {0};
     for (size_t i = 0; i < count; i++)
-        add_shard(arena, &whole, &paths, &shards[i]);
+        add_shard(arena, &whole, &paths, &gpus, &shards[i]);
     whole.findings = worst_of_each(arena, &whole.findings);
     run_merge_duplicates(arena, &whole);
     return whole;
@@ -141,18 +151,29 @@ static void join(Store *store, const ShardSet *set)
     arena_free(arena);
 }
 
-bool store_join_shards(Arena *arena, Store *store, MergeOutcome *outcome, Error *error)
+/* Returns what is wrong with the sets that were not joined. */
+static Strings join_sets(Arena *arena, Store *store, bool by_gpus, MergeOutcome *outcome)
 {
-    sql_script(&store->sql, "BEGIN IMMEDIATE");
-    ShardSets sets = find_sets(arena, &store->sql);
+    Strings problems = {0};
+    ShardSets sets = find_sets(arena, &store->sql, by_gpus);
     for (size_t i = 0; i < sets.count; i++) {
         const char *missing = missing_text(arena, sets.items[i]);
         if (missing) {
-            VEC_PUSH(arena, &outcome->missing_shards, missing);
+            VEC_PUSH(arena, &problems, missing);
         } else {
             join(store, sets.items[i]);
             outcome->joined_runs++;
         }
     }
+    return problems;
+}
+
+bool store_join_shards(Arena *arena, Store *store, MergeOutcome *outcome, Error *error)
+{
+    sql_script(&store->sql, "BEGIN IMMEDIATE");
+    /* A job matrix may have a set for each GPU. But the shards of one set can differ too, since
+     * each has the GPUs that the build names for its own files, and an empty one has none. */
+    join_sets(arena, store, true, outcome);
+    outcome->missing_shards = join_sets(arena, store, false, outcome);
     return sql_finish(&store->sql, error);
 }

@@ -1,0 +1,120 @@
+"""The ready CI files: actionlint accepts them, and their commands do what they say."""
+
+import importlib.util
+import json
+import os
+import re
+import shutil
+import subprocess
+import unittest
+
+from harness import ROOT, TESTDATA, WARPLINT, ScratchTest
+
+FILES = ROOT / "docs" / "ci"
+
+
+def load(name):
+    return importlib.import_module("yaml").safe_load((FILES / name).read_text())
+
+
+@unittest.skipUnless(shutil.which("actionlint"), "actionlint is not on PATH")
+class Lint(unittest.TestCase):
+    def test_actionlint_accepts_the_workflows(self):
+        done = subprocess.run(["actionlint", *FILES.glob("github*.yml")], capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+
+@unittest.skipUnless(importlib.util.find_spec("yaml"), "PyYAML is not installed")
+class Commands(ScratchTest):
+    """A push to main, and then a pull request with a regression, in one checkout that keeps the
+    history as the CI's cache would."""
+
+    def setUp(self):
+        super().setUp()
+        self.top = self.folder
+        # What gets installed is a stand-in for warplint's repository, whose build is this one.
+        self.folder = self.top / "warplint"
+        script = f'#!/bin/sh\ncd "$(dirname "$0")/.." && mkdir build && ln -s "{WARPLINT}" build && build/warplint "$@"\n'
+        self.write("tools/run", script).chmod(0o755)
+        self.commit("A stand-in")
+        self.folder = self.top / "project"
+        self.base = self.change(2)
+        self.jobs = 0
+
+    def change(self, taps):
+        source = (TESTDATA / "history" / "blur.cu").read_text()
+        self.write("blur.cu", f"#define TAPS {taps}\n#define TILE 1\n#define EXTRA\n{source}")
+        self.write(".gitignore", "shards\nwarplint-reports\n")
+        return self.commit(f"Use {taps} taps")
+
+    def shell(self, script, variables):
+        environment = os.environ | {"WARPLINT_REPOSITORY": str(self.top / "warplint")} | variables
+        done = subprocess.run(["bash", "-ec", script], cwd=self.folder, env=environment, capture_output=True, check=False)
+        self.assertIn(done.returncode, (0, 1), done.stderr)
+        return done.returncode
+
+    def run_github_job(self, job, event, context):
+        """Return the names of the steps that failed, and the job's summary."""
+        self.jobs += 1
+        temporary = self.top / f"job{self.jobs}"
+        temporary.mkdir()
+        path, summary = temporary / "path", temporary / "summary"
+        path.touch()
+        summary.touch()
+        context = context | {"github.event.pull_request.base.sha": self.base}
+        failed = []
+        for step in job["steps"]:
+            wanted = re.search(r"event_name == '(\w+)'", step.get("if", ""))
+            if "run" not in step or (wanted and wanted[1] != event) or step["run"].startswith("gh "):
+                continue
+            given = {name: value.strip("${} ") for name, value in (job.get("env", {}) | step.get("env", {})).items()}
+            variables = {name: str(context[value]) for name, value in given.items() if value in context} | {
+                "RUNNER_TEMP": str(temporary),
+                "GITHUB_PATH": str(path),
+                "GITHUB_STEP_SUMMARY": str(summary),
+                "PATH": ":".join([*path.read_text().split(), os.environ["PATH"]]),
+            }
+            if self.shell(step["run"], variables):
+                failed.append(step["name"])
+        return failed, summary.read_text()
+
+    def run_workflow(self, name, event):
+        shutil.rmtree(self.folder / "shards", ignore_errors=True)
+        *sharded, last = load(name)["jobs"].values()
+        for job in sharded:
+            shards = job["strategy"]["matrix"]["shard"]
+            for shard in shards:
+                failed, _ = self.run_github_job(job, event, {"matrix.shard": shard, "strategy.job-total": len(shards)})
+                self.assertEqual(failed, [])
+        return self.run_github_job(last, event, {})
+
+    def assert_both_runs_are_stored(self):
+        runs = json.loads(self.warplint("query", "--format", "json", "SELECT backfilled, shard FROM runs").stdout)
+        self.assertEqual(runs, 2 * [{"backfilled": 0, "shard": None}])
+        self.assertTrue((self.folder / "warplint-reports" / "warplint.html").exists())
+
+    def check_workflow(self, name):
+        failed, summary = self.run_workflow(name, "push")
+        self.assertEqual(failed, [])
+        self.assertIn("0 errors", summary)
+        self.change(64)
+        failed, summary = self.run_workflow(name, "pull_request")
+        self.assertEqual(failed, ["Compare with the base"])
+        self.assertIn("1 regression", summary.splitlines()[0])
+        self.assert_both_runs_are_stored()
+
+    def test_github(self):
+        self.check_workflow("github.yml")
+
+    def test_github_sharded(self):
+        self.check_workflow("github-sharded.yml")
+
+    def test_gitlab(self):
+        job = load("gitlab.yml")["warplint"]
+        script = "\n".join(job["before_script"] + job["script"])
+        self.assertEqual(self.shell(script, {"TMPDIR": str(self.top)}), 0)
+        self.change(64)
+        self.assertEqual(self.shell(script, {"TMPDIR": str(self.top), "CI_MERGE_REQUEST_DIFF_BASE_SHA": self.base}), 1)
+        for report in job["artifacts"]["reports"].values():
+            self.assertTrue((self.folder / report).exists(), report)
+        self.assert_both_runs_are_stored()

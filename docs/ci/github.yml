@@ -1,0 +1,83 @@
+# warplint on GitHub Actions. Save this as .github/workflows/warplint.yml, and set the repository
+# variable WARPLINT_REPOSITORY to the git URL of warplint.
+name: warplint
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+  pull-requests: write # for the comment
+  security-events: write # for code scanning
+
+jobs:
+  warplint:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the base commit is analysed if it is not stored yet
+
+      - name: Install warplint
+        env:
+          WARPLINT_REPOSITORY: ${{ vars.WARPLINT_REPOSITORY }}
+        run: |
+          git clone --quiet --depth 1 -- "$WARPLINT_REPOSITORY" "$RUNNER_TEMP/warplint"
+          "$RUNNER_TEMP/warplint/tools/run" --version
+          echo "$RUNNER_TEMP/warplint/build" >> "$GITHUB_PATH"
+
+      # A pull request starts from the history of main, and cannot change it.
+      - name: Restore the history
+        uses: actions/cache/restore@v4
+        with:
+          path: .warplint
+          key: warplint-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: warplint-
+
+      - name: Check
+        run: |
+          warplint check --format github \
+            --format sarif -o warplint-reports/warplint.sarif \
+            --format html -o warplint-reports/warplint.html \
+            --format markdown -o warplint-reports/summary.md
+
+      - name: Compare with the base
+        if: ${{ !cancelled() && github.event_name == 'pull_request' }}
+        env:
+          BASE: ${{ github.event.pull_request.base.sha }}
+        run: warplint diff "$BASE" HEAD --format markdown -o warplint-reports/summary.md
+
+      - name: Show the summary
+        if: ${{ !cancelled() }}
+        run: cat warplint-reports/summary.md >> "$GITHUB_STEP_SUMMARY"
+
+      - name: Comment on the pull request
+        if: ${{ !cancelled() && github.event_name == 'pull_request' }}
+        continue-on-error: true # a fork's token may not write
+        env:
+          GH_TOKEN: ${{ github.token }}
+          NUMBER: ${{ github.event.pull_request.number }}
+        run: gh pr comment "$NUMBER" --edit-last --create-if-none --body-file warplint-reports/summary.md
+
+      - name: Save the history
+        if: ${{ !cancelled() && github.event_name == 'push' }}
+        uses: actions/cache/save@v4
+        with:
+          path: .warplint
+          key: warplint-${{ github.run_id }}-${{ github.run_attempt }}
+
+      - name: Keep the reports
+        if: ${{ !cancelled() }}
+        uses: actions/upload-artifact@v4
+        with:
+          name: warplint
+          path: warplint-reports
+
+      - name: Send the findings to code scanning
+        if: ${{ !cancelled() }}
+        continue-on-error: true # not every repository has it
+        uses: github/codeql-action/upload-sarif@v3
+        with:
+          sarif_file: warplint-reports/warplint.sarif

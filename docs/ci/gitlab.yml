@@ -1,0 +1,39 @@
+# warplint on GitLab CI. Add this to .gitlab-ci.yml, and set the CI variable WARPLINT_REPOSITORY to
+# the git URL of warplint.
+warplint:
+  image: buildpack-deps:bookworm-scm # Debian 12 with git
+  variables:
+    GIT_DEPTH: "0" # the base commit is analysed if it is not stored yet
+  rules:
+    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+  cache:
+    key: warplint-history
+    paths: [.warplint]
+    when: always
+  resource_group: warplint-history # one job at a time, so that none overwrites another's runs
+  before_script:
+    - install=$(mktemp -d)
+    - git clone --quiet --depth 1 -- "$WARPLINT_REPOSITORY" "$install"
+    - '"$install/tools/run" --version'
+    - export PATH="$install/build:$PATH"
+  script:
+    - status=0
+    - >
+      warplint check --quiet --format text
+      --format gitlab -o warplint-reports/code-quality.json
+      --format junit -o warplint-reports/junit.xml
+      --format html -o warplint-reports/warplint.html
+      || status=$?
+    - |
+      if [ -n "${CI_MERGE_REQUEST_DIFF_BASE_SHA:-}" ]; then
+        warplint diff "$CI_MERGE_REQUEST_DIFF_BASE_SHA" HEAD || status=$?
+      fi
+    - exit "$status"
+  artifacts:
+    when: always
+    expose_as: warplint report
+    paths: [warplint-reports/warplint.html]
+    reports:
+      codequality: warplint-reports/code-quality.json
+      junit: warplint-reports/junit.xml
