@@ -16,6 +16,10 @@ void store_delete_run(Store *store, int64_t id);
 /* Reads a run within the open transaction; false if there is none with this id. */
 bool store_read_run(Arena *arena, Store *store, int64_t id, Run *run);
 
+/* Joins each complete set of shards, and returns how many there were. `missing` says what the other
+ * sets lack, for those with one of the `origins`; for all, if that is empty. */
+size_t store_join_shards(Arena *arena, Store *store, const Map *origins, Strings *missing);
+
 /* The run's GPUs that are not rows of the table, as JSON; NULL if there are none. */
 const char *custom_gpus_encode(Arena *arena, const Run *run);
 /* Fills run->gpus. A name that neither `custom` nor the table has is left out. */

@@ -36,7 +36,7 @@ static OriginList read_origins(Arena *arena, Sql *sql, const char *query)
 
 typedef VEC(int64_t) Ids;
 
-/* Copies the rows of the runs that bring a new origin. A joined run supersedes those of its shards
+/* Copies the rows of the runs that bring a new origin. A joined run supersedes those of its runs
  * that are here; they are returned. */
 static Ids copy_runs(Arena *arena, Sql *sql, MergeOutcome *outcome)
 {
@@ -104,12 +104,16 @@ static bool merge_one(Arena *arena, Store *store, const char *source, MergeOutco
     return sql_check(sql, error);
 }
 
-static bool is_sound(Arena *arena, const char *root, const char *path, Error *error)
+/* Also notes the origins of its runs. */
+static bool is_sound(Arena *arena, const char *root, const char *path, Map *origins, Error *error)
 {
     Store *source = store_open(arena, root, path, STORE_READ, error);
     if (!source)
         return false;
     schema_verify(&source->sql);
+    sqlite3_stmt *row = sql_query(&source->sql, "SELECT origins FROM stored_runs", NULL);
+    while (sql_next_row(&source->sql, row))
+        map_add(arena, origins, sql_column_text(arena, row, 0));
     bool ok = sql_check(&source->sql, error);
     store_close(source);
     return ok;
@@ -120,11 +124,12 @@ bool store_merge(Arena *arena, Store *store, const Strings *sources, MergeOutcom
 {
     *outcome = (MergeOutcome){0};
     Strings others = {0};
+    Map origins = {0};
     for (size_t i = 0; i < sources->count; i++) {
         const char *path = path_resolve(arena, sources->items[i]);
         if (text_equal(path, store->sql.path))
             continue;
-        if (!is_sound(arena, store->root, path, error))
+        if (!is_sound(arena, store->root, path, &origins, error))
             return false;
         VEC_PUSH(arena, &others, path);
     }
@@ -132,5 +137,7 @@ bool store_merge(Arena *arena, Store *store, const Strings *sources, MergeOutcom
     for (size_t i = 0; i < others.count; i++)
         if (!merge_one(arena, store, others.items[i], outcome, error))
             return false;
-    return store_join_shards(arena, store, outcome, error);
+    sql_script(&store->sql, "BEGIN IMMEDIATE");
+    outcome->joined_runs = store_join_shards(arena, store, &origins, &outcome->missing_shards);
+    return sql_finish(&store->sql, error);
 }

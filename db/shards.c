@@ -4,7 +4,6 @@
  * number of shards. Where a job was run again, its latest shard counts. */
 #include "base/text.h"
 #include "db/internal.h"
-#include "db/merge.h"
 
 enum { MOST_SHARDS = 100000 };
 
@@ -151,29 +150,32 @@ static void join(Store *store, const ShardSet *set)
     arena_free(arena);
 }
 
-/* Returns what is wrong with the sets that were not joined. */
-static Strings join_sets(Arena *arena, Store *store, bool by_gpus, MergeOutcome *outcome)
+static bool has_origin(const ShardSet *set, const Map *origins)
 {
-    Strings problems = {0};
-    ShardSets sets = find_sets(arena, &store->sql, by_gpus);
-    for (size_t i = 0; i < sets.count; i++) {
-        const char *missing = missing_text(arena, sets.items[i]);
-        if (missing) {
-            VEC_PUSH(arena, &problems, missing);
-        } else {
-            join(store, sets.items[i]);
-            outcome->joined_runs++;
-        }
-    }
-    return problems;
+    for (size_t i = 0; i < set->origins.count; i++)
+        if (map_get(origins, set->origins.items[i]))
+            return true;
+    return origins->count == 0;
 }
 
-bool store_join_shards(Arena *arena, Store *store, MergeOutcome *outcome, Error *error)
+size_t store_join_shards(Arena *arena, Store *store, const Map *origins, Strings *missing)
 {
-    sql_script(&store->sql, "BEGIN IMMEDIATE");
-    /* A job matrix may have a set for each GPU. But the shards of one set can differ too, since
-     * each has the GPUs that the build names for its own files, and an empty one has none. */
-    join_sets(arena, store, true, outcome);
-    outcome->missing_shards = join_sets(arena, store, false, outcome);
-    return sql_finish(&store->sql, error);
+    /* A job matrix may have a set for each GPU, so those come first. But the shards of one set can
+     * differ too: each has the GPUs that the build names for its own files, and an empty one none.
+     */
+    const bool by_gpus[] = {true, false};
+    size_t joined = 0;
+    for (size_t pass = 0; pass < COUNT_OF(by_gpus); pass++) {
+        ShardSets sets = find_sets(arena, &store->sql, by_gpus[pass]);
+        for (size_t i = 0; i < sets.count; i++) {
+            const char *lack = missing_text(arena, sets.items[i]);
+            if (!lack) {
+                join(store, sets.items[i]);
+                joined++;
+            } else if (!by_gpus[pass] && has_origin(sets.items[i], origins)) {
+                VEC_PUSH(arena, missing, lack);
+            }
+        }
+    }
+    return joined;
 }

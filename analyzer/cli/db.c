@@ -11,6 +11,7 @@
 enum { DAY_SECONDS = 24 * 60 * 60 };
 
 static const Option options[] = {
+    {"complete", 0, NULL, "merge: exit 2 if a shard is missing"},
     {"keep", 0, "N", "prune: keep only the latest N runs"},
     {"older-than", 0, "DAYS", "prune: also remove the runs of commits older than this"},
     {"dry-run", 'n', NULL, "prune: only say how many runs would go"},
@@ -31,7 +32,8 @@ static int merge(Arena *arena, const Arguments *arguments)
            text_plural(outcome.added_runs), outcome.known_runs, outcome.joined_runs);
     for (size_t i = 0; i < outcome.missing_shards.count; i++)
         fprintf(stderr, "warplint: %s\n", text_printable(arena, outcome.missing_shards.items[i]));
-    return EXIT_CLEAN;
+    bool lacking = outcome.missing_shards.count > 0 && option_given(arguments, "complete");
+    return lacking ? EXIT_TROUBLE : EXIT_CLEAN;
 }
 
 static int prune(Arena *arena, const Arguments *arguments)

@@ -72,7 +72,7 @@ jobs:
 
       - name: Merge and report
         run: |
-          warplint db merge shards/*.db
+          warplint db merge --complete shards/*.db
           warplint report HEAD --fail-on error --format github \
             --format html -o warplint-reports/warplint.html \
             --format markdown -o warplint-reports/summary.md

@@ -232,6 +232,7 @@ class StoredRuns(HistoryTest):
         for index, name in enumerate(shards, 1):
             self.store("--shard", f"{index}/{len(shards)}", "--db", name)
         self.assertIn("lacks shard 1/7", self.warplint("db", "merge", *shards[1:]).stderr)
+        self.succeed("db", "merge", "--complete", *shards[1:], status=2)
         self.assertIn("1 joined", self.succeed("db", "merge", *shards))
         self.assertIn("0 runs added", self.succeed("db", "merge", *shards))
         self.assertEqual(self.query("SELECT shard FROM runs"), [{"shard": None}])

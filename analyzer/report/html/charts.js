@@ -37,7 +37,7 @@ function rooflineDot(point, x, y, radius) {
 }
 
 function roofline(kernels, gpu) {
-  const [width, height, left, right, top, bottom] = [640, 360, 78, 628, 14, 320];
+  const [width, height, left, right, top, bottom] = [640, 360, 82, 620, 14, 320];
   const points = rooflinePoints(kernels, gpu);
   const roofs = Object.entries(gpu.roofs).filter(
     ([name]) => name === "fp32" || points.some((point) => point.launch.roof === name),
@@ -55,7 +55,7 @@ function roofline(kernels, gpu) {
     width,
     height,
     `Roofline of ${gpu.name}`,
-    xs.map((tick) => [rule("grid", x(tick), top, x(tick), bottom), caption(x(tick), bottom + 16, "middle", digits(tick))]),
+    xs.map((tick) => [rule("grid", x(tick), top, x(tick), bottom), caption(x(tick), bottom + 16, "middle", scaled(tick, ["", "k", "M", "G"]))]),
     ys.map((tick) => [rule("grid", left, y(tick), right, y(tick)), caption(left - 8, y(tick) + 4, "end", flopRate(tick))]),
     caption((left + right) / 2, height - 4, "middle", "FLOPs for each byte of DRAM traffic"),
     shape("polygon.area", { points: `${x(slopeStart)},${bottom} ${slope} ${knee} ${right},${y(largest(peaks))} ${right},${bottom}` }),

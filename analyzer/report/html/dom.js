@@ -48,7 +48,7 @@ function scaled(value, units) {
 const duration = (ns) => scaled(ns, ["ns", "\u00b5s", "ms", "s"]);
 const traffic = (bytes) => scaled(bytes, ["B", "kB", "MB", "GB", "TB", "PB"]);
 const flopRate = (gflops) => scaled(gflops * 1000, ["MFLOP/s", "GFLOP/s", "TFLOP/s", "PFLOP/s"]);
-const onChip = (bytes) => (bytes && bytes % 1024 === 0 ? `${bytes / 1024} KB` : `${whole(bytes)} B`);
+const onChip = (bytes) => (bytes % 1024 ? `${whole(bytes)} B` : bytes ? `${bytes / 1024} KB` : "0");
 
 // A figure is [value, low, high, basis], or null if it is unknown.
 const valueOf = (figure) => (figure ? figure[0] : null);

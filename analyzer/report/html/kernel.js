@@ -30,10 +30,10 @@ function sharedNote(kernel, launch) {
 
 function kernelTiles(kernel, launch) {
   const bound = launch.limits[0];
-  const blocks = launch.blocks && `${plural(launch.blocks[0], "block")} per SM, limited by ${launch.limiter}`;
+  const blocks = launch.blocks && `${plural(launch.blocks[0], "block")} per SM (${launch.limiter})`;
   return el(
     "div.tiles",
-    tile("Score", showFigure(launch.score, whole), "of 100: ideal over predicted time", scoreTone(valueOf(launch.score))),
+    tile("Score", showFigure(launch.score, whole), "ideal over predicted time", scoreTone(valueOf(launch.score))),
     tile("Predicted time", showFigure(launch.ns, duration), bound && `bound by ${limitTitle(bound[0])}`),
     tile("Registers", showFigure(kernel.registers, whole, true), kernel.measuredBy ?? rangeText(kernel.registers, whole)),
     tile("Occupancy", showFigure(launch.occupancy, percent), blocks),
@@ -110,7 +110,7 @@ function historyRow(point) {
 }
 
 function historyCard({ history }) {
-  if (history.length < 2) return card("History", null, el("p.dim", "No earlier run is stored. warplint history --backfill fills in the past."));
+  if (history.length < 2) return card("History", null, el("p.dim", "No earlier run is stored. ", el("code", "warplint history --backfill"), " fills in the past."));
   const titles = ["commit", "date", "registers", "spills", "time", ""].map((title, i) => el(i > 1 ? "th.number" : "th", title));
   const body = el("tbody");
   return card(
