@@ -16,7 +16,7 @@ static const double CLEAR_TIME_RATIO = 1.1;
 static const double CLEAR_SCORE_POINTS = 10;
 static const double CLEAR_ESTIMATED_REGISTERS = 8;
 /* A new block size rounds the grid differently. */
-static const double SAME_THREADS_SHARE = 0.05;
+static const double SAME_SIZE_SHARE = 0.05;
 
 Style shift_style(Shift shift)
 {
@@ -68,11 +68,19 @@ static bool same_arguments(const LaunchSetup *a, const LaunchSetup *b)
     return true;
 }
 
-static bool same_problem_size(const LaunchSetup *a, const LaunchSetup *b)
+static bool about_equal(double old, double new)
 {
-    double old = setup_grid_blocks(a) * setup_block_threads(a);
-    double new = setup_grid_blocks(b) * setup_block_threads(b);
-    return fabs(new - old) <= SAME_THREADS_SHARE * old && same_arguments(a, b);
+    return old > 0 && fabs(new - old) <= SAME_SIZE_SHARE * old;
+}
+
+/* Retuning changes how many threads share the work, but not the data that they touch. */
+static bool same_problem_size(const Launch *a, const Launch *b)
+{
+    return same_arguments(&a->setup, &b->setup) &&
+           (about_equal(setup_grid_blocks(&a->setup) * setup_block_threads(&a->setup),
+                        setup_grid_blocks(&b->setup) * setup_block_threads(&b->setup)) ||
+            about_equal(a->traffic.work.launch.touched.useful_bytes,
+                        b->traffic.work.launch.touched.useful_bytes));
 }
 
 /* Returns whether the kernel got clearly faster. */
@@ -129,7 +137,7 @@ static KernelChange judge_launch(Arena *arena, const Kernel *before, const Launc
         return change;
     judge_local_memory(arena, &change);
     if (old && new) {
-        bool faster = judge_speed(arena, &change, same_problem_size(&old->setup, &new->setup));
+        bool faster = judge_speed(arena, &change, same_problem_size(old, new));
         bool same_block = setup_block_threads(&old->setup) == setup_block_threads(&new->setup);
         judge_blocks(arena, &change, same_block, faster);
     }
@@ -139,7 +147,7 @@ static KernelChange judge_launch(Arena *arena, const Kernel *before, const Launc
 static bool same_launch(const Launch *a, const Launch *b)
 {
     return setup_block_threads(&a->setup) == setup_block_threads(&b->setup) &&
-           same_problem_size(&a->setup, &b->setup) &&
+           same_problem_size(a, b) &&
            a->setup.dynamic_shared_bytes.value == b->setup.dynamic_shared_bytes.value;
 }
 
