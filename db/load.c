@@ -9,7 +9,8 @@
 
 #define SELECT_RUNS                                                                                \
     "SELECT id, time, commit_hash, parent_hash, branch, subject, commit_time, commit_rank, dirty," \
-    " staged, version, llvm_version, nvcc_version, scope, shard, gpus, recipe, custom_gpus, suppressed,"   \
+    " staged, version, llvm_version, nvcc_version, scope, shard, gpus, options, custom_gpus, "     \
+    "suppressed,"                                                                                  \
     " baselined FROM stored_runs"
 
 enum { COLUMN_CUSTOM_GPUS = 17, COLUMN_SUPPRESSED, COLUMN_BASELINED };
@@ -36,7 +37,7 @@ static RunEntry read_entry(Arena *arena, sqlite3_stmt *row)
                           .scope = sql_column_text(arena, row, 13),
                           .shard = sql_column_text(arena, row, 14),
                       }};
-    entry.recipe = sql_column_text(arena, row, 16);
+    entry.info.options = sql_column_text(arena, row, 16);
     const char *gpus = sql_column_text(arena, row, 15);
     if (gpus && *gpus)
         entry.gpus = text_split(arena, gpus, ',');
@@ -131,7 +132,7 @@ static int64_t find_revision(Arena *arena, Store *store, const char *revision)
 static int64_t find_latest(Sql *sql)
 {
     /* A backfill stores old commits late, so the latest run is not the last one added. */
-    return sql_number(sql, "SELECT id FROM stored_runs ORDER BY recipe IS NOT NULL, time DESC, id DESC",
+    return sql_number(sql, "SELECT id FROM stored_runs ORDER BY backfilled, time DESC, id DESC",
                       NULL);
 }
 

@@ -12,8 +12,8 @@ static const char copy_contents[] = {
 
 static const char copy_run[] =
     "INSERT INTO main.stored_runs SELECT NULL, origins, time, commit_hash, parent_hash, branch,"
-    " subject, commit_time, commit_rank, dirty, staged, recipe, version, llvm_version,"
-    " nvcc_version, scope, shard, gpus, custom_gpus, suppressed, baselined"
+    " subject, commit_time, commit_rank, dirty, staged, backfilled, version, llvm_version,"
+    " nvcc_version, options, scope, shard, gpus, custom_gpus, suppressed, baselined"
     " FROM other.stored_runs WHERE id = ?";
 
 typedef struct {

@@ -26,7 +26,7 @@ typedef struct {
     Sql *sql;
     const Run *run;
     Unit *units; /* one for each of the run's files */
-    const char *recipe;
+    bool backfilled;
     VEC(int64_t) new_definitions;
 } Saver;
 
@@ -244,19 +244,19 @@ static int64_t save_run_row(Saver *saver, const char *origins)
     for (size_t i = 0; i < run->gpus.count; i++)
         VEC_PUSH(saver->arena, &gpus, run->gpus.items[i].name);
     bool dated = info->commit_time != 0;
-    sql_insert(saver->sql, "stored_runs",
-               SQL_VALUES(sql_null(), sql_text(origins), sql_integer(info->time),
-                          sql_text(info->commit), sql_text(info->parent), sql_text(info->branch),
-                          sql_text(info->subject),
-                          dated ? sql_integer(info->commit_time) : sql_null(),
-                          dated ? sql_integer(info->commit_rank) : sql_null(),
-                          info->commit || info->dirty ? sql_integer(info->dirty) : sql_null(),
-                          sql_integer(info->staged), sql_text(saver->recipe),
-                          sql_text(info->version), sql_text(info->llvm_version),
-                          sql_text(info->nvcc_version), sql_text(info->scope),
-                          sql_text(info->shard), sql_text(text_join(saver->arena, &gpus, ",")),
-                          sql_text(custom_gpus_encode(saver->arena, run)),
-                          sql_integer(run->suppressed), sql_integer(run->baselined)));
+    sql_insert(
+        saver->sql, "stored_runs",
+        SQL_VALUES(sql_null(), sql_text(origins), sql_integer(info->time), sql_text(info->commit),
+                   sql_text(info->parent), sql_text(info->branch), sql_text(info->subject),
+                   dated ? sql_integer(info->commit_time) : sql_null(),
+                   dated ? sql_integer(info->commit_rank) : sql_null(),
+                   info->commit || info->dirty ? sql_integer(info->dirty) : sql_null(),
+                   sql_integer(info->staged), sql_integer(saver->backfilled),
+                   sql_text(info->version), sql_text(info->llvm_version),
+                   sql_text(info->nvcc_version), sql_text(info->options), sql_text(info->scope),
+                   sql_text(info->shard), sql_text(text_join(saver->arena, &gpus, ",")),
+                   sql_text(custom_gpus_encode(saver->arena, run)), sql_integer(run->suppressed),
+                   sql_integer(run->baselined)));
     return sqlite3_last_insert_rowid(saver->sql->db);
 }
 
@@ -317,11 +317,11 @@ static bool brings_new_facts(const Saver *saver)
     return false;
 }
 
-bool store_add_past_run(Store *store, Run *run, const char *recipe, Error *error)
+static bool add_run(Store *store, Run *run, bool backfilled, Error *error)
 {
     Sql *sql = &store->sql;
     Saver saver = saver_new(store, run);
-    saver.recipe = recipe;
+    saver.backfilled = backfilled;
     /* Waiting for the disk takes longer than all the rest of a run that changed nothing. Such a run
      * is left to the system to write out, which only a loss of power can interrupt. */
     sql_script(sql, brings_new_facts(&saver) ? "PRAGMA synchronous = NORMAL"
@@ -338,5 +338,10 @@ bool store_add_past_run(Store *store, Run *run, const char *recipe, Error *error
 
 bool store_add_run(Store *store, Run *run, Error *error)
 {
-    return store_add_past_run(store, run, NULL, error);
+    return add_run(store, run, false, error);
+}
+
+bool store_add_past_run(Store *store, Run *run, Error *error)
+{
+    return add_run(store, run, true, error);
 }

@@ -23,7 +23,7 @@ static const char select_shards[] =
     "SELECT id, origins, commit_hash, gpus, CAST(shard AS INTEGER),"
     " CAST(substr(shard, instr(shard, '/') + 1) AS INTEGER),"
     " quote(commit_hash) || quote(scope) || quote(version) || quote(llvm_version) || staged ||"
-    " substr(shard, instr(shard, '/')) || quote(CASE WHEN ? THEN gpus END)"
+    " quote(options) || substr(shard, instr(shard, '/')) || quote(CASE WHEN ? THEN gpus END)"
     " FROM stored_runs WHERE shard IS NOT NULL ORDER BY time, id";
 
 static ShardSets find_sets(Arena *arena, Sql *sql, bool by_gpus)
@@ -99,15 +99,12 @@ static Findings worst_of_each(Arena *arena, Findings *findings)
 
 static void add_shard(Arena *arena, Run *whole, Map *paths, Map *gpus, const Run *shard)
 {
-    Map own = {0};
-    for (size_t i = 0; i < shard->files.count; i++) {
-        const FileReport *file = &shard->files.items[i];
-        if (map_add(arena, paths, file->path) && map_add(arena, &own, file->path))
-            VEC_PUSH(arena, &whole->files, *file);
-    }
+    /* A shard also analyses the files that include its headers, so files can come twice. */
+    for (size_t i = 0; i < shard->files.count; i++)
+        if (map_add(arena, paths, shard->files.items[i].path))
+            VEC_PUSH(arena, &whole->files, shard->files.items[i]);
     for (size_t i = 0; i < shard->kernels.count; i++)
-        if (map_get(&own, shard->kernels.items[i].unit))
-            VEC_PUSH(arena, &whole->kernels, shard->kernels.items[i]);
+        VEC_PUSH(arena, &whole->kernels, shard->kernels.items[i]);
     for (size_t i = 0; i < shard->findings.count; i++)
         VEC_PUSH(arena, &whole->findings, shard->findings.items[i]);
     for (size_t i = 0; i < shard->gpus.count; i++)

@@ -21,15 +21,13 @@ const char *store_root(const Store *store);
 /* One transaction. Sets run->info.id. */
 bool store_add_run(Store *store, Run *run, Error *error);
 
-/* The same for a run of an exported commit, which never counts as the latest run. `recipe`
- * spells the options that it was analysed with. */
-bool store_add_past_run(Store *store, Run *run, const char *recipe, Error *error);
+/* The same for a run of an exported commit, which never counts as the latest run. */
+bool store_add_past_run(Store *store, Run *run, Error *error);
 
 /* A run without its contents. */
 typedef struct {
     RunInfo info;
     Strings gpus;
-    const char *recipe; /* NULL unless it is of an exported commit */
 } RunEntry;
 
 typedef VEC(RunEntry) RunEntries;
@@ -37,7 +35,8 @@ typedef VEC(RunEntry) RunEntries;
 /* In the order of history: by commit, then by the time of the run. */
 bool store_list_runs(Arena *arena, Store *store, RunEntries *entries, Error *error);
 
-/* `which` is a revision, a run's id (with "#" before it if it might be a revision), or NULL for the latest. The kernels come rated. */
+/* `which` is a revision, a run's id (with "#" before it if it might be a revision), or NULL for the
+ * latest. The kernels come rated. */
 bool store_load_run(Arena *arena, Store *store, const char *which, Run *run, Error *error);
 bool store_load_run_by_id(Arena *arena, Store *store, int64_t id, Run *run, Error *error);
 

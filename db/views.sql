@@ -9,12 +9,11 @@ SELECT id, id AS run_id,
        datetime(time, 'unixepoch') AS time,
        commit_hash, parent_hash, branch, subject,
        datetime(commit_time, 'unixepoch') AS commit_time,
-       dirty, staged, recipe IS NOT NULL AS backfilled,
-       version, llvm_version, nvcc_version, gpus,
+       dirty, staged, backfilled, version, llvm_version, nvcc_version, gpus,
        (SELECT group_concat(DISTINCT u.flags)
         FROM run_units ru JOIN stored_units u ON u.id = ru.unit_id
         WHERE ru.run_id = r.id) AS flags,
-       scope, shard
+       options, scope, shard
 FROM stored_runs r;
 
 DROP VIEW IF EXISTS files;

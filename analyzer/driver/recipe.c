@@ -27,5 +27,5 @@ const char *recipe_of(Arena *arena, const CheckRequest *request)
     add_list(&recipe, "--select", &request->lint.select, ",");
     add_list(&recipe, "--ignore", &request->lint.ignore, ",");
     add_list(&recipe, "--", &request->flags, " ");
-    return text_trim(arena, recipe.chars);
+    return recipe.length > 0 ? recipe.chars + 1 : NULL;
 }

@@ -5,7 +5,7 @@
 #include "driver/driver.h"
 
 /* The request's options that bear on figures or findings, other than its paths and GPUs, spelled as
- * on a command line. Empty for the defaults. */
+ * on a command line. NULL for the defaults. */
 const char *recipe_of(Arena *arena, const CheckRequest *request);
 
 #endif

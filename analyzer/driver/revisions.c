@@ -56,14 +56,13 @@ static bool has_targets(const Strings *gpus, const Strings *targets)
 int64_t revisions_find_stored(const Revisions *revisions, const char *commit, const Run *like)
 {
     Arena *arena = revisions->arena;
-    const char *recipe = recipe_of(arena, &revisions->request);
+    const char *options = recipe_of(arena, &revisions->request);
     Strings targets = like ? gpu_names(arena, like) : revisions->request.targets;
     for (size_t i = revisions->stored.count; i-- > 0;) {
         const RunEntry *entry = &revisions->stored.items[i];
         const RunInfo *info = &entry->info;
         if (text_equal(info->commit, commit) && !info->dirty && !info->staged && !info->shard &&
-            text_equal(info->scope, revisions->scope) &&
-            text_equal(entry->recipe ? entry->recipe : "", recipe) &&
+            text_equal(info->scope, revisions->scope) && text_equal(info->options, options) &&
             text_equal(info->version, WARPLINT_VERSION) &&
             text_equal(info->llvm_version, WARPLINT_LLVM_VERSION) &&
             has_targets(&entry->gpus, &targets))
@@ -134,9 +133,9 @@ bool revisions_analyse(Arena *arena, Revisions *revisions, const char *commit, c
         !git_describe_commit(arena, export->root, commit, &run->info, error))
         return false;
     run->info.scope = revisions->scope;
+    run->info.options = recipe_of(arena, &revisions->request);
     relocate_run_back(arena, export, run);
-    bool ok =
-        store_add_past_run(revisions->store, run, recipe_of(arena, &revisions->request), error);
+    bool ok = store_add_past_run(revisions->store, run, error);
     run->root = export->root;
     return ok;
 }

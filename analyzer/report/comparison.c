@@ -56,8 +56,9 @@ static void select_kernels(Comparer *comparer, Side *side, const Side *other)
     for (size_t i = 0; i < side->run->kernels.count; i++) {
         const Kernel *kernel = &side->run->kernels.items[i];
         if (other->run->gpus.count > 0 && !has_gpu(other->run, kernel->gpu))
-            add_caveat(comparer, arena_printf(arena, "only one run is for %s, which is not compared",
-                                              kernel->gpu));
+            add_caveat(
+                comparer,
+                arena_printf(arena, "only one run is for %s, which is not compared", kernel->gpu));
         else if (!same_files && !map_get(&other->files, kernel->unit))
             add_caveat(comparer, "the runs cover different files; only those of both are compared");
         else
@@ -71,7 +72,7 @@ static Specimen specimen_of(const Side *side, const Kernel *kernel)
         return (Specimen){0};
     const FileReport *file = map_get(&side->files, kernel->unit);
     return (Specimen){kernel, &side->run->info, run_gpu(side->run, kernel->gpu),
-                     file ? file->flags : NULL};
+                      file ? file->flags : NULL};
 }
 
 /* Whether the run lacks the kernel through a failure, rather than because the source does. */
@@ -182,6 +183,10 @@ Comparison comparison_make(Arena *arena, const Run *base, const Run *head)
     select_kernels(&comparer, &comparer.head, &comparer.base);
     compare_kernels(&comparer);
     compare_findings(&comparer);
+    if (!text_equal(base->info.options, head->info.options))
+        add_caveat(&comparer, arena_printf(arena, "different options: %s, then %s",
+                                           base->info.options ? base->info.options : "none",
+                                           head->info.options ? head->info.options : "none"));
     if (run_incomplete(base))
         add_caveat(&comparer, "part of the earlier run could not be analysed");
     return result;

@@ -15,10 +15,9 @@ CREATE TABLE stored_runs (
     time INTEGER NOT NULL,
     commit_hash TEXT, parent_hash TEXT, branch TEXT, subject TEXT,
     commit_time INTEGER, commit_rank INTEGER,
-    dirty INTEGER, staged INTEGER NOT NULL,
-    recipe TEXT, -- the options that an exported commit was analysed with; NULL for a `check`
+    dirty INTEGER, staged INTEGER NOT NULL, backfilled INTEGER NOT NULL,
     version TEXT, llvm_version TEXT, nvcc_version TEXT,
-    scope TEXT, shard TEXT,
+    options TEXT, scope TEXT, shard TEXT,
     gpus TEXT NOT NULL,
     custom_gpus TEXT, -- JSON
     suppressed INTEGER NOT NULL, baselined INTEGER NOT NULL
