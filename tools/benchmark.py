@@ -1,0 +1,207 @@
+#!/usr/bin/env python3
+"""Time warplint beside `nvcc -cubin -Xptxas -v`, and beside nvcc followed by `cuxray report`.
+
+FOLDER is any tree of CUDA code, and is not changed. Its compile database gives the flags. Files
+that nvcc rejects are left out. Each case is given in wall time and in CPU time, which holds up
+better on a busy machine. Without FOLDER, generated code shows how the cost grows with its size.
+"""
+
+import argparse
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from coverage import compilations
+
+ROOT = Path(__file__).resolve().parents[1]
+Words = Sequence[str | Path]
+
+
+@dataclass(frozen=True)
+class Cost:
+    wall_seconds: float
+    cpu_seconds: float
+    peak_megabytes: float  # of the largest single process
+    succeeded: bool = True
+
+    def then(self, other: "Cost") -> "Cost":
+        return Cost(
+            self.wall_seconds + other.wall_seconds,
+            self.cpu_seconds + other.cpu_seconds,
+            max(self.peak_megabytes, other.peak_megabytes),
+            self.succeeded and other.succeeded,
+        )
+
+
+@dataclass(frozen=True)
+class Unit:
+    path: Path
+    directory: Path
+    flags: list[str]
+
+
+def timed(command: Words, directory: Path, environment: dict[str, str], worst_status: int = 0) -> Cost:
+    start = time.perf_counter()
+    quiet = subprocess.DEVNULL
+    process = subprocess.Popen(command, cwd=directory, env=os.environ | environment, stdout=quiet, stderr=quiet)
+    _, status, usage = os.wait4(process.pid, 0)
+    wall = time.perf_counter() - start
+    process.returncode = os.waitstatus_to_exitcode(status)
+    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, 0 <= process.returncode <= worst_status)
+
+
+@dataclass(frozen=True)
+class Bench:
+    warplint: Path
+    arch: str
+    jobs: int
+    scratch: Path
+
+    def check(self, arguments: Words, directory: Path, cache: str) -> Cost:
+        options = ["--no-measure", "--db", str(self.scratch / "history.db"), "--arch", self.arch, f"-j{self.jobs}"]
+        environment = {"WARPLINT_CACHE_DIR": str(self.scratch / cache)}
+        return timed([self.warplint, "check", *options, *arguments], directory, environment, worst_status=1)
+
+    def nvcc(self, unit: Unit, output: str | Path = os.devnull) -> Cost:
+        command: Words = ["nvcc", "-cubin", "-Xptxas", "-v", f"-arch={self.arch}", *unit.flags, unit.path, "-o", output]
+        return timed(command, unit.directory, {})
+
+    def one_file(self, unit: Unit) -> dict[str, Cost]:
+        """Empty if either compiler rejects the file. The edits are made to a copy."""
+        cubin = self.scratch / "kernels.cubin"
+        costs = {"nvcc": self.nvcc(unit, cubin)}
+        if not costs["nvcc"].succeeded:
+            return {}
+        if shutil.which("cuxray"):
+            report = timed(["cuxray", "report", cubin], self.scratch, {"CUXRAY_NO_FETCH": "1"})
+            costs["nvcc, then cuxray"] = costs["nvcc"].then(report)
+
+        copy = Path(tempfile.mkdtemp(dir=self.scratch)) / unit.path.name
+        arguments: Words = [copy, "--", f"-I{unit.path.parent}", *unit.flags]
+
+        def save_and_check(lines_added: int) -> Cost:
+            copy.write_bytes(b"// edited\n" * lines_added + unit.path.read_bytes())
+            time.sleep(0.02)  # a file saved in the clock tick in which the run starts is not cached
+            return self.check(arguments, unit.directory, "warm")
+
+        if not save_and_check(0).succeeded:
+            print(f"{unit.path}: left out, since warplint cannot analyse all of it", file=sys.stderr)
+            return {}
+        shutil.rmtree(self.scratch / "warm" / "kernels", ignore_errors=True)
+        costs["edited, every kernel changed"] = save_and_check(1)
+        costs["edited, kernels only moved"] = save_and_check(2)
+        costs["unchanged"] = self.check(arguments, unit.directory, "warm")
+        return costs
+
+    def whole_project(self, folder: Path, units: list[Unit]) -> tuple[Cost, Cost]:
+        start = time.perf_counter()
+        with ThreadPoolExecutor(self.jobs) as pool:
+            each = list(pool.map(self.nvcc, units))
+        wall = time.perf_counter() - start
+        nvcc = Cost(wall, sum(cost.cpu_seconds for cost in each), max(cost.peak_megabytes for cost in each))
+        return nvcc, self.check([unit.path for unit in units], folder, "empty")
+
+
+def print_row(case: str, pairs: list[tuple[Cost, Cost]]) -> None:
+    """Each pair is nvcc's cost and the case's. The ratios are medians of the ratios."""
+
+    def median(of: Callable[[Cost, Cost], float]) -> float:
+        return statistics.median(of(nvcc, cost) for nvcc, cost in pairs)
+
+    print(
+        f"{case:30} {median(lambda _, cost: cost.wall_seconds):9.3f} {median(lambda _, cost: cost.cpu_seconds):9.3f}"
+        f" {median(lambda nvcc, cost: nvcc.wall_seconds / cost.wall_seconds):9.1f}x"
+        f" {median(lambda nvcc, cost: nvcc.cpu_seconds / cost.cpu_seconds):9.1f}x"
+        f" {median(lambda _, cost: cost.peak_megabytes):9.0f} {max(cost.peak_megabytes for _, cost in pairs):8.0f}"
+    )
+
+
+def compare(bench: Bench, folder: Path, units: list[Unit], with_project: bool) -> None:
+    measured = [(unit, costs) for unit in units if (costs := bench.one_file(unit))]
+    if not measured:
+        sys.exit(f"no file in {folder} compiles")
+    print(f"{len(measured)} files, {bench.arch}, {bench.jobs} cores; medians, and speed against nvcc")
+    print(f"{'':30} {'wall s':>9} {'CPU s':>9} {'by wall':>10} {'by CPU':>10} {'MB':>9} {'most MB':>8}")
+    for case in measured[0][1]:
+        print_row(case, [(costs["nvcc"], costs[case]) for _, costs in measured])
+    if with_project:
+        nvcc, warplint = bench.whole_project(folder, [unit for unit, _ in measured])
+        print_row("all files, nvcc", [(nvcc, nvcc)])
+        print_row("all files, empty cache", [(nvcc, warplint)])
+
+
+def generate(folder: Path, files: int, kernels: int, statements: int) -> None:
+    folder.mkdir()
+    body = "".join(f"    sum = sum * in[i + {32 * n}] + {n};\n" for n in range(statements))
+    for file in range(files):
+        names = [f"kernel_{file}_{kernel}" for kernel in range(kernels)]
+        definitions = "".join(
+            f"__global__ void {name}(const float *in, float *out)\n{{\n"
+            f"    int i = blockIdx.x * blockDim.x + threadIdx.x;\n    float sum = 0;\n{body}    out[i] = sum;\n}}\n"
+            for name in names
+        )
+        launches = "".join(f"    {name}<<<1024, 256>>>(in, out);\n" for name in names)
+        (folder / f"{file}.cu").write_text(f"{definitions}void run(float *in, float *out)\n{{\n{launches}}}\n")
+
+
+def show_scaling(bench: Bench) -> None:
+    def cost_of(*shape: int) -> Cost:
+        folder = bench.scratch / "x".join(map(str, shape))
+        generate(folder, *shape)
+        return bench.check([folder], bench.scratch, "warm")
+
+    cost_of(1, 1, 1)  # precompiles the headers
+    print(f"{'ten times the':24} {'CPU s':>14} {'ratio':>7} {'MB':>12} {'ratio':>7}")
+    for what, small, large in (
+        ("files (10)", (10, 2, 10), (100, 2, 10)),
+        ("kernels (100)", (1, 100, 10), (1, 1000, 10)),
+        ("statements (1,000)", (1, 1, 1000), (1, 1, 10000)),
+    ):
+        a, b = cost_of(*small), cost_of(*large)
+        print(
+            f"{what:24} {a.cpu_seconds:6.2f} {b.cpu_seconds:7.2f} {b.cpu_seconds / a.cpu_seconds:7.1f}"
+            f" {a.peak_megabytes:5.0f} {b.peak_megabytes:6.0f} {b.peak_megabytes / a.peak_megabytes:7.1f}"
+        )
+
+
+def choose_units(folder: Path, pattern: str, sample: int | None) -> list[Unit]:
+    units = [
+        Unit(path, directory, [word for word in words if (directory / word).resolve() != path])
+        for path, (directory, words) in compilations(folder).items()
+        if path.match(pattern)
+    ]
+    return random.Random(1).sample(units, sample) if sample and sample < len(units) else units
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path, nargs="?", metavar="FOLDER")
+    parser.add_argument("--only", default="*.cu", metavar="GLOB", help="the files to take")
+    parser.add_argument("--sample", type=int, metavar="N", help="take N of them, the same each time")
+    parser.add_argument("--no-project", action="store_true", help="skip the run over all files from an empty cache")
+    parser.add_argument("--arch", default="sm_90")
+    parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--warplint", type=Path, default=ROOT / "build" / "warplint")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="warplint-benchmark-") as scratch:
+        bench = Bench(options.warplint.resolve(), options.arch, options.jobs, Path(scratch))
+        if not options.folder:
+            show_scaling(bench)
+        elif not shutil.which("nvcc"):
+            sys.exit("nvcc is not on PATH")
+        else:
+            folder = options.folder.resolve()
+            compare(bench, folder, choose_units(folder, options.only, options.sample), not options.no_project)
+
+
+if __name__ == "__main__":
+    main()
