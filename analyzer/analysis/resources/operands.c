@@ -8,7 +8,7 @@
 
 #include "analysis/resources/uniformity.h"
 
-enum { MOST_RECOMPUTED_INSTRUCTIONS = 6, NOT_RECOMPUTABLE = UINT8_MAX };
+enum { MOST_RECOMPUTED_INSTRUCTIONS = 6, NOT_RECOMPUTABLE = UINT8_MAX, FEWEST_DERIVED = 4 };
 
 typedef struct {
     uint32_t count;
@@ -231,6 +231,41 @@ static Home home_of(const Selection *selection, IrId id)
     return inst->op == IR_PTR_ADD ? HOME_ADDRESS : HOME_GENERAL;
 }
 
+/* The value that `id` differs from by uniform amounts, given the same for its operands. */
+static IrId root_of(const Selection *selection, const IrId *roots, IrId id)
+{
+    const IrInst *inst = &selection->function->insts.items[id];
+    bool offsets = inst->op == IR_ADD || inst->op == IR_OR || inst->op == IR_XOR ||
+                   inst->op == IR_PTR_ADD || inst->op == IR_SEXT || inst->op == IR_ZEXT ||
+                   inst->op == IR_CAST;
+    IrId root = id;
+    for (uint32_t i = 0; offsets && i < inst->operand_count; i++) {
+        if (!selection->uniformity.varies[inst->operands[i]])
+            continue;
+        if (root != id)
+            return id;
+        root = roots[inst->operands[i]];
+    }
+    return root;
+}
+
+static void find_derived(Arena *arena, Selection *selection)
+{
+    size_t count = selection->function->insts.count;
+    IrId *roots = ARENA_ARRAY(arena, IrId, count);
+    uint32_t *derived = ARENA_ARRAY(arena, uint32_t, count);
+    for (IrId id = 0; id < count; id++) {
+        roots[id] = root_of(selection, roots, id);
+        derived[roots[id]] += roots[id] != id && selection->operands[id].words;
+    }
+    for (IrId id = 0; id < count; id++)
+        if (roots[id] != id && selection->operands[id].words &&
+            derived[roots[id]] >= FEWEST_DERIVED &&
+            selection->function->insts.items[id].type != TYPE_I1 &&
+            selection->operands[id].home != HOME_ADDRESS)
+            selection->operands[id].home = HOME_DERIVED;
+}
+
 const Operand *operands_compute(Arena *arena, const IrFunction *function, const IrFlow *flow)
 {
     size_t count = function->insts.count;
@@ -250,5 +285,6 @@ const Operand *operands_compute(Arena *arena, const IrFunction *function, const 
         if (operand->home != HOME_FOLDED && inst->result_count == 1 && selection.uses[id].count)
             operand->words = is_wide(&selection, id) ? 2 : 1;
     }
+    find_derived(arena, &selection);
     return selection.operands;
 }

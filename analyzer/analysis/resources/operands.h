@@ -8,6 +8,7 @@ typedef enum {
     HOME_GENERAL,
     HOME_ADDRESS,      /* a general register too, but ptxas may derive it from a neighbour */
     HOME_RECOMPUTABLE, /* a few instructions give it again from thread indices and parameters */
+    HOME_DERIVED,      /* one of many that differ from one value by uniform amounts */
     HOME_UNIFORM,      /* may go to a uniform register */
     HOME_PREDICATE,
     HOME_COUNT,

@@ -17,6 +17,7 @@
 #include "front/passes/library.h"
 #include "front/passes/spaces.h"
 #include "front/passes/unrolling.h"
+#include "front/passes/vectors.h"
 #include "hardware/gpu.h"
 
 enum { WIDEST_ACCESS_BYTES = 16 };
@@ -24,6 +25,7 @@ enum { WIDEST_ACCESS_BYTES = 16 };
 typedef enum {
     NOTHING,
     INTERNALIZE,
+    KEEP_VECTORS,
     CHOOSE_INLINING,
     RELAX_CALLS,
     FOLD_LIBRARY,
@@ -48,20 +50,21 @@ typedef struct {
 
 /* Sizes, which decide the inlining, are counted without clang's stack slots. */
 static const Stage opening[] = {
-    {INTERNALIZE, "globaldce,function(lower-expect," TIDY ")"},
+    {INTERNALIZE, "globaldce"},
+    {KEEP_VECTORS, "function(lower-expect," TIDY ")"},
     {CHOOSE_INLINING, "no-op-module"},
 };
 
 static const Stage optimised[] = {
     {NOTHING, "cgscc(inline<only-mandatory>,function(" TIDY ")),globaldce"},
     {RELAX_CALLS, "ipsccp,globalopt,cgscc(function-attrs),function(nvvm-intr-range)"},
-    {COPY_PARAMETERS, "function(sroa," COMBINE ",simplifycfg)"},
+    {COPY_PARAMETERS, "function(sroa," COMBINE ",simplifycfg),globalopt"},
     {FOLD_LIBRARY, "function(" SHAPE_LOOPS ")"},
     {CHOOSE_FULL_UNROLLING, "function(" UNROLL_FULLY "," TIDY ")"},
     {MARK_GLOBAL, "function(infer-address-spaces,early-cse<memssa>,correlated-propagation," COMBINE
                   ",loop-mssa(licm))"},
     {CHOOSE_FULL_UNROLLING, "function(" UNROLL_FULLY ",sroa,gvn,sccp,dse,adce,simplifycfg)"},
-    {FOLD_LIBRARY, "globalopt,function(" COMBINE ",loop-simplify)"},
+    {FOLD_LIBRARY, "function(" COMBINE ",loop-simplify)"},
     {CHOOSE_PARTIAL_UNROLLING, "function(loop-unroll<O3;no-peeling>,sroa," COMBINE ",simplifycfg)"},
     {MARK_LOCAL, "function(infer-address-spaces,separate-const-offset-from-gep,early-cse<memssa>,"
                  "loop-mssa(licm),adce),globaldce"},
@@ -75,15 +78,20 @@ static const Stage debugged[] = {
     {MARK_LOCAL, "function(infer-address-spaces)"},
 };
 
-/* LLVM takes these limits only as process-wide options. The first holds for the few loops whose
- * trip count LLVM can find and we cannot. */
-static const char *const options[] = {
-    "warplint",
-    "-unroll-threshold=450",
-    "-pragma-unroll-threshold=65536",
-    "-unroll-peel-max-count=0",
-    "-indvars-widen-indvars=false",
-};
+/* LLVM takes these only as process-wide options. The threshold is for the few loops whose trip
+ * count LLVM can find and we cannot. Only from sm_100 does nvcc unroll to a mere upper bound. */
+static void set_options(const Arch *arch)
+{
+    const char *options[] = {
+        "warplint",
+        "-unroll-threshold=450",
+        "-pragma-unroll-threshold=65536",
+        "-unroll-peel-max-count=0",
+        "-indvars-widen-indvars=false",
+        arch->number >= 100 ? "-unroll-max-upperbound=8" : "-unroll-max-upperbound=0",
+    };
+    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
+}
 
 typedef struct {
     Arena *arena;
@@ -102,6 +110,9 @@ static void prepare(const Pipeline *pipeline, Preparation preparation)
         break;
     case INTERNALIZE:
         inlining_internalize(arena, module);
+        break;
+    case KEEP_VECTORS:
+        vectors_keep_whole(arena, module);
         break;
     case CHOOSE_INLINING:
         inlining_decide(arena, module);
@@ -218,6 +229,7 @@ static bool run(LLVMModuleRef module, const Job *job, bool (*part)(const Pipelin
     LLVMTargetMachineRef machine = create_machine(module, error);
     if (!machine)
         return false;
+    set_options(arch);
     Pipeline pipeline = {arena_new(), module, machine, arch->number, error};
     bool done = part(&pipeline);
     arena_free(pipeline.arena);
@@ -237,7 +249,6 @@ static bool run_debugged(const Pipeline *pipeline)
 
 bool passes_prepare(LLVMModuleRef module, const Job *job, Error *error)
 {
-    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
     return job->flags.device_debug || run(module, job, run_opening, error);
 }
 

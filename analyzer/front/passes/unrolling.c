@@ -134,6 +134,12 @@ static uint64_t call_size(LLVMValueRef call, Body *body)
     return library_inlined_size(callee);
 }
 
+/* LLVM reads a local table of constants from its initialiser, a global that clang names so. */
+static bool is_local_array(LLVMValueRef base)
+{
+    return LLVMIsAAllocaInst(base) || text_starts_with(walk_name(base), "__const.");
+}
+
 static uint64_t instruction_size(const Loop *loop, LLVMValueRef inst, Body *body)
 {
     switch (LLVMGetInstructionOpcode(inst)) {
@@ -150,7 +156,7 @@ static uint64_t instruction_size(const Loop *loop, LLVMValueRef inst, Body *body
             if (LLVMIsAConstant(LLVMGetOperand(inst, i)))
                 continue;
             body->indexes_local_array |= loop_defines(loop, LLVMGetOperand(inst, i)) &&
-                                         LLVMIsAAllocaInst(walk_pointer_base(inst));
+                                         is_local_array(walk_pointer_base(inst));
             return 1;
         }
         return 0;
