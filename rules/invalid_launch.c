@@ -1,6 +1,5 @@
 #include "base/units.h"
 #include "rules/rule.h"
-#include "rules/support/price.h"
 
 static const uint32_t block_limits[3] = {1024, 1024, 64};
 static const uint32_t grid_limits[3] = {INT32_MAX, 65535, 65535};
@@ -38,8 +37,7 @@ static bool check_shape(const Subject *subject, Verdicts *out, const char *what,
 static uint32_t largest_block(const Subject *subject)
 {
     const Resources *resources = &subject->kernel->resources;
-    BlockNeeds needs = {WARP_SIZE,
-                        block_needs(subject, resources->usage.registers.value).registers};
+    BlockNeeds needs = {WARP_SIZE, (uint32_t)resources->usage.registers.value};
     uint32_t largest = occupancy_compute(subject->gpu->arch, needs).largest_block_threads;
     return resources->bound_threads && resources->bound_threads < largest ? resources->bound_threads
                                                                           : largest;

@@ -17,7 +17,7 @@ static void check(const Subject *subject, Verdicts *out)
     if (just_over_a_step(occupancy)) /* occupancy-cliff has the better advice */
         return;
 
-    BlockNeeds needs = block_needs(subject, registers.value);
+    BlockNeeds needs = rating_block_needs(&subject->kernel->resources, &subject->launch->setup);
     const char *limit = arena_printf(arena, "blocks of only %u threads", needs.threads);
     const char *remedy =
         arena_printf(arena, "launch blocks of %u threads", occupancy->best_block_threads);

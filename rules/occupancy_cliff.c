@@ -26,7 +26,7 @@ static void check(const Subject *subject, Verdicts *out)
         !just_over_a_step(occupancy))
         return;
 
-    BlockNeeds needs = block_needs(subject, registers.value);
+    BlockNeeds needs = rating_block_needs(&subject->kernel->resources, &subject->launch->setup);
     BlockNeeds lean = needs;
     lean.registers -= occupancy->registers_to_shed;
     lean.shared_bytes -= occupancy->shared_to_shed_bytes;

@@ -3,8 +3,26 @@
 #include "rules/rule.h"
 #include "rules/support/price.h"
 
-/* With this share of its lanes idle, a block is reported whatever bounds the kernel today. */
-static const double flagrant_idle_share = 0.2;
+/* The same threads in fewer, full blocks: fewer instructions to issue, and blocks to dispatch. */
+static double price_of_idle_lanes(const Subject *subject, double threads, double lanes)
+{
+    LaunchSetup setup = subject->launch->setup;
+    Work work = subject->launch->traffic.work;
+    double fill = threads / lanes;
+    Pipes *pipes = &work.pipes;
+    double *const counts[] = {
+        &work.blocks,    &work.warps,    &work.busy_warps, &work.warp_instructions,
+        &pipes->fp32,    &pipes->fp64,   &pipes->half,     &pipes->integer,
+        &pipes->special, &pipes->memory, &pipes->control};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        *counts[i] *= fill;
+    double blocks = ceil(setup_grid_blocks(&setup) * fill);
+    setup.block[0] = (uint32_t)lanes;
+    setup.grid[0] = (uint32_t)fmin(blocks, UINT32_MAX);
+    setup.block[1] = setup.block[2] = setup.grid[1] = setup.grid[2] = 1;
+    return fmax(price_of_facts(subject, NULL, &setup, &work),
+                price_of_line(subject, LOSS_DIVERGENCE, (Loc){0}));
+}
 
 static void check(const Subject *subject, Verdicts *out)
 {
@@ -24,8 +42,7 @@ static void check(const Subject *subject, Verdicts *out)
     verdict->finding.remedy =
         arena_printf(subject->arena, "use a multiple of 32, such as %.0f", lanes);
     verdict->change = (Change){CHANGE_BLOCK_SIZE, (uint32_t)lanes, 0};
-    verdict_price(subject, verdict, price_of_line(subject, LOSS_DIVERGENCE, (Loc){0}));
-    verdict->priced = 1 - (threads / lanes) < flagrant_idle_share;
+    verdict_price(subject, verdict, price_of_idle_lanes(subject, threads, lanes));
 }
 
 const Rule rule_partial_warp = {
@@ -34,7 +51,7 @@ const Rule rule_partial_warp = {
     .summary = "A block whose size is no multiple of 32",
     .why = "A block is run as whole warps. The spare lanes of its last warp take registers and "
            "issue slots and do nothing: 28 of 128 for a block of 100. The finding is given when "
-           "that costs time or idles a fifth of the lanes, and never for a grid of one block.",
+           "that costs time, and never for a grid of one block.",
     .fix = "Use a multiple of 32, and guard the threads past the data.",
     .before = "scale<<<(n + 99) / 100, 100>>>(x, n);\n",
     .after = "scale<<<(n + 127) / 128, 128>>>(x, n);\n",

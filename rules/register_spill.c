@@ -67,6 +67,17 @@ static void add_remedy(const Subject *subject, Verdict *verdict)
     }
 }
 
+/* As if ptxas had reported none. */
+static double price_of_spills(const Subject *subject)
+{
+    Resources resources = subject->kernel->resources;
+    if (!resources.measured_by)
+        resources.estimate = resources.usage;
+    resources.usage.spill_store_bytes = figure_of(0, BASIS_MEASURED);
+    resources.usage.spill_load_bytes = figure_of(0, BASIS_MEASURED);
+    return price_of_facts(subject, &resources, NULL, NULL);
+}
+
 static void check(const Subject *subject, Verdicts *out)
 {
     Arena *arena = subject->arena;
@@ -82,13 +93,8 @@ static void check(const Subject *subject, Verdicts *out)
     verdict_remark(subject, verdict, resources->peak, live_words(arena, resources));
     verdict_claim_above(verdict, spilled, 0);
     add_remedy(subject, verdict);
-
-    /* Spills that only ptxas saw have no place in the warps' work, and so no price. */
-    const Work *work = &subject->launch->traffic.work;
-    double requests = work->local_load.requests + work->local_store.requests;
-    if (work->spill_requests > 0 && requests > 0)
-        verdict_price(subject, verdict,
-                      price_of_cause(subject, LOSS_LOCAL_MEMORY) * work->spill_requests / requests);
+    if (subject->launch->traffic.basis != BASIS_UNKNOWN)
+        verdict_price(subject, verdict, price_of_spills(subject));
 }
 
 const Rule rule_register_spill = {

@@ -14,20 +14,32 @@ static bool is_uncoalesced(const Access *access)
            access->transactions.low >= least_ratio_to_ideal * access->ideal_transactions;
 }
 
+/* A distance that comes from an assumed size is not given as a number. */
+static const char *pattern_words(const Subject *subject, const Access *access)
+{
+    if (access->pattern != PATTERN_STRIDED)
+        return "lanes are scattered";
+    const LaunchSetup *setup = &subject->launch->setup;
+    for (size_t i = 0; i < setup->arguments.count; i++) {
+        const Argument *size = &setup->arguments.items[i];
+        if (size->kind == ARGUMENT_INTEGER && size->basis == BASIS_ASSUMED &&
+            size->integer > WARP_SIZE && access->stride_bytes % size->integer == 0)
+            return "neighbouring lanes are a whole row apart";
+    }
+    return arena_printf(subject->arena, "neighbouring lanes are %s bytes apart",
+                        units_integer(subject->arena, (double)llabs(access->stride_bytes)));
+}
+
 static void report(const Subject *subject, Verdicts *out, const Waste *waste)
 {
     Arena *arena = subject->arena;
     const Access *access = waste->worst;
     bool strided = access->pattern == PATTERN_STRIDED;
-    const char *pattern = "lanes are scattered";
-    if (strided)
-        pattern = arena_printf(arena, "neighbouring lanes are %s bytes apart",
-                               units_integer(arena, (double)llabs(access->stride_bytes)));
     Verdict *verdict = verdict_add(
         subject, out, access->at, "%s of %s takes %.3g sectors per request where %.3g would do: %s",
         access_kind_names[access->kind], name_words(arena, access->variable, "global memory"),
         access->transactions.value / access->requests,
-        access->ideal_transactions / access->requests, pattern);
+        access->ideal_transactions / access->requests, pattern_words(subject, access));
     if (strided && llabs(access->stride_bytes) <= SECTOR_BYTES)
         verdict->finding.remedy = "keep each field in an array of its own, or access the whole "
                                   "element at once as an aligned vector type";

@@ -127,21 +127,6 @@ void price_waste(const Subject *subject, Verdict *verdict, const Waste *waste)
     }
 }
 
-BlockNeeds block_needs(const Subject *subject, double registers)
-{
-    const Resources *resources = &subject->kernel->resources;
-    const LaunchSetup *setup = &subject->launch->setup;
-    double shared_bytes = resources->usage.static_shared_bytes.value;
-    if (figure_known(setup->dynamic_shared_bytes))
-        shared_bytes += setup->dynamic_shared_bytes.value;
-    return (BlockNeeds){
-        .threads = (uint32_t)fmin(setup_block_threads(setup), UINT32_MAX),
-        .registers = (uint32_t)fmin(round(registers), MAX_THREAD_REGISTERS),
-        .shared_bytes = (uint32_t)fmin(shared_bytes, UINT32_MAX),
-        .barriers = resources->barriers,
-    };
-}
-
 bool just_over_a_step(const Occupancy *occupancy)
 {
     return (occupancy->registers_to_shed > 0) != (occupancy->shared_to_shed_bytes > 0) &&

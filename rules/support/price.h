@@ -26,9 +26,6 @@ Wastes price_accesses(const Subject *subject, LossCause cause, bool (*chosen)(co
 /* Prices the verdict, and points it to the first few of the other accesses. */
 void price_waste(const Subject *subject, Verdict *verdict, const Waste *waste);
 
-/* What the launch asks of an SM, with this many registers for each thread. */
-BlockNeeds block_needs(const Subject *subject, double registers);
-
 /* Whether a few registers alone, or a few bytes alone, stand in the way of another block. */
 bool just_over_a_step(const Occupancy *occupancy);
 

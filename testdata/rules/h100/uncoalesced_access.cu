@@ -33,6 +33,14 @@ __global__ void gathered(const float *in, const int *where, float *out)
     out[i] = in[where[i]];
 }
 
+// Whatever the width, it is that of a row.
+__global__ void width_unknown(float *x, int width)
+{
+    int row = blockIdx.x * blockDim.x + threadIdx.x;
+    for (int col = 0; col < width; col++)
+        x[row * width + col] = 0; // expect: uncoalesced-access a whole row apart
+}
+
 // The stride may be 1.
 __global__ void stride_unknown(const float *in, float *out, int stride)
 {
