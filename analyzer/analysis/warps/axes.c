@@ -30,7 +30,8 @@ void axes_weigh(Axes *axes)
 {
     for (Scope *scope = axes->first_scope; scope; scope = scope->next) {
         const Scope *parent = scope->parent;
-        scope->times = (double)scope->count * (parent ? parent->times : 1);
+        scope->most = (double)scope->count * (parent ? parent->most : 1);
+        scope->times = (double)scope->count * scope->expected * (parent ? parent->times : 1);
         scope->spread = fmax(scope->margin, parent ? parent->spread : 0);
         scope->open |= parent && parent->open;
         scope->block = parent && scope->axis >= GRID_AXES ? parent->block : scope;
@@ -57,7 +58,7 @@ Walk walk_begin(Axes *axes, bool single)
 void walk_open(Axes *axes, Walk *walk)
 {
     Scope *scope = ARENA_NEW(axes->pool->lasting, Scope);
-    *scope = (Scope){.parent = walk->outer, .axis = walk->axis, .count = 1};
+    *scope = (Scope){.parent = walk->outer, .axis = walk->axis, .count = 1, .expected = 1};
     *(axes->last_scope ? &axes->last_scope->next : &axes->first_scope) = scope;
     axes->scope = axes->last_scope = walk->scope = scope;
     axes->rough &= (AxisSet)~axes_from(walk->axis);

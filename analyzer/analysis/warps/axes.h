@@ -14,8 +14,8 @@
 /* Axes 0, 1 and 2 are the grid's z, y and x. Loops nested too deep for an axis run in full. */
 enum { GRID_AXES = 3, MAX_AXES = 10 };
 
-/* In steps: what a kernel should take, and where all further precision is given up. */
-enum { USUAL_STEPS = 100000, MOST_STEPS = 1000000 };
+/* The budget: what a kernel should take, where sampling ends, and where loops and calls are cut. */
+enum { USUAL_STEPS = 100000, MOST_STEPS = 1000000, LAST_STEP = 2000000 };
 
 #define AXIS_ENDLESS INT64_MAX
 
@@ -27,11 +27,13 @@ typedef struct Scope {
     struct Scope *next; /* in the order of opening */
     unsigned axis;
     int64_t count;
-    int64_t lead;  /* how many of them come before the one that ran */
-    double margin; /* 0 if they are known to be alike, else the relative error allowed for */
-    bool open;     /* nothing limits how many there really are */
-    double times;  /* with the enclosing scopes; set by axes_weigh */
-    double spread; /* likewise, the largest margin */
+    int64_t lead;    /* how many of them come before the one that ran */
+    double margin;   /* 0 if they are known to be alike, else the relative error allowed for */
+    double expected; /* the share of them that data is expected to let happen */
+    bool open;       /* nothing limits how many there really are */
+    double most;     /* with the enclosing scopes; set by axes_weigh */
+    double times;    /* likewise, as many as are expected */
+    double spread;   /* likewise, the largest margin */
     const struct Scope *block; /* likewise, the scope of the thread block */
 } Scope;
 
@@ -78,6 +80,12 @@ typedef struct {
 static inline AxisSet axis_set(unsigned axis)
 {
     return axis < MAX_AXES ? (AxisSet)(1U << axis) : 0;
+}
+
+/* The steps that count against the budget. */
+static inline uint64_t axes_spent(const Axes *axes)
+{
+    return axes->exhaustive ? 0 : axes->pool->steps;
 }
 
 /* The axes from `first` on. */

@@ -55,7 +55,7 @@ static Depth wait_for_stores(const IrFunction *function, const IrInst *load, con
 static Chain chain_of(Tally *tally, const Stage *stage)
 {
     const IrFunction *function = stage->program->function;
-    const Costing *costing = tally_costing(tally, function);
+    const Costing *costing = tally_costing(tally, stage->program);
     const IrBlock *block = &function->blocks.items[stage->block];
     Depth *depths = ARENA_ARRAY(tally->scratch, Depth, block->end - block->first);
     Chain chain = {0};

@@ -11,6 +11,7 @@
 
 enum {
     DIVISION_INSTRUCTIONS = 20, /* integers of 32 bits; 64-bit ones that fit take the same path */
+    REPEATED_DIVISION_INSTRUCTIONS = 9, /* with the reciprocal hoisted out of the loop */
     CONSTANT_DIVISION_INSTRUCTIONS = 3,
     LIBRARY_CALL_INSTRUCTIONS = 20,
     MMA_PRODUCTS = 16 * 8 * 16, /* of one instruction on 16-bit inputs */
@@ -23,6 +24,8 @@ struct Use {
     uint32_t add_uses, fused_uses; /* by floating-point adds that may fuse, and that do */
     IrId user;                     /* the last */
     DoubleOrigin origin;
+    bool counts;  /* a phi or a comparison uses it */
+    bool strides; /* it is an induction variable of its loop, or a linear function of one */
 };
 
 double pipes_total(const Pipes *pipes)
@@ -96,18 +99,54 @@ static DoubleOrigin origin_of(const Costing *costing, const IrInst *inst)
     return origin;
 }
 
-Costing costing_of(Arena *arena, const IrFunction *function, const BuildFlags *flags)
+static IrId loop_of(const Costing *costing, const IrInst *inst)
 {
-    Costing costing = {function, flags->fast_math, !flags->no_fused_multiply_add,
+    return inst->block == IR_NONE ? IR_NONE : costing->flow->loop[inst->block];
+}
+
+static bool is_invariant(const Costing *costing, const IrInst *user, unsigned operand)
+{
+    const IrInst *inst = operand_of(costing, user, operand);
+    IrId loop = loop_of(costing, user);
+    return loop != IR_NONE &&
+           (ir_is_leaf(inst) || !flow_loop_contains(costing->flow, loop, inst->block));
+}
+
+static bool strides(const Costing *costing, const IrInst *inst)
+{
+    IrId loop = loop_of(costing, inst);
+    if (loop == IR_NONE || ir_type_is_float(inst->type))
+        return false;
+    if (inst->op == IR_PHI) {
+        IrOp step = operand_of(costing, inst, inst->operand_count - 1)->op;
+        return costing->flow->loops.items[loop].header == inst->block && step == IR_ADD;
+    }
+    bool linear = inst->op == IR_ADD || inst->op == IR_SUB || inst->op == IR_MUL ||
+                  inst->op == IR_SHL || inst->op == IR_SEXT || inst->op == IR_ZEXT;
+    unsigned moving = 0;
+    for (uint32_t i = 0; linear && i < inst->operand_count; i++) {
+        bool invariant = is_invariant(costing, inst, i);
+        moving += !invariant;
+        linear = invariant || costing->uses[inst->operands[i]].strides;
+    }
+    return linear && moving == 1;
+}
+
+Costing costing_of(Arena *arena, const IrFunction *function, const IrFlow *flow,
+                   const BuildFlags *flags)
+{
+    Costing costing = {function, flow, flags->fast_math, !flags->no_fused_multiply_add,
                        ARENA_ARRAY(arena, struct Use, function->insts.count)};
     for (IrId id = 0; id < function->insts.count; id++) {
         const IrInst *inst = inst_at(&costing, id);
         costing.uses[id].origin = origin_of(&costing, inst);
+        costing.uses[id].strides = strides(&costing, inst);
         for (uint32_t i = 0; i < inst->operand_count; i++) {
             struct Use *use = &costing.uses[inst->operands[i]];
             use->count++;
             use->add_uses += may_fuse(&costing, inst);
             use->user = id;
+            use->counts |= inst->op == IR_PHI || inst->op == IR_ICMP;
         }
     }
     for (IrId id = 0; id < function->insts.count; id++) {
@@ -156,7 +195,7 @@ static Cost expansion(Routine routine)
         .special_operations = routine.special,
         .expanded = routine.flops_fp32 + routine.flops_fp64 > 0,
     };
-    cost.depth = routine.fp32 + (2 * routine.fp64) + (4 * routine.special);
+    cost.depth = routine.fp32 + (2 * routine.fp64) + (5 * routine.special);
     return cost;
 }
 
@@ -220,8 +259,13 @@ static Cost call_routine(const Costing *costing, const IrInst *inst)
         (has_fast_form && (costing->fast_math || inst->flags & IR_FLAG_APPROXIMATE)))
         return fast_routine(costing, fast ? fast : name);
     const Routine *routine = routine_find(name);
-    if (routine)
-        return expansion(*routine);
+    if (routine) {
+        /* A loop keeps the 64-bit coefficients in registers. */
+        Routine here = *routine;
+        if (loop_of(costing, inst) != IR_NONE && here.other > 2 * here.fp64)
+            here.other -= 2 * here.fp64;
+        return expansion(here);
+    }
     if (strstr(name, "approx") || STARTS_WITH_ANY(name, "floor", "ceil", "trunc", "rint",
                                                   "nearbyint", "roundeven", "lrint", "llrint"))
         return approximation(1, 0);
@@ -265,7 +309,7 @@ static Cost convert_real(const Costing *costing, const IrInst *inst)
     IrType from = operand_of(costing, inst, 0)->type;
     bool wide = ir_type_bits(from) == 64 || ir_type_bits(inst->type) == 64;
     if (wide || inst->op == IR_FP_TO_S || inst->op == IR_FP_TO_U)
-        return (Cost){.pipes.special = 1, .depth = 4};
+        return (Cost){.pipes.special = 1, .depth = 5};
     return plain(1);
 }
 
@@ -284,10 +328,24 @@ static bool feeds_sum(const Costing *costing, IrId id)
     return user->operands[0] == id || (first != IR_MUL && first != IR_SHL);
 }
 
+/* A 32-bit index is widened, scaled and added at once. */
+static double address_instructions(const Costing *costing, const IrInst *inst)
+{
+    const IrInst *index = operand_of(costing, inst, 1);
+    bool narrow = index->type != TYPE_I64 || index->op == IR_SEXT || index->op == IR_ZEXT;
+    return narrow || inst->space == SPACE_SHARED || inst->space == SPACE_LOCAL ? 1 : 2;
+}
+
 static Cost integer_cost(const Costing *costing, IrId id)
 {
     const IrInst *inst = inst_at(costing, id);
     double words = ir_type_bits(inst->type) == 64 ? 2 : 1;
+    /* Strength reduction leaves one step of a pointer for each address. */
+    const struct Use *use = &costing->uses[id];
+    const IrInst *user = inst_at(costing, use->user);
+    if (use->strides && !use->counts &&
+        (user->op == IR_PTR_ADD || costing->uses[use->user].strides))
+        return plain(0);
     switch (inst->op) {
     case IR_MUL:
     case IR_SHL:
@@ -298,18 +356,19 @@ static Cost integer_cost(const Costing *costing, IrId id)
     case IR_SREM:
         if (operand_of(costing, inst, 1)->op == IR_CONST)
             return plain(words * CONSTANT_DIVISION_INSTRUCTIONS);
+        if (is_invariant(costing, inst, 1) && words == 1)
+            return plain(REPEATED_DIVISION_INSTRUCTIONS);
         return (Cost){.pipes = {.integer = DIVISION_INSTRUCTIONS - 3, .special = 3},
                       .depth = DIVISION_INSTRUCTIONS};
     case IR_POPCOUNT:
     case IR_CLZ:
     case IR_CTZ:
     case IR_BIT_REVERSE:
-        return (Cost){.pipes.special = words, .depth = 4};
+        return (Cost){.pipes.special = words, .depth = 5};
     case IR_PTR_ADD:
-        if (operand_of(costing, inst, 1)->op == IR_CONST &&
-            inst_at(costing, costing->uses[id].user)->op != IR_PHI)
+        if (operand_of(costing, inst, 1)->op == IR_CONST && user->op != IR_PHI)
             return plain(0);
-        return plain(1);
+        return plain(address_instructions(costing, inst));
     case IR_ICMP:
         return plain(ir_type_bits(operand_of(costing, inst, 0)->type) == 64 ? 2 : 1);
     default:
@@ -377,5 +436,8 @@ Cost cost_of(const Costing *costing, IrId id)
                                                                   : 1 + inst->operand_count}};
     if (op == IR_SWITCH)
         return (Cost){.pipes = {.control = 2, .integer = 2}, .depth = 2};
+    /* Every kernel also loads its stack pointer and a memory descriptor. */
+    if (op == IR_RETURN)
+        return (Cost){.pipes = {.control = 1, .integer = 2}};
     return (Cost){.pipes.control = op == IR_JUMP ? 0.25 : 1, .depth = op == IR_BRANCH ? 2 : 0};
 }

@@ -3,7 +3,7 @@
 #define WARPLINT_ANALYSIS_WARPS_COST_H
 
 #include "hardware/work.h"
-#include "ir/ir.h"
+#include "ir/flow.h"
 #include "result/job.h"
 
 typedef struct {
@@ -17,11 +17,13 @@ typedef struct {
 
 typedef struct {
     const IrFunction *function;
+    const IrFlow *flow;
     bool fast_math, fuses;
     struct Use *uses; /* by instruction */
 } Costing;
 
-Costing costing_of(Arena *arena, const IrFunction *function, const BuildFlags *flags);
+Costing costing_of(Arena *arena, const IrFunction *function, const IrFlow *flow,
+                   const BuildFlags *flags);
 Cost cost_of(const Costing *costing, IrId id);
 bool cost_is_used(const Costing *costing, IrId id);
 /* Whether it is FP64 arithmetic on nothing but widened floats, integers and constants. */

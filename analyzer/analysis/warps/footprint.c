@@ -18,6 +18,8 @@ enum {
     STEPS_FOR_GROUPS = 400000,
     STEPS_FOR_LAUNCH = 200000,
     STEPS_FOR_RUN = 40000,
+    STEPS_FOR_PROBES = 40000,
+    MOST_PROBES = 64,
     NARROW_TABLE_BYTES = 8 << 20, /* stand-ins that nothing has narrowed spread further than this */
 };
 
@@ -42,7 +44,9 @@ typedef struct {
 } Selection;
 
 typedef struct {
-    Selection all, typical;
+    Selection all, typical, probed;
+    Footprint launch, runs[WORK_RUN_COUNT];
+    bool irregular;          /* along the grid, and not because of data */
     double allocation_bytes; /* infinite if unknown */
     bool scattered, read, written;
     double atomic_requests; /* counted once for each address that they reach */
@@ -131,8 +135,12 @@ static void add_request(Survey *survey, const Request *request)
         array->atomic_bytes = request_bytes(request);
     }
     select_request(survey, &array->all, request, false);
-    if (request->scope->block == survey->tally->typical)
-        select_request(survey, &array->typical, request, true);
+    if (request->scope->block != survey->tally->typical)
+        return;
+    select_request(survey, &array->typical, request, true);
+    for (unsigned axis = 0; axis < GRID_AXES; axis++)
+        array->irregular |= request->address.wild & axis_set(axis) &&
+                            survey->tally->machine->step.axes.grid[axis] > 1;
 }
 
 /* The union of several groups. */
@@ -268,11 +276,11 @@ static Footprint measure_launch(Survey *survey, const Array *array, Work *work)
     return footprint_least(launch, (Footprint){whole, whole, whole});
 }
 
-static void measure_array(Survey *survey, const Array *array, Work *work)
+static void measure_array(Survey *survey, Array *array, Work *work)
 {
     int64_t share = (int64_t)survey->arrays.objects.count;
     survey->shop.steps_left = STEPS_FOR_RUN + (STEPS_FOR_LAUNCH / share);
-    Footprint launch = measure_launch(survey, array, work);
+    Footprint launch = array->launch = measure_launch(survey, array, work);
     footprint_add(&work->launch, launch);
     if (array->atomic_requests > 0) {
         double addresses = fmax(1, launch.written.useful_bytes / array->atomic_bytes);
@@ -290,21 +298,107 @@ static void measure_array(Survey *survey, const Array *array, Work *work)
             left = (left + (blocks[axis] / 2)) / blocks[axis];
         }
         survey->shop.steps_left = STEPS_FOR_RUN;
-        footprint_add(
-            &work->runs[run],
+        array->runs[run] =
             (double)length >= work->blocks
                 ? launch
-                : footprint_least(launch, measure(survey, array, &array->typical, blocks)));
+                : footprint_least(launch, measure(survey, array, &array->typical, blocks));
+    }
+}
+
+static bool is_surveyed(const Request *request)
+{
+    return (request->memory == MEMORY_GLOBAL || request->memory == MEMORY_TEXTURE) &&
+           request->path.mass > 0;
+}
+
+/* Growth goes on as it last did, and at least fast enough to end at the launch's size. */
+static double grow(double before, double last, double launch, double runs_left)
+{
+    if (last <= 0 || before <= 0)
+        return last;
+    return fmin(launch, last * fmax(last / before, pow(launch / last, 1 / fmax(1, runs_left))));
+}
+
+static Extent grow_extent(Extent before, Extent last, Extent launch, double runs_left)
+{
+    return (Extent){grow(before.useful_bytes, last.useful_bytes, launch.useful_bytes, runs_left),
+                    grow(before.sector_bytes, last.sector_bytes, launch.sector_bytes, runs_left),
+                    grow(before.piece_bytes, last.piece_bytes, launch.piece_bytes, runs_left)};
+}
+
+static void extend_runs(Array *array, unsigned probed, double blocks)
+{
+    for (unsigned run = probed; run < WORK_RUN_COUNT; run++) {
+        const Footprint *before = &array->runs[run - 2];
+        const Footprint *last = &array->runs[run - 1];
+        double left = (log(blocks) / log(WORK_RUN_GROWTH)) - (run - 1);
+        array->runs[run] =
+            (Footprint){grow_extent(before->read, last->read, array->launch.read, left),
+                        grow_extent(before->written, last->written, array->launch.written, left),
+                        grow_extent(before->touched, last->touched, array->launch.touched, left)};
+    }
+}
+
+static void probe_block(Survey *survey, int64_t rank)
+{
+    for (const Request *request = grid_probe(survey->tally->machine, rank); request;
+         request = request->next) {
+        const uint64_t *known =
+            is_surveyed(request)
+                ? intmap_find(&survey->arrays.ranks, (uint64_t)request->address.region->start)
+                : NULL;
+        Array *array = known ? survey->arrays.objects.items[*known - 1] : NULL;
+        if (array && array->irregular)
+            select_request(survey, &array->probed, request, false);
+    }
+}
+
+/* Where slopes do not tell what neighbouring blocks share, some are run to see. */
+static void probe_runs(Survey *survey, double blocks)
+{
+    const Pool *pool = &survey->tally->machine->step.pool;
+    uint64_t first_step = pool->steps;
+    int64_t first = (int64_t)(fmin(blocks, FARTHEST_BYTES) / 2) / MOST_PROBES * MOST_PROBES;
+    int64_t done = 0;
+    unsigned run = 0;
+    for (int64_t length = 1; length <= MOST_PROBES && (double)(first + length) <= blocks &&
+                             (pool->steps - first_step) * WORK_RUN_GROWTH < STEPS_FOR_PROBES;
+         length *= WORK_RUN_GROWTH, run++) {
+        survey->shop.steps_left = STEPS_FOR_LAUNCH;
+        for (; done < length; done++)
+            probe_block(survey, first + done);
+        for (size_t i = 0; i < survey->arrays.objects.count; i++) {
+            Array *array = survey->arrays.objects.items[i];
+            survey->shop.steps_left = STEPS_FOR_RUN;
+            if (array->irregular && array->probed.groups.objects.count > 0)
+                array->runs[run] =
+                    footprint_least(array->launch, measure(survey, array, &array->probed, NULL));
+        }
+    }
+    for (size_t i = 0; i < survey->arrays.objects.count && run >= 2; i++) {
+        Array *array = survey->arrays.objects.items[i];
+        if (array->irregular)
+            extend_runs(array, run, blocks);
     }
 }
 
 void tally_footprints(Tally *tally)
 {
+    Work *work = &tally->work[BOUND_VALUE];
     Survey survey = {tally, {.arena = tally->scratch, .steps_left = STEPS_FOR_GROUPS}};
     for (const Request *request = tally->machine->log.requests; request; request = request->next)
-        if ((request->memory == MEMORY_GLOBAL || request->memory == MEMORY_TEXTURE) &&
-            request->path.mass > 0)
+        if (is_surveyed(request))
             add_request(&survey, request);
+    bool irregular = false;
+    for (size_t i = 0; i < survey.arrays.objects.count; i++) {
+        Array *array = survey.arrays.objects.items[i];
+        measure_array(&survey, array, work);
+        irregular |= array->irregular;
+    }
+    if (irregular && work->blocks > MOST_PROBES && tally->machine->step.pool.steps < MOST_STEPS / 2)
+        probe_runs(&survey, work->blocks);
     for (size_t i = 0; i < survey.arrays.objects.count; i++)
-        measure_array(&survey, survey.arrays.objects.items[i], &tally->work[BOUND_VALUE]);
+        for (unsigned run = 0; run < WORK_RUN_COUNT; run++)
+            footprint_add(&work->runs[run],
+                          ((const Array *)survey.arrays.objects.items[i])->runs[run]);
 }

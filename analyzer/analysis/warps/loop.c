@@ -4,6 +4,8 @@
  * iteration it has moved by that step and still has that slope, it does so in every iteration
  * within the limits, by induction, and the loop can jump ahead. A phi that keeps missing is wild.
  */
+#include <math.h>
+
 #include "analysis/warps/machine.h"
 
 enum {
@@ -15,6 +17,9 @@ enum {
     MOST_MISSED_EXITS = 8,
 };
 
+/* A loop of n trips that data may leave early is expected to take n to this power. */
+static const double SEARCH_EXPONENT = 0.75;
+
 typedef struct {
     Machine *machine;
     const IrLoop *loop;
@@ -25,6 +30,7 @@ typedef struct {
     unsigned missed_exits; /* times that it went past what looked like its end */
     bool at_exit;          /* the current iteration looks like the last */
     bool has_wild_phi;
+    double expected; /* the share of its later iterations that an unknown exit lets happen */
 } Runner;
 
 static bool is_wild(const Slot *slot)
@@ -172,7 +178,7 @@ static void give_up(Runner *runner)
 {
     Machine *machine = runner->machine;
     runner->lap.doubting = !runner->has_wild_phi || runner->missed_exits > MOST_MISSED_EXITS ||
-                           machine->step.pool.steps > MOST_STEPS;
+                           axes_spent(&machine->step.axes) > MOST_STEPS;
     machine->derailed = true;
     for (size_t i = 0; i < runner->phis->count; i++) {
         Slot *slot = &machine->frame->slots[runner->phis->items[i].slot];
@@ -185,12 +191,13 @@ static void give_up(Runner *runner)
 
 static bool is_out_of_patience(const Runner *runner)
 {
-    uint64_t steps = runner->machine->step.pool.steps;
+    const Lockstep *step = &runner->machine->step;
+    uint64_t spent = axes_spent(&step->axes);
     if (runner->missed_exits > MOST_MISSED_EXITS ||
-        (steps > 2 * (uint64_t)MOST_STEPS && runner->walk.runs > 2 * MOST_MISSES))
+        (spent > LAST_STEP && runner->walk.runs > 2 * MOST_MISSES))
         return true;
     return runner->blind_trips > PATIENT_TRIPS &&
-           (steps - runner->walk.first_step > PATIENT_STEPS || steps > MOST_STEPS / 2);
+           (step->pool.steps - runner->walk.first_step > PATIENT_STEPS || spent > MOST_STEPS / 2);
 }
 
 /* Decides how far the loop may move on after an iteration. False if it must end here. */
@@ -220,6 +227,8 @@ static bool look_ahead(Runner *runner, const Path *before, const Path *after, Ou
         outlook->span = changes_later ? outlook->steady : 0;
     } else if (repeats) {
         runner->blind_trips = 0;
+        if (runner->lap.unknown_exit && runner->expected == 1)
+            runner->expected = pow((double)outlook->span + 1, SEARCH_EXPONENT - 1);
         runner->at_exit =
             outlook->span == 0 || (!outlook->rough && outlook->steady >= outlook->span);
     }
@@ -227,7 +236,7 @@ static bool look_ahead(Runner *runner, const Path *before, const Path *after, Ou
     bool fills_table = machine->remembered_step >= walk->run_step;
     outlook->rough |= fills_table;
     if (!repeats || (runner->lap.unknown_exit && !runner->lap.discounted) ||
-        (fills_table && outlook->span < FULL_TABLE_TRIPS && machine->step.pool.steps < USUAL_STEPS))
+        (fills_table && outlook->span < FULL_TABLE_TRIPS && axes_spent(axes) < USUAL_STEPS))
         outlook->span = 0;
     if (is_out_of_patience(runner))
         give_up(runner);
@@ -269,6 +278,7 @@ static bool iterate(Runner *runner, IrId loop)
         *waiting = (Path){0};
         outlook.span = 0;
     }
+    runner->walk.scope->expected = path_is_certain(&before) ? 1 : runner->expected;
     int64_t next = runner->walk.index + 1;
     uint64_t first_step = runner->walk.run_step;
     walk_advance(axes, &runner->walk, outlook);
@@ -286,7 +296,8 @@ void loop_run(Machine *machine, IrId loop)
 {
     Frame *frame = machine->frame;
     const Program *program = frame->program;
-    Runner runner = {machine, &program->flow->loops.items[loop], .lap.outer = frame->lap};
+    Runner runner = {machine, &program->flow->loops.items[loop], .lap.outer = frame->lap,
+                     .expected = 1};
     runner.phis = &program->stages[runner.loop->header].phis;
     runner.walk = walk_begin(&machine->step.axes, false);
     for (size_t i = 0; i < runner.phis->count; i++)

@@ -74,6 +74,12 @@ static inline const Value *machine_operand(const Machine *machine, const Step *s
     return &machine->frame->values[step->in[index]];
 }
 
+/* grid.c */
+void grid_run(Machine *machine);
+/* Runs one more block, by its place in the order of launching, and keeps it out of the log. The
+ * axes then list only its scopes. */
+const Request *grid_probe(Machine *machine, int64_t rank);
+
 /* run.c */
 void run_function(Machine *machine, const IrFunction *function, const IrInst *call);
 /* Runs the waiting blocks of a loop's iteration, or of a function if `loop` is IR_NONE. */

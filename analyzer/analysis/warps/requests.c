@@ -7,9 +7,13 @@
 #include <string.h>
 
 #include "analysis/warps/tally.h"
+#include "base/text.h"
 
 /* An access whose transactions are within this factor of the ideal counts as coalesced. */
 static const double NEARLY_IDEAL = 1.02;
+
+/* From microbenchmarks on an H100. A lane that collides takes several tries. */
+enum { WARP_SUM_INSTRUCTIONS = 6, SWAP_INSTRUCTIONS = 12, SWAP_WAVEFRONTS = 5, SWAP_RETRIES = 3 };
 
 typedef struct {
     Access access;
@@ -196,8 +200,31 @@ static bool is_issued(const Request *request)
            request->shape->span_bytes > request_bytes(request);
 }
 
-static void add_to_work(Work *work, const Request *request, const MemoryWork *cost, double times)
+/* ptxas sums integers within the warp if they all go to one address, and adds floats in shared
+ * memory by a loop of compare-and-swap. Gives the instructions that this adds. */
+static double lower_atomic(const Request *request, MemoryWork *cost)
 {
+    const IrInst *inst = request->inst;
+    if (!ir_type_is_float(inst->type)) {
+        bool merges = !text_equal(inst->name, "cas") && !text_equal(inst->name, "exch") &&
+                      cost->serial_lanes == cost->lanes && cost->lanes > cost->requests &&
+                      !(request->address.flags & VALUE_DATA_LANES);
+        cost->serial_lanes = merges ? cost->requests : cost->serial_lanes;
+        return merges ? WARP_SUM_INSTRUCTIONS * cost->requests : 0;
+    }
+    if (request->memory != MEMORY_SHARED || !text_equal(inst->name, "add"))
+        return 0;
+    double rounds = cost->requests + (SWAP_RETRIES * (cost->serial_lanes - cost->requests));
+    cost->wavefronts += (SWAP_WAVEFRONTS * rounds) - cost->requests;
+    cost->ideal_wavefronts += (SWAP_WAVEFRONTS * rounds) - cost->requests;
+    return SWAP_INSTRUCTIONS * rounds;
+}
+
+static void add_to_work(Work *work, const Request *request, MemoryWork *cost, double times)
+{
+    double more = request->kind == ACCESS_ATOMIC ? times * lower_atomic(request, cost) : 0;
+    work->pipes.integer += more;
+    work->warp_instructions += more;
     memory_work_add(work_for(work, request->memory, request->kind), cost, times);
     if (is_issued(request)) {
         work->pipes.memory += times * cost->requests;
@@ -223,10 +250,12 @@ static void add_request(Tally *tally, Index *sites, const Request *request)
     Weights weights = tally_weights(request->scope, &request->path, 0);
     double times = weights.of[BOUND_VALUE] = request->scope->times;
     Site *site = find_site(tally, sites, request);
+    site->access.ideal_transactions +=
+        times * ideal_transactions(request->memory, &cost[BOUND_VALUE]);
     for (unsigned bound = 0; bound < BOUND_COUNT; bound++) {
-        add_to_work(&tally->work[bound], request, &cost[bound], weights.of[bound]);
         site->transactions.of[bound] +=
             weights.of[bound] * transactions(request->memory, &cost[bound]);
+        add_to_work(&tally->work[bound], request, &cost[bound], weights.of[bound]);
     }
     const MemoryWork *mean = &cost[BOUND_VALUE];
     memory_work_add(&site->access.work, mean, times);
@@ -318,7 +347,7 @@ static Access describe(Tally *tally, Site *site)
     access->lane_bytes = lanes->bytes;
     access->requests = access->work.requests;
     access->transactions = tally_figure(tally, site->transactions);
-    access->ideal_transactions = ideal_transactions(access->memory, &access->work);
+
     access->stride_bytes = usual_stride(lanes);
     access->conflict_ways = counts_wavefronts(access->memory) ? warp->shape->conflict_ways : 0;
     access->pattern = pattern_of(site, warp->shape);

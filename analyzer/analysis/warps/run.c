@@ -69,7 +69,7 @@ static void leave_out(Machine *machine, const IrInst *inst, const char *why)
 static void run_call(Machine *machine, const IrInst *call)
 {
     unsigned deepest = path_is_certain(&machine->path) ? DEEPEST_CALL : DEEPEST_UNKNOWN_CALL;
-    if (machine->frame->depth < deepest && machine->step.pool.steps < 2 * (uint64_t)MOST_STEPS) {
+    if (machine->frame->depth < deepest && axes_spent(&machine->step.axes) < LAST_STEP) {
         run_function(machine, &machine->module->functions.items[call->index], call);
         return;
     }
@@ -156,7 +156,7 @@ void run_nest(Machine *machine, IrId loop)
     const Frame *frame = machine->frame;
     for (unsigned sweeps = 0; frame->program->flow->irreducible && sweep(machine, loop, 1);
          sweeps++) {
-        if (sweeps < MOST_SWEEPS && machine->step.pool.steps < MOST_STEPS)
+        if (sweeps < MOST_SWEEPS && axes_spent(&machine->step.axes) < MOST_STEPS)
             continue;
         machine->derailed = true;
         leave_out(machine, frame->stage->end,

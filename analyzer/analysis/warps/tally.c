@@ -9,7 +9,7 @@ static const double ROUNDING = 1e-9;
 
 Weights tally_weights(const Scope *scope, const Path *path, double units)
 {
-    double high = scope->times * (1 + scope->spread);
+    double high = scope->most * (1 + scope->spread);
     return (Weights){{
         [BOUND_LOW] = path_is_certain(path) ? scope->times / (1 + scope->spread) : 0,
         [BOUND_VALUE] = scope->times * path_share(path, units),
@@ -40,12 +40,12 @@ Figure tally_figure(const Tally *tally, Weights total)
     return figure_range(round(total.of[BOUND_VALUE]), low, high, basis);
 }
 
-const Costing *tally_costing(Tally *tally, const IrFunction *function)
+const Costing *tally_costing(Tally *tally, const Program *program)
 {
     Costing *costing =
-        index_object(tally->scratch, &tally->costings, (uintptr_t)function, sizeof *costing);
+        index_object(tally->scratch, &tally->costings, (uintptr_t)program, sizeof *costing);
     if (!costing->function)
-        *costing = costing_of(tally->scratch, function, &tally->job->flags);
+        *costing = costing_of(tally->scratch, program->function, program->flow, &tally->job->flags);
     return costing;
 }
 

@@ -34,7 +34,7 @@ typedef struct {
 /* How many times to count something that fills `units` requests or sectors on this path. */
 Weights tally_weights(const Scope *scope, const Path *path, double units);
 Figure tally_figure(const Tally *tally, Weights total);
-const Costing *tally_costing(Tally *tally, const IrFunction *function);
+const Costing *tally_costing(Tally *tally, const Program *program);
 BlockTally *tally_block(Tally *tally, const Scope *scope);
 LineWork *tally_line(Tally *tally, const IrInst *inst);
 uint64_t tally_place_key(Loc at, uint64_t salt);

@@ -6,6 +6,7 @@
 
 enum {
     SLIGHT_INSTRUCTIONS = 6, /* a side of a branch this short only fills in a default */
+    PREDICATED_INSTRUCTIONS = 8,
     DEEPEST_CONDITION = 6,
 };
 
@@ -39,7 +40,7 @@ static StageTally *find_stage(Tally *tally, Index *stages, const Stage *stage)
     StageTally *found = index_object(tally->scratch, stages, (uintptr_t)stage, sizeof *found);
     if (!found->stage) {
         found->stage = stage;
-        const Costing *costing = tally_costing(tally, stage->program->function);
+        const Costing *costing = tally_costing(tally, stage->program);
         for (IrId id = first_inst(stage); id < end_inst(stage); id++) {
             Cost cost = cost_of(costing, id);
             found->instructions += pipes_total(&cost.pipes);
@@ -90,6 +91,29 @@ static void add_visit(Tally *tally, Index *stages, const Visit *visit)
         double idle = 1 - ((double)mask->threads / (WARP_LANES * mask->warps));
         double wasted = passes * idle * (stage->instructions + count_accesses(visit->stage));
         find_stage(tally, stages, visit->path.split)->wasted_instructions += wasted;
+    }
+}
+
+/* ptxas predicates a short block instead of branching round it, so every warp issues it. */
+static void add_predicated(Tally *tally, Index *stages, const StageTally *tallied)
+{
+    const Stage *stage = tallied->stage;
+    const IrIds *before = &stage->program->function->blocks.items[stage->block].predecessors;
+    double instructions = tallied->instructions + count_accesses(stage);
+    if (before->count != 1 || stage->end->op != IR_JUMP || instructions > PREDICATED_INSTRUCTIONS)
+        return;
+    const Stage *fork = &stage->program->stages[before->items[0]];
+    const Stage *join = &stage->program->stages[stage->edges[0].target];
+    bool exits = join->end->op == IR_RETURN && end_inst(join) - first_inst(join) == 1;
+    if (fork->end->op != IR_BRANCH ||
+        stage->program->flow->post_dominator[fork->block] != join->block || exits)
+        return;
+    const StageTally *forked = find_stage(tally, stages, fork);
+    for (unsigned bound = 0; bound < BOUND_COUNT; bound++) {
+        double idle = fmax(0, forked->warps.of[bound] - tallied->warps.of[bound]);
+        double more = (idle * instructions) - (forked->warps.of[bound] / 2);
+        tally->work[bound].pipes.control += more;
+        tally->work[bound].warp_instructions += more;
     }
 }
 
@@ -280,9 +304,10 @@ void tally_visits(Tally *tally)
     Index branches = {0};
     for (size_t i = 0; i < stages.objects.count; i++) {
         const StageTally *stage = stages.objects.items[i];
-        const Costing *costing = tally_costing(tally, stage->stage->program->function);
+        const Costing *costing = tally_costing(tally, stage->stage->program);
         for (IrId id = first_inst(stage->stage); id < end_inst(stage->stage); id++)
             add_instruction(tally, stage, costing, id);
+        add_predicated(tally, &stages, stage);
         if (stage->stage->end->op == IR_BRANCH || stage->stage->end->op == IR_SWITCH)
             add_branch(tally, &branches, stage);
     }

@@ -9,40 +9,9 @@
 
 #include "analysis/warps/tally.h"
 
-static void run_block(Machine *machine)
-{
-    Pool *pool = &machine->step.pool;
-    if (pool_recycle(pool))
-        inputs_number_threads(machine);
-    access_forget(machine, 0);
-    machine->path = (Path){.mask = pool->all, .mass = pool->threads};
-    machine->step.active = pool->all;
-    machine->derailed = false;
-    run_function(machine, machine->kernel, NULL);
-}
-
-static void run_grid(Machine *machine, unsigned axis)
-{
-    if (axis == GRID_AXES) {
-        run_block(machine);
-        return;
-    }
-    Axes *axes = &machine->step.axes;
-    Walk walk = walk_begin(axes, axes->grid[axis] == 1);
-    while (walk.index < axes->grid[axis]) {
-        machine->block[GRID_AXES - 1 - axis] = (uint32_t)walk.index;
-        walk_open(axes, &walk);
-        run_grid(machine, axis + 1);
-        Outlook outlook = walk_outlook(axes, &walk);
-        outlook.span = axes->grid[axis] - 1 - walk.index;
-        walk_advance(axes, &walk, outlook);
-    }
-    walk_end(axes, &walk);
-}
-
 static Traffic add_up(Arena *arena, Machine *machine, const Job *job)
 {
-    axes_weigh(&machine->step.axes);
+
     for (const Scope *scope = machine->step.axes.first_scope; scope; scope = scope->next)
         if (scope->margin > 0)
             log_caveat(machine->arena, &machine->log, NULL,
@@ -78,7 +47,7 @@ static Traffic run_launch(Arena *arena, Machine machine, const Job *job, bool ex
         .allowance = USUAL_STEPS / 2,
     };
     inputs_number_threads(&machine);
-    run_grid(&machine, 0);
+    grid_run(&machine);
     Traffic traffic = add_up(arena, &machine, job);
     pool_close(&machine.step.pool);
     arena_free(machine.arena);

@@ -1,0 +1,55 @@
+/* Runs thread blocks. */
+#include "analysis/warps/machine.h"
+
+static void run_block(Machine *machine)
+{
+    Pool *pool = &machine->step.pool;
+    if (pool_recycle(pool))
+        inputs_number_threads(machine);
+    access_forget(machine, 0);
+    machine->path = (Path){.mask = pool->all, .mass = pool->threads};
+    machine->step.active = pool->all;
+    machine->derailed = false;
+    run_function(machine, machine->kernel, NULL);
+}
+
+/* With a `place` on each axis, runs that block alone. */
+static void run_axis(Machine *machine, unsigned axis, const int64_t *place)
+{
+    if (axis == GRID_AXES) {
+        run_block(machine);
+        return;
+    }
+    Axes *axes = &machine->step.axes;
+    int64_t end = place ? place[axis] + 1 : axes->grid[axis];
+    Walk walk = walk_begin(axes, axes->grid[axis] == 1);
+    for (walk.index = place ? place[axis] : 0; walk.index < end;) {
+        machine->block[GRID_AXES - 1 - axis] = (uint32_t)walk.index;
+        walk_open(axes, &walk);
+        run_axis(machine, axis + 1, place);
+        Outlook outlook = walk_outlook(axes, &walk);
+        outlook.span = end - 1 - walk.index;
+        walk_advance(axes, &walk, outlook);
+    }
+    walk_end(axes, &walk);
+}
+
+void grid_run(Machine *machine)
+{
+    run_axis(machine, 0, NULL);
+    axes_weigh(&machine->step.axes);
+}
+
+const Request *grid_probe(Machine *machine, int64_t rank)
+{
+    const int64_t *grid = machine->step.axes.grid;
+    int64_t place[GRID_AXES] = {rank / grid[2] / grid[1], rank / grid[2] % grid[1], rank % grid[2]};
+    Log kept = machine->log;
+    machine->log = (Log){0};
+    machine->step.axes.first_scope = machine->step.axes.last_scope = NULL;
+    run_axis(machine, 0, place);
+    axes_weigh(&machine->step.axes);
+    const Request *requests = machine->log.requests;
+    machine->log = kept;
+    return requests;
+}
