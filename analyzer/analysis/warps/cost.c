@@ -263,7 +263,7 @@ static Cost call_routine(const Costing *costing, const IrInst *inst)
         /* A loop keeps the 64-bit coefficients in registers. */
         Routine here = *routine;
         if (loop_of(costing, inst) != IR_NONE && here.other > 2 * here.fp64)
-            here.other -= 2 * here.fp64;
+            here.other = (uint16_t)(here.other - (2 * here.fp64));
         return expansion(here);
     }
     if (strstr(name, "approx") || STARTS_WITH_ANY(name, "floor", "ceil", "trunc", "rint",
