@@ -27,6 +27,7 @@ TIME_LIMIT_SECONDS = 600
 MODES = {"toolkit": [], "no-toolkit": ["--no-toolkit"]}
 DEFAULT_FLAGS = ["--extended-lambda", "--expt-relaxed-constexpr", "-rdc=true"]
 LIBRARY_KERNEL = re.compile(r"_ZN(3cub|6thrust)")
+BROKE_DOWN = "broke down"
 BREAKDOWN = re.compile(r"crash|signal|time limit|timed out|longer than")
 # These choose nvcc's output or architecture, and the tool does that itself.
 FLAG_WITH_VALUE = re.compile(r"-o|-M[FT]|-arch|-code|-gencode|--generate-code|--gpu-architecture")
@@ -40,7 +41,7 @@ class Outcome:
     path: Path
     expected: list[str]
     missed: list[str] = field(default_factory=list)
-    status: str = "broke down"
+    status: str = BROKE_DOWN
     reason: str = ""
 
 
@@ -147,13 +148,15 @@ def share(outcomes: list[Outcome], *, libraries: bool) -> str:
     return f"{found} of {total} ({100 * found / max(total, 1):.1f}%)"
 
 
-def summarise(mode: str, outcomes: list[Outcome], folder: Path, verbose: bool) -> None:
-    for outcome in outcomes:
-        if outcome.status == "broke down" or (verbose and (outcome.missed or outcome.status != "analysed")):
-            counts = f"{len(outcome.missed)} of {len(outcome.expected)} missed"
-            print(f"{outcome.path.relative_to(folder)}: {outcome.status}, {counts}: {outcome.reason}")
-            for name in identities(outcome.missed[:1]):
-                print(f"    {name[:200]}")
+def describe(outcome: Outcome, folder: Path) -> None:
+    counts = f"{len(outcome.missed)} of {len(outcome.expected)} missed"
+    print(f"{outcome.path.relative_to(folder)}: {outcome.status}, {counts}: {outcome.reason}")
+    for name in identities(outcome.missed[:1]):
+        print(f"    {name[:200]}")
+    sys.stdout.flush()
+
+
+def summarise(mode: str, outcomes: list[Outcome]) -> None:
     statuses = [outcome.status for outcome in outcomes]
     print(f"{mode}: kernels {share(outcomes, libraries=True)}")
     print(f"{mode}: outside CUB and Thrust {share(outcomes, libraries=False)}")
@@ -194,9 +197,14 @@ def main() -> int:
     for mode in arguments.mode or MODES:
         with ThreadPoolExecutor(arguments.jobs) as pool:
             pending = [pool.submit(check, command + MODES[mode], folder, path, expected[path]) for path in paths]
-        outcomes = [future.result() for future in pending]
-        summarise(mode, outcomes, folder, arguments.verbose)
-        broke_down |= any(outcome.status == "broke down" for outcome in outcomes)
+            outcomes = []
+            for outcome in (future.result() for future in pending):
+                outcomes.append(outcome)
+                whole = outcome.status == "analysed" and not outcome.missed
+                if outcome.status == BROKE_DOWN or (arguments.verbose and not whole):
+                    describe(outcome, folder)
+        summarise(mode, outcomes)
+        broke_down |= any(outcome.status == BROKE_DOWN for outcome in outcomes)
     return int(broke_down)
 
 
