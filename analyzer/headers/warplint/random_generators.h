@@ -39,13 +39,14 @@ template <class _State> __WARPLINT_DEVICE void forget_normals(_State *state)
     state->boxmuller_extra_double = 0;
 }
 
+// The words are indexed at run time, which keeps a local state on the stack, as it is with cuRAND.
 __WARPLINT_DEVICE void jump(unsigned (&v)[5], unsigned long long distance, int power)
 {
     for (; distance; distance >>= 1, power++) {
         if (!(distance & 1))
             continue;
         unsigned sum[5] = {};
-#pragma unroll
+#pragma unroll 1
         for (int word = 0; word < 5; word++) {
 #pragma unroll 1
             for (int bit = 0; bit < 32; bit++) {
@@ -107,12 +108,10 @@ __WARPLINT_DEVICE void curand_init(unsigned long long seed, unsigned long long s
                                    unsigned long long offset, curandStateXORWOW *state)
 {
     unsigned low = (unsigned)seed * 2654435761u, high = (unsigned)(seed >> 32) * 2246822519u;
-    curandStateXORWOW fresh = {
-        6615241 + low + high,
-        {123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high, 5783321 + low}};
-    skipahead_sequence(subsequence, &fresh);
-    skipahead(offset, &fresh);
-    *state = fresh;
+    *state = {6615241 + low + high,
+              {123456789 + low, 362436069 ^ low, 521288629 + high, 88675123 ^ high, 5783321 + low}};
+    skipahead_sequence(subsequence, state);
+    skipahead(offset, state);
 }
 
 __WARPLINT_DEVICE uint4 curand4(curandStatePhilox4_32_10 *state)
