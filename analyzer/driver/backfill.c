@@ -27,7 +27,7 @@ static bool list_commits(Arena *arena, const char *root, const char *range, Stri
     Strings listed;
     if (!git_root(arena, root))
         return FAIL(error, "%s is not in a git repository", root);
-    if (!git_list_commits(arena, root, range, true, &listed, error))
+    if (!git_list_commits(arena, root, range, &listed, error))
         return false;
     if (listed.count == 0)
         return FAIL(error, "there are no commits in %s", range);
@@ -49,10 +49,10 @@ static void print_commit(Arena *arena, FILE *out, const Run *previous, const Run
     fputc('\n', out);
     for (size_t i = 0; i < comparison.shift_counts[SHIFT_WORSE]; i++) {
         const KernelChange *change = &comparison.changes.items[i];
-        const char *text = arena_printf(
-            arena, "regression in %s: %s: %s (registers %s)", run_label(arena, &run->info),
-            change_kernel(change)->name, text_join(arena, &change->reasons, "; "),
-            change_vital_text(arena, change, VITAL_REGISTERS, "->"));
+        const char *text = arena_printf(arena, "regression in %s: %s: %s (registers %s)",
+                                        run_label(arena, &run->info), change_kernel(change)->name,
+                                        text_join(arena, &change->reasons, "; "),
+                                        change_vital_text(arena, change, VITAL_REGISTERS, "->"));
         fprintf(out, "    %s\n", text_printable(arena, text));
     }
     for (size_t i = 0; i < run->files.count; i++) {

@@ -29,3 +29,22 @@ const char *recipe_of(Arena *arena, const CheckRequest *request)
     add_list(&recipe, "--", &request->flags, " ");
     return recipe.length > 0 ? recipe.chars + 1 : NULL;
 }
+
+/* Takes the switch off the front of the recipe, if it is there. */
+static bool take(const char **recipe, const char *option)
+{
+    const char *rest = *recipe ? text_after(*recipe, option) : NULL;
+    if (rest)
+        *recipe = *rest ? rest + 1 : NULL;
+    return rest != NULL;
+}
+
+bool recipe_serves(const char *stored, const char *wanted)
+{
+    bool measured = take(&stored, "--measure");
+    if (take(&wanted, "--measure") && !measured)
+        return false;
+    take(&stored, "--no-toolkit");
+    take(&wanted, "--no-toolkit");
+    return text_equal(stored, wanted);
+}

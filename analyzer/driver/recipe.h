@@ -8,4 +8,8 @@
  * on a command line. NULL for the defaults. */
 const char *recipe_of(Arena *arena, const CheckRequest *request);
 
+/* Whether a run made with the `stored` options will do where `wanted` are asked for. It may have
+ * been measured besides, and the toolkit makes no difference. */
+bool recipe_serves(const char *stored, const char *wanted);
+
 #endif

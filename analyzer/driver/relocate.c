@@ -136,10 +136,22 @@ bool relocate_request(Arena *arena, const Export *export, const char **database,
     return true;
 }
 
+static const char *shorten(const char *path, void *root)
+{
+    return path_shorten(root, path);
+}
+
 void relocate_run_back(Arena *arena, const Export *export, Run *run)
 {
+    /* Links, such as those to submodules, lead from the export into the working tree. */
+    void *root = (void *)export->root;
+    for (size_t i = 0; i < run->kernels.count; i++)
+        codec_change_paths(&kernel_codec, &run->kernels.items[i], shorten, root);
+    for (size_t i = 0; i < run->findings.count; i++)
+        codec_change_paths(&finding_codec, &run->findings.items[i], shorten, root);
     for (size_t i = 0; i < run->files.count; i++) {
         FileReport *file = &run->files.items[i];
+        codec_change_paths(&file_report_codec, file, shorten, root);
         file->reason = replace_folder(arena, file->reason, export->folder, export->root);
         for (size_t j = 0; j < file->skipped.count; j++) {
             SkippedKernel *skipped = &file->skipped.items[j];

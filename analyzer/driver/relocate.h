@@ -11,7 +11,7 @@
 bool relocate_request(Arena *arena, const Export *export, const char **database,
                       CheckRequest *request, Error *error);
 
-/* Takes the export's temporary name out of the run's messages. */
+/* Makes the run's paths and messages those of a run in the working tree. */
 void relocate_run_back(Arena *arena, const Export *export, Run *run);
 
 #endif

@@ -62,7 +62,7 @@ int64_t revisions_find_stored(const Revisions *revisions, const char *commit, co
         const RunEntry *entry = &revisions->stored.items[i];
         const RunInfo *info = &entry->info;
         if (text_equal(info->commit, commit) && !info->dirty && !info->staged && !info->shard &&
-            text_equal(info->scope, revisions->scope) && text_equal(info->options, options) &&
+            text_equal(info->scope, revisions->scope) && recipe_serves(info->options, options) &&
             text_equal(info->version, WARPLINT_VERSION) &&
             text_equal(info->llvm_version, WARPLINT_LLVM_VERSION) &&
             has_targets(&entry->gpus, &targets))

@@ -120,14 +120,13 @@ const char *git_resolve(Arena *arena, const char *root, const char *revision)
     return known && lines.count == 1 && lines.items[0][0] != '^' ? lines.items[0] : NULL;
 }
 
-bool git_list_commits(Arena *arena, const char *root, const char *range, bool first_parent,
-                      Strings *commits, Error *error)
+bool git_list_commits(Arena *arena, const char *root, const char *range, Strings *commits,
+                      Error *error)
 {
-    return git_list(arena, root,
-                    GIT_ARGUMENTS("rev-list", "--reverse",
-                                  first_parent ? "--first-parent" : "--date-order",
-                                  "--end-of-options", range, "--"),
-                    '\n', commits, error);
+    return git_list(
+        arena, root,
+        GIT_ARGUMENTS("rev-list", "--reverse", "--first-parent", "--end-of-options", range, "--"),
+        '\n', commits, error);
 }
 
 bool git_is_shallow(Arena *arena, const char *root)

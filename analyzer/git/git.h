@@ -20,10 +20,9 @@ bool git_describe_commit(Arena *arena, const char *root, const char *commit, Run
 /* The full hash of the commit that the revision names, or NULL. */
 const char *git_resolve(Arena *arena, const char *root, const char *revision);
 
-/* The commits of "A..B", or of a revision and its ancestors, oldest first. With `first_parent`,
- * without those of merged branches. */
-bool git_list_commits(Arena *arena, const char *root, const char *range, bool first_parent,
-                      Strings *commits, Error *error);
+/* The commits of "A..B", or of a revision and its ancestors, oldest first, along first parents. */
+bool git_list_commits(Arena *arena, const char *root, const char *range, Strings *commits,
+                      Error *error);
 
 /* Whether the clone lacks part of its history. */
 bool git_is_shallow(Arena *arena, const char *root);

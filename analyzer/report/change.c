@@ -83,19 +83,38 @@ static bool same_problem_size(const Launch *a, const Launch *b)
                         b->traffic.work.launch.touched.useful_bytes));
 }
 
-/* Returns whether the kernel got clearly faster. */
-static bool judge_speed(Arena *arena, KernelChange *change, bool same_size)
+/* The points lost to access patterns, which unlike the others depend little on the size. */
+static double wasted_points(const Launch *launch)
 {
-    double old_ns = change->old.figures[VITAL_TIME].value;
-    double new_ns = old_ns + growth(change, VITAL_TIME);
-    double points = growth(change, VITAL_SCORE);
-    if (!same_size) {
-        conclude(arena, change, SHIFT_HARMLESS, "launched at another size");
-        if (fabs(points) >= CLEAR_SCORE_POINTS)
-            conclude(arena, change, points < 0 ? SHIFT_WORSE : SHIFT_BETTER,
-                     points < 0 ? "scores lower" : "scores higher");
+    double points = 0;
+    for (size_t i = 0; i < launch->rating.losses.count; i++) {
+        const Loss *loss = &launch->rating.losses.items[i];
+        if (loss->cause == LOSS_UNCOALESCED || loss->cause == LOSS_BANK_CONFLICTS)
+            points += loss->points;
+    }
+    return points;
+}
+
+/* Times at two sizes say nothing about the kernel, but the share that it wastes still does. */
+static void judge_waste(Arena *arena, KernelChange *change, const Launch *old, const Launch *new)
+{
+    conclude(arena, change, SHIFT_HARMLESS, "launched at another size");
+    if (old->rating.score.basis != BASIS_ESTIMATED || new->rating.score.basis != BASIS_ESTIMATED)
+        return;
+    double points = wasted_points(new) - wasted_points(old);
+    if (points >= CLEAR_SCORE_POINTS && growth(change, VITAL_SCORE) <= -CLEAR_SCORE_POINTS)
+        conclude(arena, change, SHIFT_WORSE, "loses more time to its access patterns");
+}
+
+/* Returns whether the kernel got clearly faster. */
+static bool judge_speed(Arena *arena, KernelChange *change, const Launch *old, const Launch *new)
+{
+    if (!same_problem_size(old, new)) {
+        judge_waste(arena, change, old, new);
         return false;
     }
+    double old_ns = change->old.figures[VITAL_TIME].value;
+    double new_ns = old_ns + growth(change, VITAL_TIME);
     if (old_ns > 0 && new_ns >= CLEAR_TIME_RATIO * old_ns)
         conclude(arena, change, SHIFT_WORSE, arena_printf(arena, "%.1fx slower", new_ns / old_ns));
     bool faster = new_ns > 0 && old_ns >= CLEAR_TIME_RATIO * new_ns;
@@ -137,7 +156,7 @@ static KernelChange judge_launch(Arena *arena, const Kernel *before, const Launc
         return change;
     judge_local_memory(arena, &change);
     if (old && new) {
-        bool faster = judge_speed(arena, &change, same_problem_size(old, new));
+        bool faster = judge_speed(arena, &change, old, new);
         bool same_block = setup_block_threads(&old->setup) == setup_block_threads(&new->setup);
         judge_blocks(arena, &change, same_block, faster);
     }

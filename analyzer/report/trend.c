@@ -7,16 +7,14 @@
 #include "git/git.h"
 #include "report/pairing.h"
 
-/* Empty where git cannot tell. */
-static Map ancestors_of(Arena *arena, const char *root, const char *tip)
+/* The tip's first parents, oldest first; none where git cannot tell. Runs of a merged branch would
+ * alternate with those of the main line, and each would seem to undo the other's changes. */
+static Strings commits_up_to(Arena *arena, const char *root, const char *tip)
 {
-    Map ancestors = {0};
     Strings commits = {0};
     if (tip && !git_is_shallow(arena, root))
-        git_list_commits(arena, root, tip, false, &commits, NULL);
-    for (size_t i = 0; i < commits.count; i++)
-        map_add(arena, &ancestors, commits.items[i]);
-    return ancestors;
+        git_list_commits(arena, root, tip, &commits, NULL);
+    return commits;
 }
 
 static bool is_uncommitted(const RunInfo *info)
@@ -24,13 +22,30 @@ static bool is_uncommitted(const RunInfo *info)
     return info->commit && (info->dirty || info->staged);
 }
 
-static RunEntries runs_among(Arena *arena, const RunEntries *runs, const Map *commits)
+/* The runs of the commits, in their order. */
+static RunEntries runs_of(Arena *arena, const RunEntries *runs, const Strings *commits)
 {
-    RunEntries among = {0};
-    for (size_t i = 0; i < runs->count; i++)
-        if (runs->items[i].info.commit && map_get(commits, runs->items[i].info.commit))
-            VEC_PUSH(arena, &among, runs->items[i]);
-    return among;
+    RunEntries *by_commit = ARENA_ARRAY(arena, RunEntries, commits->count);
+    Map places = {0};
+    for (size_t i = 0; i < commits->count; i++)
+        map_put(arena, &places, commits->items[i], &by_commit[i]);
+    for (size_t i = 0; i < runs->count; i++) {
+        const char *commit = runs->items[i].info.commit;
+        RunEntries *place = commit ? map_get(&places, commit) : NULL;
+        if (place)
+            VEC_PUSH(arena, place, runs->items[i]);
+    }
+    RunEntries line = {0};
+    for (size_t i = 0; i < commits->count; i++)
+        for (size_t j = 0; j < by_commit[i].count; j++)
+            VEC_PUSH(arena, &line, by_commit[i].items[j]);
+    return line;
+}
+
+static void add_to_timeline(Arena *arena, Timeline *timeline, const RunEntry *run)
+{
+    *intmap_slot(arena, &timeline->positions, (uint64_t)run->info.id) = timeline->runs.count;
+    VEC_PUSH(arena, &timeline->runs, *run);
 }
 
 bool timeline_load(Arena *arena, Store *store, const char *tip, size_t most, Timeline *timeline,
@@ -39,21 +54,21 @@ bool timeline_load(Arena *arena, Store *store, const char *tip, size_t most, Tim
     RunEntries all;
     if (!store_list_runs(arena, store, &all, error))
         return false;
-    Map ancestors = ancestors_of(arena, store_root(store), tip);
-    RunEntries line = runs_among(arena, &all, &ancestors);
+    Strings commits = commits_up_to(arena, store_root(store), tip);
+    RunEntries line = runs_of(arena, &all, &commits);
     if (line.count == 0) /* another project's database, or none in git */
         line = all;
     *timeline = (Timeline){store, .other_branch_runs = all.count - line.count};
 
+    size_t first = line.count > most ? line.count - most : 0;
+    for (size_t i = first; i < line.count; i++)
+        if (!is_uncommitted(&line.items[i].info))
+            add_to_timeline(arena, timeline, &line.items[i]);
     /* Edits on top of an older commit have since been committed or abandoned. */
-    const char *newest = line.count ? VEC_LAST(&line)->info.commit : NULL;
-    for (size_t i = line.count > most ? line.count - most : 0; i < line.count; i++) {
-        const RunInfo *info = &line.items[i].info;
-        if (is_uncommitted(info) && !text_equal(info->commit, newest))
-            continue;
-        *intmap_slot(arena, &timeline->positions, (uint64_t)info->id) = timeline->runs.count;
-        VEC_PUSH(arena, &timeline->runs, line.items[i]);
-    }
+    for (size_t i = first; i < line.count; i++)
+        if (is_uncommitted(&line.items[i].info) &&
+            text_equal(line.items[i].info.commit, VEC_LAST(&line)->info.commit))
+            add_to_timeline(arena, timeline, &line.items[i]);
     return true;
 }
 
@@ -78,22 +93,46 @@ static void extend(Arena *arena, Trend *trend, const Specimen *specimen)
     VEC_PUSH(arena, trend, point);
 }
 
-/* Continues the trends with the kernels of one run. */
-static void add_run(Arena *arena, Trends *trends, const Specimen *specimens, size_t count)
+/* The kernels of the run before, and the trend that each of them went to. */
+typedef struct {
+    KernelRefs kernels;
+    size_t *trends;
+} Assignment;
+
+static bool is_unchanged(const Assignment *last, const Specimen *specimens, size_t count)
+{
+    for (size_t i = 0; i < count && i < last->kernels.count; i++)
+        if (specimens[i].kernel != last->kernels.items[i])
+            return false;
+    return count == last->kernels.count;
+}
+
+/* Finds or starts a trend for each of a run's kernels. */
+static Assignment assign(Arena *arena, Trends *trends, const Specimen *specimens, size_t count)
 {
     KernelRefs before = {0};
-    KernelRefs after = {0};
+    Assignment assignment = {.trends = ARENA_ARRAY(arena, size_t, count)};
     for (size_t i = 0; i < trends->count; i++)
         VEC_PUSH(arena, &before, VEC_LAST(&trends->items[i])->specimen.kernel);
     for (size_t i = 0; i < count; i++)
-        VEC_PUSH(arena, &after, specimens[i].kernel);
-    const size_t *partners = pairing_find(arena, &before, &after);
+        VEC_PUSH(arena, &assignment.kernels, specimens[i].kernel);
+    const size_t *partners = pairing_find(arena, &before, &assignment.kernels);
     for (size_t i = 0; i < count; i++) {
+        assignment.trends[i] = partners[i] == UNPAIRED ? trends->count : partners[i];
         if (partners[i] == UNPAIRED)
             VEC_PUSH(arena, trends, (Trend){0});
-        extend(arena, partners[i] == UNPAIRED ? VEC_LAST(trends) : &trends->items[partners[i]],
-               &specimens[i]);
     }
+    return assignment;
+}
+
+/* Continues the trends with the kernels of one run. */
+static void add_run(Arena *arena, Trends *trends, Assignment *assignment, const Specimen *specimens,
+                    size_t count)
+{
+    if (!is_unchanged(assignment, specimens, count))
+        *assignment = assign(arena, trends, specimens, count);
+    for (size_t i = 0; i < count; i++)
+        extend(arena, &trends->items[assignment->trends[i]], &specimens[i]);
 }
 
 /* The runs of a timeline lie in one array, so their addresses are in its order. */
@@ -122,13 +161,14 @@ bool trends_of_family(Arena *arena, const Timeline *timeline, int64_t family, Tr
         const char *gpu = sighting->kernel->gpu;
         VEC_PUSH(arena, &specimens,
                  (Specimen){sighting->kernel, &timeline->runs.items[position].info,
-                           gpu ? gpu_find(gpu) : NULL, sighting->flags});
+                            gpu ? gpu_find(gpu) : NULL, sighting->flags});
     }
     VEC_SORT(&specimens, by_run_and_name);
+    Assignment assignment = {0};
     for (size_t start = 0, end = 0; start < specimens.count; start = end) {
         while (end < specimens.count && specimens.items[end].run == specimens.items[start].run)
             end++;
-        add_run(arena, trends, &specimens.items[start], end - start);
+        add_run(arena, trends, &assignment, &specimens.items[start], end - start);
     }
     return true;
 }
@@ -252,7 +292,8 @@ void trends_blame(Arena *arena, Store *store, Comparison *comparison)
         return;
     bool one_step = is_next(base, head);
     Timeline timeline;
-    if (!one_step && !(store && timeline_load(arena, store, head->commit, SIZE_MAX, &timeline, NULL)))
+    if (!one_step &&
+        !(store && timeline_load(arena, store, head->commit, SIZE_MAX, &timeline, NULL)))
         return;
     for (size_t i = 0; i < comparison->changes.count; i++) {
         KernelChange *change = &comparison->changes.items[i];

@@ -13,8 +13,8 @@ typedef struct {
     size_t other_branch_runs; /* that were left out */
 } Timeline;
 
-/* The runs of `tip` and its ancestors, and of uncommitted work on top of it. With a NULL tip, or
- * where git cannot tell, those of every commit. Keeps the latest `most` runs. */
+/* The runs of `tip` and its first parents, and of uncommitted work on top of it. With a NULL tip,
+ * or where git cannot tell, those of every commit. Keeps the latest `most` runs. */
 bool timeline_load(Arena *arena, Store *store, const char *tip, size_t most, Timeline *timeline,
                    Error *error);
 

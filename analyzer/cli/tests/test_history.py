@@ -127,6 +127,21 @@ class PlantedRegression(HistoryTest):
         self.assertEqual(difference["caveats"], [])
         self.assertEqual(difference["changes"][0]["caused_by"], "uncommitted edits")
 
+    def test_links_and_submodules_are_no_change(self):
+        top = self.folder
+        self.folder = top / "library"
+        self.write("fill.cuh", "static __global__ void fill(int *x) { x[threadIdx.x] = 1; }\n")
+        self.write("own.cu", "__global__ void own(int *x) { *x = 1; }\n")
+        self.commit("Start a library")
+        self.folder = top
+        (top / "vendor").symlink_to("library")
+        self.write("main.cu", '#include "vendor/fill.cuh"\nvoid run(int *x) { fill<<<1, 32>>>(x); }\n')
+        self.commit("Use the library")
+        self.write("main.cu", (top / "main.cu").read_text() + "// edited\n")
+        difference = json.loads(self.succeed("diff", "HEAD", "--format", "json", *QUICK))
+        self.assertEqual((difference["changes"], difference["new_findings"]), ([], []))
+        self.assertGreater(difference["unchanged"], 0)
+
 
 class StoredRuns(HistoryTest):
     def setUp(self):
@@ -224,7 +239,7 @@ class StoredRuns(HistoryTest):
     def test_merged_shards_are_one_run(self):
         self.write("shared.cuh", "static __global__ void common(int *x) { x[threadIdx.x * 64] = 1; }\n")
         for name in "abc":
-            launch = f"void {name}(int *x) {{ common<<<4096, 100>>>(x); }}"
+            launch = f"void {name}(int *x) {{ common<<<4096, 128>>>(x); }}"
             self.write(f"{name}.cu", f'#include "shared.cuh"\n{launch}\n')
         self.commit("Add more")
         whole = self.store("--no-db")

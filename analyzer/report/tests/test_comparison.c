@@ -150,6 +150,27 @@ static void shared_memory_counts_wherever_it_is_declared(void **state)
                         "32 KB -> 0 + 48 KB dynamic");
 }
 
+static Shift shift_of_time(Arena *arena, uint32_t grid, Basis basis, LossCause cause)
+{
+    Run runs[] = {empty_run(arena), empty_run(arena)};
+    for (int i = 0; i < 2; i++) {
+        Launch *launch = add(arena, &runs[i], "a.cu", "k", 32)->launches.items;
+        launch->setup.grid[0] = i ? grid : 1000;
+        launch->rating.duration_ns = figure_of(i ? 2000 : 1000, basis);
+        launch->rating.score = figure_of(i ? 50 : 100, basis);
+        VEC_PUSH(arena, &launch->rating.losses, (Loss){cause, .points = 50 * i});
+    }
+    return comparison_make(arena, &runs[0], &runs[1]).changes.items->shift;
+}
+
+static void times_are_compared_only_at_one_size(void **state)
+{
+    assert_int_equal(shift_of_time(*state, 1000, BASIS_ASSUMED, LOSS_LATENCY), SHIFT_WORSE);
+    assert_int_equal(shift_of_time(*state, 50, BASIS_ESTIMATED, LOSS_SMALL_GRID), SHIFT_HARMLESS);
+    assert_int_equal(shift_of_time(*state, 50, BASIS_ASSUMED, LOSS_UNCOALESCED), SHIFT_HARMLESS);
+    assert_int_equal(shift_of_time(*state, 50, BASIS_ESTIMATED, LOSS_UNCOALESCED), SHIFT_WORSE);
+}
+
 static void a_kernel_lost_to_an_error_is_a_regression(void **state)
 {
     Arena *arena = *state;
@@ -222,6 +243,7 @@ int main(void)
         UNIT_TEST(registers_matter_when_they_cost_a_block),
         UNIT_TEST(an_estimate_is_not_held_against_a_measurement),
         UNIT_TEST(shared_memory_counts_wherever_it_is_declared),
+        UNIT_TEST(times_are_compared_only_at_one_size),
         UNIT_TEST(a_kernel_lost_to_an_error_is_a_regression),
         UNIT_TEST(markdown_fits_a_comment_and_leads_with_the_verdict),
         UNIT_TEST(markdown_keeps_names_as_text),
