@@ -16,6 +16,9 @@ void store_delete_run(Store *store, int64_t id);
 /* Reads a run within the open transaction; false if there is none with this id. */
 bool store_read_run(Arena *arena, Store *store, int64_t id, Run *run);
 
+/* Puts findings in the order that `check` gives them, which is not stored. */
+void store_rank_findings(Findings *findings);
+
 /* Joins each complete set of shards, and returns how many there were. `missing` says what the other
  * sets lack, for those with one of the `origins`; for all, if that is empty. */
 size_t store_join_shards(Arena *arena, Store *store, const Map *origins, Strings *missing);

@@ -55,6 +55,23 @@ bool store_list_runs(Arena *arena, Store *store, RunEntries *entries, Error *err
     return sql_check(&store->sql, error);
 }
 
+static int by_rank(const void *left, const void *right)
+{
+    const Finding *a = left;
+    const Finding *b = right;
+    int order = COMPARE(b->severity, a->severity);
+    if (order == 0)
+        order = COMPARE(b->cost_share, a->cost_share);
+    if (order == 0)
+        order = loc_compare(a->at, b->at);
+    return order != 0 ? order : text_compare(a->rule, b->rule);
+}
+
+void store_rank_findings(Findings *findings)
+{
+    VEC_SORT(findings, by_rank);
+}
+
 static void read_contents(Arena *arena, Sql *sql, Run *run)
 {
     const SqlValue *id = SQL_VALUES(sql_integer(run->info.id));
@@ -76,8 +93,9 @@ static void read_contents(Arena *arena, Sql *sql, Run *run)
             VEC_PUSH(arena, &run->kernels, kernel);
 
     row = sql_query(sql,
-                    "SELECT record, record_bytes, lines FROM run_findings"
-                    " JOIN stored_findings ON id = finding_id WHERE run_id = ? ORDER BY position",
+                    "SELECT f.record, f.record_bytes, uf.lines FROM run_units ru"
+                    " JOIN unit_findings uf USING (unit_id) JOIN stored_findings f ON id = finding_id"
+                    " WHERE ru.run_id = ? ORDER BY ru.unit_id, uf.position",
                     id);
     for (Finding finding; sql_next_row(sql, row);)
         if (packed_decode(arena, sql, row, &finding_codec, &finding))
@@ -103,6 +121,7 @@ bool store_read_run(Arena *arena, Store *store, int64_t id, Run *run)
         return false;
     read_contents(arena, sql, run);
     run_sort(run);
+    store_rank_findings(&run->findings);
     return true;
 }
 

@@ -4,14 +4,6 @@
 INSERT INTO main.run_units
 SELECT new_id, unit_id FROM temp.merged JOIN other.run_units ON run_id = old_id;
 
-INSERT INTO main.run_findings
-SELECT new_id, position, finding_id, line, lines
-FROM temp.merged JOIN other.run_findings ON run_id = old_id;
-
-INSERT OR IGNORE INTO main.stored_findings
-SELECT * FROM other.stored_findings
-WHERE id IN (SELECT finding_id FROM temp.merged JOIN other.run_findings ON run_id = old_id);
-
 CREATE TEMP TABLE new_units AS
 SELECT DISTINCT unit_id FROM temp.merged JOIN other.run_units ON run_id = old_id
 WHERE unit_id NOT IN (SELECT id FROM main.stored_units);
@@ -19,6 +11,10 @@ WHERE unit_id NOT IN (SELECT id FROM main.stored_units);
 INSERT INTO main.stored_units SELECT * FROM other.stored_units WHERE id IN temp.new_units;
 INSERT INTO main.unit_skipped SELECT * FROM other.unit_skipped WHERE unit_id IN temp.new_units;
 INSERT INTO main.unit_kernels SELECT * FROM other.unit_kernels WHERE unit_id IN temp.new_units;
+INSERT INTO main.unit_findings SELECT * FROM other.unit_findings WHERE unit_id IN temp.new_units;
+
+INSERT OR IGNORE INTO main.stored_findings SELECT * FROM other.stored_findings
+WHERE id IN (SELECT finding_id FROM other.unit_findings WHERE unit_id IN temp.new_units);
 
 CREATE TEMP TABLE new_kernels AS
 SELECT DISTINCT kernel_id FROM other.unit_kernels

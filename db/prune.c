@@ -5,9 +5,8 @@
 
 static const char delete_repeats[] =
     "DELETE FROM stored_runs WHERE id NOT IN (SELECT max(id) FROM stored_runs r"
-    " GROUP BY commit_hash, version, llvm_version, nvcc_version, scope, shard, gpus,"
-    " (SELECT group_concat(unit_id) FROM run_units WHERE run_id = r.id),"
-    " (SELECT group_concat(finding_id) FROM run_findings WHERE run_id = r.id))";
+    " GROUP BY commit_hash, version, llvm_version, nvcc_version, options, scope, shard, gpus,"
+    " (SELECT group_concat(unit_id) FROM run_units WHERE run_id = r.id))";
 
 static int64_t file_bytes(Sql *sql)
 {

@@ -9,15 +9,18 @@
 #include "db/launch_work.h"
 #include "db/packed.h"
 
+/* A kernel or a finding. */
 typedef struct {
-    const Kernel *kernel;
+    const void *record;
     PackedKey key;
-} KeyedKernel;
+} Keyed;
+
+typedef VEC(Keyed) KeyedList;
 
 typedef struct {
     const FileReport *file;
     PackedKey file_key;
-    VEC(KeyedKernel) kernels;
+    KeyedList kernels, findings;
     int64_t id;
 } Unit;
 
@@ -30,16 +33,28 @@ typedef struct {
     VEC(int64_t) new_definitions;
 } Saver;
 
+static void digest_key(Digest *digest, PackedKey key)
+{
+    digest_add_integer(digest, (uint64_t)key.id);
+    digest_add_text(digest, key.lines);
+}
+
 static int64_t unit_id(const Unit *unit)
 {
     Digest digest = {0};
-    digest_add_integer(&digest, (uint64_t)unit->file_key.id);
-    digest_add_text(&digest, unit->file_key.lines);
-    for (size_t i = 0; i < unit->kernels.count; i++) {
-        digest_add_integer(&digest, (uint64_t)unit->kernels.items[i].key.id);
-        digest_add_text(&digest, unit->kernels.items[i].key.lines);
-    }
+    digest_key(&digest, unit->file_key);
+    for (size_t i = 0; i < unit->kernels.count; i++)
+        digest_key(&digest, unit->kernels.items[i].key);
+    for (size_t i = 0; i < unit->findings.count; i++)
+        digest_key(&digest, unit->findings.items[i].key);
     return packed_id(digest);
+}
+
+/* Any unit would do for a finding, but one that changes when it does is shared the most. */
+static Unit *unit_of_finding(const Finding *finding, const Map *by_path, const Map *by_kernel)
+{
+    Unit *unit = finding->at.file ? map_get(by_path, finding->at.file) : NULL;
+    return unit || !finding->kernel ? unit : map_get(by_kernel, finding->kernel);
 }
 
 static Saver saver_new(Store *store, const Run *run)
@@ -47,6 +62,7 @@ static Saver saver_new(Store *store, const Run *run)
     Arena *arena = arena_new();
     Unit *units = ARENA_ARRAY(arena, Unit, run->files.count);
     Map by_path = {0};
+    Map by_kernel = {0};
     for (size_t i = 0; i < run->files.count; i++) {
         const FileReport *file = &run->files.items[i];
         units[i] = (Unit){file, packed_key(arena, &file_report_codec, file)};
@@ -56,8 +72,14 @@ static Saver saver_new(Store *store, const Run *run)
         const Kernel *kernel = &run->kernels.items[i];
         Unit *unit = map_get(&by_path, kernel->unit);
         assert(unit && "a kernel comes from one of the run's files");
-        VEC_PUSH(arena, &unit->kernels,
-                 (KeyedKernel){kernel, packed_key(arena, &kernel_codec, kernel)});
+        VEC_PUSH(arena, &unit->kernels, (Keyed){kernel, packed_key(arena, &kernel_codec, kernel)});
+        map_put(arena, &by_kernel, kernel->name, unit);
+    }
+    for (size_t i = 0; i < run->findings.count && run->files.count > 0; i++) {
+        const Finding *finding = &run->findings.items[i];
+        Unit *unit = unit_of_finding(finding, &by_path, &by_kernel);
+        KeyedList *findings = unit ? &unit->findings : &units[0].findings;
+        VEC_PUSH(arena, findings, (Keyed){finding, packed_key(arena, &finding_codec, finding)});
     }
     for (size_t i = 0; i < run->files.count; i++)
         units[i].id = unit_id(&units[i]);
@@ -186,6 +208,28 @@ static void save_kernel(Saver *saver, const Kernel *kernel, int64_t id)
     arena_free(scratch);
 }
 
+static void save_finding(Saver *saver, const Finding *finding, int64_t id)
+{
+    if (sql_number(saver->sql, "SELECT 1 FROM stored_findings WHERE id = ?",
+                   SQL_VALUES(sql_integer(id))))
+        return;
+    Packed packed = packed_encode(saver->arena, &finding_codec, finding);
+    sql_insert(saver->sql, "stored_findings",
+               SQL_VALUES(sql_integer(id), sql_text(finding->rule),
+                          sql_text(severity_names[finding->severity]), sql_text(finding->at.file),
+                          line_value(finding->at.column), sql_text(finding->kernel),
+                          sql_text(finding->gpu), sql_text(finding->message),
+                          sql_text(finding->fingerprint), packed.record, packed.record_bytes));
+}
+
+static void save_member(Sql *sql, const char *table, const Unit *unit, size_t position,
+                        PackedKey key, Loc at)
+{
+    sql_insert(sql, table,
+               SQL_VALUES(sql_integer(unit->id), sql_integer((int64_t)position),
+                          sql_integer(key.id), line_value(at.line), sql_text(key.lines)));
+}
+
 static bool is_stored(Sql *sql, const Unit *unit)
 {
     return sql_number(sql, "SELECT 1 FROM stored_units WHERE id = ?",
@@ -209,31 +253,17 @@ static void save_unit(Saver *saver, const Unit *unit)
                               sql_text(skipped->reason)));
     }
     for (size_t i = 0; i < unit->kernels.count; i++) {
-        const KeyedKernel *keyed = &unit->kernels.items[i];
-        save_kernel(saver, keyed->kernel, keyed->key.id);
-        sql_insert(saver->sql, "unit_kernels",
-                   SQL_VALUES(id, sql_integer((int64_t)i), sql_integer(keyed->key.id),
-                              line_value(keyed->kernel->at.line), sql_text(keyed->key.lines)));
+        const Keyed *keyed = &unit->kernels.items[i];
+        const Kernel *kernel = keyed->record;
+        save_kernel(saver, kernel, keyed->key.id);
+        save_member(saver->sql, "unit_kernels", unit, i, keyed->key, kernel->at);
     }
-}
-
-static void save_finding(Saver *saver, int64_t run_id, size_t position, const Finding *finding)
-{
-    PackedKey key = packed_key(saver->arena, &finding_codec, finding);
-    SqlValue id = sql_integer(key.id);
-    if (!sql_number(saver->sql, "SELECT 1 FROM stored_findings WHERE id = ?", SQL_VALUES(id))) {
-        Packed packed = packed_encode(saver->arena, &finding_codec, finding);
-        sql_insert(saver->sql, "stored_findings",
-                   SQL_VALUES(id, sql_text(finding->rule),
-                              sql_text(severity_names[finding->severity]),
-                              sql_text(finding->at.file), line_value(finding->at.column),
-                              sql_text(finding->kernel), sql_text(finding->gpu),
-                              sql_text(finding->message), sql_text(finding->fingerprint),
-                              packed.record, packed.record_bytes));
+    for (size_t i = 0; i < unit->findings.count; i++) {
+        const Keyed *keyed = &unit->findings.items[i];
+        const Finding *finding = keyed->record;
+        save_finding(saver, finding, keyed->key.id);
+        save_member(saver->sql, "unit_findings", unit, i, keyed->key, finding->at);
     }
-    sql_insert(saver->sql, "run_findings",
-               SQL_VALUES(sql_integer(run_id), sql_integer((int64_t)position), id,
-                          line_value(finding->at.line), sql_text(key.lines)));
 }
 
 static int64_t save_run_row(Saver *saver, const char *origins)
@@ -270,8 +300,6 @@ static int64_t save(Saver *saver, const char *origins)
         sql_insert(saver->sql, "run_units",
                    SQL_VALUES(sql_integer(run_id), sql_integer(saver->units[i].id)));
     }
-    for (size_t i = 0; i < run->findings.count; i++)
-        save_finding(saver, run_id, i, &run->findings.items[i]);
     for (size_t i = 0; i < saver->new_definitions.count; i++)
         identity_link(saver->sql, saver->new_definitions.items[i], run_id, run->root);
     return run_id;

@@ -70,23 +70,10 @@ static const char *missing_text(Arena *arena, const ShardSet *set)
                         text_join(arena, &missing, ", "));
 }
 
-/* The order in which `check` ranks them. */
-static int by_rank(const void *left, const void *right)
-{
-    const Finding *a = left;
-    const Finding *b = right;
-    int order = COMPARE(b->severity, a->severity);
-    if (order == 0)
-        order = COMPARE(b->cost_share, a->cost_share);
-    if (order == 0)
-        order = loc_compare(a->at, b->at);
-    return order != 0 ? order : text_compare(a->rule, b->rule);
-}
-
 /* A fault in a header is found by every shard that includes it. */
 static Findings worst_of_each(Arena *arena, Findings *findings)
 {
-    VEC_SORT(findings, by_rank);
+    store_rank_findings(findings);
     Map seen = {0};
     Findings kept = {0};
     for (size_t i = 0; i < findings->count; i++) {

@@ -46,6 +46,7 @@ FROM kernels k JOIN launch_figures l USING (kernel_id);
 
 DROP VIEW IF EXISTS findings;
 CREATE VIEW findings AS
-SELECT rf.run_id, f.rule, f.severity, f.file, rf.line, f."column", f.kernel, f.gpu, f.message,
+SELECT ru.run_id, f.rule, f.severity, f.file, uf.line, f."column", f.kernel, f.gpu, f.message,
        f.fingerprint
-FROM run_findings rf JOIN stored_findings f ON f.id = rf.finding_id;
+FROM run_units ru JOIN unit_findings uf USING (unit_id)
+JOIN stored_findings f ON f.id = uf.finding_id;

@@ -1,6 +1,6 @@
 -- Schema version 1. A released migration never changes: add the next one.
 --
--- A run is a set of units (compiled files) and findings; a unit is a set of kernels. Each of
+-- A run is a set of units (compiled files); a unit is a set of kernels and findings. Each of
 -- these is stored once however many runs share it, under an id that is a hash of its content, so
 -- that equal things have equal ids in every database. Line numbers are kept apart from the rest
 -- of a kernel, so code that only moved costs one row of unit_kernels.
@@ -131,28 +131,28 @@ CREATE TABLE stored_findings (
     record BLOB NOT NULL, record_bytes INTEGER NOT NULL
 );
 
-CREATE TABLE run_findings (
-    run_id INTEGER NOT NULL, position INTEGER NOT NULL, finding_id INTEGER NOT NULL,
+CREATE TABLE unit_findings (
+    unit_id INTEGER NOT NULL, position INTEGER NOT NULL, finding_id INTEGER NOT NULL,
     line INTEGER, lines TEXT NOT NULL,
-    PRIMARY KEY (run_id, position)
+    PRIMARY KEY (unit_id, position)
 ) WITHOUT ROWID;
-CREATE INDEX run_findings_by_finding ON run_findings (finding_id);
+CREATE INDEX unit_findings_by_finding ON unit_findings (finding_id);
 
 -- Deleting a run deletes whatever no other run shares.
 
 CREATE TRIGGER run_deleted AFTER DELETE ON stored_runs BEGIN
     DELETE FROM run_units WHERE run_id = old.id;
-    DELETE FROM run_findings WHERE run_id = old.id;
 END;
 
-CREATE TRIGGER finding_released AFTER DELETE ON run_findings
-WHEN NOT EXISTS (SELECT 1 FROM run_findings WHERE finding_id = old.finding_id) BEGIN
+CREATE TRIGGER finding_released AFTER DELETE ON unit_findings
+WHEN NOT EXISTS (SELECT 1 FROM unit_findings WHERE finding_id = old.finding_id) BEGIN
     DELETE FROM stored_findings WHERE id = old.finding_id;
 END;
 
 CREATE TRIGGER unit_released AFTER DELETE ON run_units
 WHEN NOT EXISTS (SELECT 1 FROM run_units WHERE unit_id = old.unit_id) BEGIN
     DELETE FROM stored_units WHERE id = old.unit_id;
+    DELETE FROM unit_findings WHERE unit_id = old.unit_id;
     DELETE FROM unit_skipped WHERE unit_id = old.unit_id;
     DELETE FROM unit_kernels WHERE unit_id = old.unit_id;
 END;

@@ -7,16 +7,16 @@
  * of those below them. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <time.h>
 
 #include "base/file.h"
-#include "base/process.h"
 #include "db/internal.h"
 #include "db/rescore.h"
 #include "report/trend.h"
 
-enum { FILE_KERNELS = 10, KERNEL_LINES = 400, RESCORED_LAUNCHES = 1000 * 1000 };
+enum { FILE_KERNELS = 10, RESCORED_LAUNCHES = 1000 * 1000 };
 
 static void require(bool ok, const Error *error)
 {
@@ -24,6 +24,11 @@ static void require(bool ok, const Error *error)
         fprintf(stderr, "bench_history: %s\n", error->message);
         exit(2);
     }
+}
+
+static double cpu_seconds_since(clock_t start)
+{
+    return (double)(clock() - start) / CLOCKS_PER_SEC;
 }
 
 static const char *to_file(const char *path, void *file)
@@ -65,6 +70,24 @@ static Run make_project(Arena *arena, const Run *model, size_t kernel_count)
     return run;
 }
 
+static void move_down(const Codec *codec, void *record)
+{
+    if (codec == &loc_codec)
+        ((Loc *)record)->line += ((Loc *)record)->line > 0;
+    if (codec == &kernel_codec) {
+        ((Kernel *)record)->first_line++;
+        ((Kernel *)record)->last_line++;
+    }
+    for (size_t i = 0; i < codec->field_count; i++) {
+        const Field *field = &codec->fields[i];
+        VEC(char) items = {(char *)record + field->offset, 1};
+        if (field->is_vec)
+            memcpy(&items, items.items, sizeof items);
+        for (size_t j = 0; j < items.count; j++)
+            move_down(field->codec, items.items + (j * field->codec->bytes));
+    }
+}
+
 static void change_kernel_at(Arena *arena, Run *run, size_t index)
 {
     Kernel *kernel = &run->kernels.items[index];
@@ -74,13 +97,13 @@ static void change_kernel_at(Arena *arena, Run *run, size_t index)
         1; /* so that it is never an old one */
     *kernel = kernel_rated(arena, kernel, &run->gpus.items[0]);
     for (size_t i = index + 1; i < run->kernels.count && i % FILE_KERNELS != 0; i++)
-        run->kernels.items[i].launches.items->setup.site.line += KERNEL_LINES;
+        move_down(&kernel_codec, &run->kernels.items[i]);
 }
 
 static void store_runs(Arena *arena, Store *store, Run *run, size_t run_count)
 {
     uint64_t random = 1;
-    double start = process_clock();
+    clock_t start = clock();
     for (size_t i = 0; i < run_count; i++) {
         for (size_t j = 0; i > 0 && j < run->kernels.count / 100; j++) {
             random = (random * 6364136223846793005U) + 1442695040888963407U;
@@ -92,8 +115,7 @@ static void store_runs(Arena *arena, Store *store, Run *run, size_t run_count)
         Error error;
         require(store_add_run(store, run, &error), &error);
     }
-    printf("storing a run            %8.1f ms\n",
-           1e3 * (process_clock() - start) / (double)run_count);
+    printf("storing a run            %8.1f ms of CPU\n", 1e3 * cpu_seconds_since(start) / (double)run_count);
 }
 
 /* From opening the file to the finished trend, as `warplint history` does it. */
@@ -101,7 +123,7 @@ static void time_history(const char *path, size_t kernel_count)
 {
     double slowest = 0;
     for (size_t i = 0; i < kernel_count; i += (kernel_count + 19) / 20) {
-        double start = process_clock();
+        clock_t start = clock();
         Arena *arena = arena_new();
         Error error;
         Timeline timeline;
@@ -113,10 +135,10 @@ static void time_history(const char *path, size_t kernel_count)
                 &error);
         store_close(store);
         arena_free(arena);
-        double seconds = process_clock() - start;
+        double seconds = cpu_seconds_since(start);
         slowest = seconds > slowest ? seconds : slowest;
     }
-    printf("one kernel's history     %8.1f ms (the slowest of 20)\n", 1e3 * slowest);
+    printf("one kernel's history     %8.1f ms of CPU (the slowest of 20)\n", 1e3 * slowest);
 }
 
 /* Shared launches are scored once, so for a million distinct ones the rows are repeated. */
@@ -133,11 +155,10 @@ static void time_rescoring(Arena *arena, Store *store)
     size_t gpu_count = 0;
     const Gpu *gpus = gpu_table(&gpu_count);
     RescoreTotals *totals = ARENA_ARRAY(arena, RescoreTotals, gpu_count);
-    double start = process_clock();
-    clock_t cpu_start = clock();
+    clock_t start = clock();
     require(rescore_store(store, gpus, gpu_count, totals, &error), &error);
-    printf("re-scoring               %8.2f s, %.2f s of CPU (%lld launches, %zu GPUs)\n",
-           process_clock() - start, (double)(clock() - cpu_start) / CLOCKS_PER_SEC,
+    printf("re-scoring               %8.2f s of CPU (%lld launches, %zu GPUs)\n",
+           cpu_seconds_since(start),
            (long long)totals->launches, gpu_count);
 }
 
