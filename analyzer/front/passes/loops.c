@@ -5,6 +5,8 @@
  * serves counters that are halved or doubled. */
 #include "front/passes/loops.h"
 
+#include <stdlib.h>
+
 enum { MOST_SIMULATED_TRIPS = 4096, OPEN = 1, CLOSED = 2 };
 
 bool loop_has_block(const Loop *loop, LLVMBasicBlockRef block)
@@ -213,9 +215,9 @@ Trips loop_trips(const Loop *loop)
             return (Trips){TRIPS_CONSTANT, count};
     }
     LLVMOpcode opcode = LLVMGetInstructionOpcode(counter.update);
-    if ((opcode == LLVMAdd || opcode == LLVMGetElementPtr) && LLVMIsAConstantInt(counter.step))
-        return (Trips){TRIPS_FIXED_STEP, 0};
-    if (opcode == LLVMAdd && LLVMGetNSW(counter.update))
-        return (Trips){TRIPS_VARIABLE_STEP, 0};
-    return unknown;
+    bool may_wrap = opcode == LLVMAdd && !LLVMGetNSW(counter.update);
+    if ((opcode == LLVMAdd || opcode == LLVMGetElementPtr) && is_small_constant(counter.step))
+        return (Trips){TRIPS_FIXED_STEP, 0,
+                       may_wrap && llabs(LLVMConstIntGetSExtValue(counter.step)) != 1};
+    return opcode == LLVMAdd ? (Trips){TRIPS_VARIABLE_STEP, 0, may_wrap} : unknown;
 }

@@ -22,6 +22,7 @@ enum {
     PARTIAL_BUDGET = 200,
     MOST_COPIES = 16,
     MOST_RUN_TIME_COPIES = 4,
+    PTXAS_COPIES = 4,
     LARGEST_BODY_FOR_PTXAS = 24,
     /* The counter's update, its test and the branch, which copies of the body do not repeat. */
     LOOP_OVERHEAD = 3,
@@ -30,6 +31,9 @@ enum {
 #define HINT_PREFIX "llvm.loop.unroll."
 /* Accompanies a hint of ours, to tell it from the programmer's. */
 #define OWN_HINT "warplint.chosen"
+
+/* Noted early: LLVM goes on to prove from thread indices what nvcc before sm_100 cannot. */
+#define MAY_WRAP "warplint.may_wrap"
 
 typedef enum { PRAGMA_NONE, PRAGMA_UNROLL, PRAGMA_COUNT } Pragma;
 
@@ -95,26 +99,34 @@ static LLVMMetadataRef make_property(LLVMContextRef context, const char *name, u
     return LLVMMDNodeInContext2(context, parts, number ? 2 : 1);
 }
 
-static void set_copies(Arena *arena, const Loop *loop, uint64_t copies, bool all)
+static bool has_property(Arena *arena, const Loop *loop, const char *name)
+{
+    Values properties = properties_of(arena, loop);
+    for (size_t i = 0; i < properties.count; i++)
+        if (text_equal(property_name(arena, properties.items[i]), name))
+            return true;
+    return false;
+}
+
+/* An unrolling hint replaces the earlier ones. `number` is its argument, if not 0. */
+static void add_property(Arena *arena, const Loop *loop, const char *name, uint64_t number)
 {
     LLVMValueRef branch = LLVMGetBasicBlockTerminator(loop->latch);
     LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(branch));
+    bool is_hint = text_starts_with(name, HINT_PREFIX);
     VEC(LLVMMetadataRef) parts = {0};
     VEC_PUSH(arena, &parts, LLVMTemporaryMDNode(context, NULL, 0));
     Values properties = properties_of(arena, loop);
     for (size_t i = 0; i < properties.count; i++) {
-        const char *name = property_name(arena, properties.items[i]);
-        if (properties.items[i] && !text_starts_with(name, HINT_PREFIX) &&
-            !text_equal(name, OWN_HINT))
+        const char *old = property_name(arena, properties.items[i]);
+        bool replaced =
+            is_hint && (text_starts_with(old, HINT_PREFIX) || text_equal(old, OWN_HINT));
+        if (properties.items[i] && !replaced)
             VEC_PUSH(arena, &parts, LLVMValueAsMetadata(properties.items[i]));
     }
-    VEC_PUSH(arena, &parts, make_property(context, OWN_HINT, 0));
-    if (all)
-        VEC_PUSH(arena, &parts, make_property(context, HINT_PREFIX "full", 0));
-    else if (copies > 1)
-        VEC_PUSH(arena, &parts, make_property(context, HINT_PREFIX "count", copies));
-    else
-        VEC_PUSH(arena, &parts, make_property(context, HINT_PREFIX "disable", 0));
+    if (is_hint)
+        VEC_PUSH(arena, &parts, make_property(context, OWN_HINT, 0));
+    VEC_PUSH(arena, &parts, make_property(context, name, number));
     LLVMMetadataRef node = LLVMMDNodeInContext2(context, parts.items, parts.count);
     LLVMMetadataReplaceAllUsesWith(parts.items[0], node);
     LLVMSetMetadata(branch, loop_kind(loop), LLVMMetadataAsValue(context, node));
@@ -212,6 +224,8 @@ static void choose_full(Arena *arena, LLVMValueRef function, uint64_t budget)
     for (size_t i = 0; i < loops.count; i++) {
         const Loop *loop = &loops.items[i];
         Trips trips = loop_trips(loop);
+        if (trips.may_wrap && !has_property(arena, loop, MAY_WRAP))
+            add_property(arena, loop, MAY_WRAP, 0);
         if (trips.kind != TRIPS_CONSTANT)
             continue;
         Pragma pragma = pragma_of(arena, loop);
@@ -220,7 +234,7 @@ static void choose_full(Arena *arena, LLVMValueRef function, uint64_t budget)
             Body body = measure_body(&loops, i, &copies);
             all = trips.count == 1 || body.size * trips.count <=
                                           (body.indexes_local_array ? LOCAL_ARRAY_BUDGET : budget);
-            set_copies(arena, loop, 1, all);
+            add_property(arena, loop, all ? HINT_PREFIX "full" : HINT_PREFIX "disable", 0);
         }
         if (all)
             repeat_blocks(arena, loop, trips.count, &copies);
@@ -235,7 +249,7 @@ void unrolling_choose_full(Arena *arena, LLVMModuleRef module, uint32_t arch_num
                     arch_number >= 100 ? FULL_BUDGET_FROM_SM_100 : FULL_BUDGET);
 }
 
-static uint64_t partial_copies(const Loop *loop, const Body *body, Pragma pragma,
+static uint64_t partial_copies(Arena *arena, const Loop *loop, const Body *body, Pragma pragma,
                                uint32_t arch_number)
 {
     Trips trips = loop_trips(loop);
@@ -246,14 +260,17 @@ static uint64_t partial_copies(const Loop *loop, const Body *body, Pragma pragma
         copies /= 2;
     if (trips.kind == TRIPS_CONSTANT && trips.count % copies == 0)
         return copies;
+    bool may_wrap = trips.may_wrap || has_property(arena, loop, MAY_WRAP);
+    uint64_t at_run_time = copies < MOST_RUN_TIME_COPIES ? copies : MOST_RUN_TIME_COPIES;
     if (body->convergent)
         return 1;
-    if (trips.kind != TRIPS_VARIABLE_STEP && arch_number >= 100)
+    if (trips.kind == TRIPS_VARIABLE_STEP)
+        return may_wrap ? 1 : at_run_time;
+    if (arch_number >= 100)
         return copies;
-    if (trips.kind != TRIPS_VARIABLE_STEP && pragma == PRAGMA_NONE && !body->has_slow_path &&
-        body->size <= LARGEST_BODY_FOR_PTXAS)
-        return MOST_COPIES;
-    return copies < MOST_RUN_TIME_COPIES ? copies : MOST_RUN_TIME_COPIES;
+    bool ptxas_unrolls = pragma == PRAGMA_NONE && loop->blocks.count == 1 && !body->has_slow_path &&
+                         body->size <= LARGEST_BODY_FOR_PTXAS;
+    return (may_wrap ? 1 : at_run_time) * (ptxas_unrolls ? PTXAS_COPIES : 1);
 }
 
 void unrolling_choose_partial(Arena *arena, LLVMModuleRef module, uint32_t arch_number)
@@ -267,7 +284,11 @@ void unrolling_choose_partial(Arena *arena, LLVMModuleRef module, uint32_t arch_
             if (pragma == PRAGMA_COUNT)
                 continue;
             Body body = measure_body(&loops, k, &(IntMap){0});
-            set_copies(arena, loop, partial_copies(loop, &body, pragma, arch_number), false);
+            uint64_t copies = partial_copies(arena, loop, &body, pragma, arch_number);
+            if (copies > 1)
+                add_property(arena, loop, HINT_PREFIX "count", copies);
+            else
+                add_property(arena, loop, HINT_PREFIX "disable", 0);
         }
     }
 }
