@@ -92,14 +92,19 @@ static int busier_first(const void *a, const void *b)
                    ((const Promotion *)a)->work->flops_fp64);
 }
 
-static double price_in_float(const Subject *subject, double flops)
+/* In float, the lines need no conversions, no moves of register pairs and far shorter routines,
+ * which is taken as half their instructions. */
+static double price_in_float(const Subject *subject, const LineWork *promoted)
 {
     Work work = subject->launch->traffic.work;
-    double moved = work.pipes.fp64 * fmin(flops / work.flops_fp64, 1);
+    double moved = work.pipes.fp64 * fmin(promoted->flops_fp64 / work.flops_fp64, 1);
+    double kept = 1 - (fmin(promoted->warp_instructions / work.warp_instructions, 1) / 2);
     work.pipes.fp64 -= moved;
-    work.pipes.fp32 += moved;
-    work.flops_fp64 = fmax(work.flops_fp64 - flops, 0);
-    work.flops_fp32 += flops;
+    work.pipes.fp32 += moved / 2;
+    double *const counts[] = {&work.warp_instructions, &work.pipes.integer, &work.pipes.special,
+                              &work.chain.instructions, &work.chain.arithmetic_depth};
+    for (size_t i = 0; i < COUNT_OF(counts); i++)
+        *counts[i] *= kept;
     return price_of_facts(subject, NULL, NULL, &work);
 }
 
@@ -109,7 +114,7 @@ static void check(const Subject *subject, Verdicts *out)
     const Traffic *traffic = &subject->launch->traffic;
     Promotions promotions = {0};
     Edits edits = {0};
-    double flops = 0;
+    LineWork promoted = {0};
     for (size_t i = 0; i < traffic->lines.count; i++) {
         const LineWork *work = &traffic->lines.items[i];
         if (!work->promotes_float || work->flops_fp64 <= 0)
@@ -118,7 +123,8 @@ static void check(const Subject *subject, Verdicts *out)
             listings_tokens(subject->listings, work->at.file, work->at.line, work->at.line);
         if (token_find(line, "double")) /* then it is meant */
             continue;
-        flops += work->flops_fp64;
+        promoted.flops_fp64 += work->flops_fp64;
+        promoted.warp_instructions += work->warp_instructions;
         const Token *culprit = blame(subject, line, &edits);
         if (culprit)
             VEC_PUSH(arena, &promotions, (Promotion){work, culprit});
@@ -135,7 +141,7 @@ static void check(const Subject *subject, Verdicts *out)
                     worst->text, subject->gpu->name, arch->fp32_lanes / arch->fp64_lanes);
     verdict->finding.remedy = "write float constants with an f, and call the float functions";
     verdict->change = (Change){CHANGE_FLOAT_SUFFIX, .edits = edits};
-    verdict_price(subject, verdict, price_in_float(subject, flops));
+    verdict_price(subject, verdict, price_in_float(subject, &promoted));
     for (size_t i = 1; i < promotions.count && i <= MOST_REMARKS; i++)
         verdict_remark(subject, verdict, promotions.items[i].culprit->at,
                        arena_printf(arena, "so does '%s'", promotions.items[i].culprit->text));

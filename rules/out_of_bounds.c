@@ -1,14 +1,6 @@
 #include "base/units.h"
 #include "rules/rule.h"
 
-static bool is_parameter(const LaunchSetup *setup, const char *variable)
-{
-    for (size_t i = 0; i < setup->arguments.count; i++)
-        if (text_equal(setup->arguments.items[i].name, variable))
-            return true;
-    return false;
-}
-
 static void check(const Subject *subject, Verdicts *out)
 {
     Arena *arena = subject->arena;
@@ -23,7 +15,7 @@ static void check(const Subject *subject, Verdicts *out)
             name_words(arena, hazard->variable, "an array"), units_integer(arena, hazard->limit));
         verdict->topic = hazard->variable;
         verdict->finding.cost = "undefined behaviour: other data is read or overwritten";
-        verdict->finding.remedy = is_parameter(&launch->setup, hazard->variable)
+        verdict->finding.remedy = subject_has_argument(subject, hazard->variable)
                                       ? "guard the access with a test of the index against the size"
                                       : "guard the access, or size the array for the block";
         verdict_remark(subject, verdict, launch->setup.site, "with the sizes of this launch");

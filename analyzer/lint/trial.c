@@ -122,7 +122,9 @@ static const char *outcome_words(const Subject *subject, const Rewrite *rewrite,
     add_change(&text, "blocks per SM", units_integer(arena, before->rating.occupancy.blocks_per_sm),
                units_integer(arena, after->rating.occupancy.blocks_per_sm));
     add_change(&text, "time", duration_words(arena, before), duration_words(arena, after));
-    if (figure_known(before->rating.score) && figure_known(after->rating.score))
+    /* A score is relative to the same work done ideally, and work in float is other work. */
+    bool same_work = before->traffic.work.flops_fp64 <= 2 * after->traffic.work.flops_fp64;
+    if (same_work && figure_known(before->rating.score) && figure_known(after->rating.score))
         add_change(&text, "score", units_integer(arena, before->rating.score.value),
                    units_integer(arena, after->rating.score.value));
     return arena_printf(arena, "%s: %s", rewrite->words,

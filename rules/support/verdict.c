@@ -5,6 +5,15 @@
 #include "base/units.h"
 #include "rules/rule.h"
 
+bool subject_has_argument(const Subject *subject, const char *name)
+{
+    const LaunchSetup *setup = &subject->launch->setup;
+    for (size_t i = 0; i < setup->arguments.count; i++)
+        if (text_equal(setup->arguments.items[i].name, name))
+            return true;
+    return false;
+}
+
 Verdict *verdict_add(const Subject *subject, Verdicts *out, Loc at, const char *format, ...)
 {
     Text message = text_new(subject->arena);

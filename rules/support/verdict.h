@@ -19,6 +19,8 @@ typedef struct {
     Listings *listings;
 } Subject;
 
+bool subject_has_argument(const Subject *subject, const char *name);
+
 /* From the weakest. */
 typedef enum {
     CONFIDENCE_NONE,    /* not to be shown: only a measurement could make it a finding */

@@ -18,7 +18,9 @@ class HookTest(harness.ScratchTest):
         self.commit("start")
         self.git("config", "user.name", "Test")
         self.git("config", "user.email", "test@example.invalid")
-        self.environment = dict(os.environ)
+        self.bin = self.outside / "bin"
+        self.bin.mkdir()
+        self.environment = os.environ | {"PATH": f"{self.bin}{os.pathsep}{os.environ['PATH']}"}
 
     def command(self, *arguments):
         """The exit status, and both streams."""
@@ -111,42 +113,52 @@ class Framework(HookTest):
             self.write(name, (harness.ROOT / name).read_bytes()).chmod((harness.ROOT / name).stat().st_mode)
         self.source = f"repos:\n- repo: {self.folder.as_uri()}\n  rev: '{self.commit('hooks')}'\n"
         self.folder = project
-        self.bin = self.outside / "bin"
-        self.bin.mkdir()
-        self.environment["PATH"] = f"{self.bin}{os.pathsep}{os.environ['PATH']}"
+        (self.bin / "warplint").symlink_to(harness.WARPLINT)
         self.environment["PRE_COMMIT_HOME"] = str(self.outside / "home")
 
-    def install(self, hook):
+    def configure(self, hook):
         self.write(".pre-commit-config.yaml", f"{self.source}  hooks:\n  - {hook}\n")
         self.commit("configure")
-        self.assertEqual(self.command("pre-commit", "install")[0], 0)
 
     def test_commits_are_judged(self):
-        (self.bin / "warplint").symlink_to(harness.WARPLINT)
-        self.install("id: warplint")
+        self.configure("id: warplint")
+        self.assertEqual(self.command("pre-commit", "install")[0], 0)
         self.assert_judges_commits()
-
-    def test_all_files_are_judged_with_nothing_staged(self):
-        (self.bin / "warplint").symlink_to(harness.WARPLINT)
-        self.write("a.cu", BAD)
-        self.install("{id: warplint, args: [--gpu, t4]}")
-        status, output = self.command("pre-commit", "run", "--all-files")
-        self.assertEqual(status, 1)
-        self.assertIn("[invalid-launch]", output)
 
     @harness.needs_nvcc
     def test_the_measuring_hook_asks_nvcc(self):
+        self.configure("{id: warplint-measure, verbose: true, args: [--format, json]}")
+        self.git("add", self.write("a.cu", GOOD))
+        self.assertIn('"measured"', self.command("pre-commit", "run")[1])
+
+
+class Script(HookTest):
+    """The framework's entry point, called as the framework calls it."""
+
+    def setUp(self):
+        super().setUp()
+        self.script = self.write("../checkout/tools/hook", (harness.ROOT / "tools/pre-commit-hook").read_bytes())
+        self.script.chmod(0o755)
+        self.write("a.cu", '#include "block.h"\n' + TWICE)
+        self.write("block.h", "#define THREADS 2048\n")
+        self.commit("a fault")
+
+    def test_files_that_are_not_staged_are_judged_too(self):
         (self.bin / "warplint").symlink_to(harness.WARPLINT)
-        self.install("{id: warplint-measure, verbose: true, args: [--format, json]}")
-        self.assertIn('"measured"', self.assert_passes({"a.cu": GOOD}))
+        for file in ("a.cu", "block.h"):
+            status, output = self.command(self.script, "--gpu", "t4", file)
+            self.assertEqual(status, 1)
+            self.assertRegex(output, r"\[invalid-launch\](.|\n)*on t4")
 
     @unittest.skipIf(shutil.which("warplint"), "an installed warplint would be used")
     def test_without_warplint_it_is_built_once(self):
-        """A stand-in for cmake counts the builds, and links the program that is under test."""
-        log = self.outside / "builds"
-        script = f'#!/bin/sh\n[ "$1" = --build ] || exit 0\necho >> "{log}"\nln -s "{harness.WARPLINT}" "$2/warplint"\n'
-        self.write("../bin/cmake", script).chmod(0o755)
-        self.install("id: warplint")
-        self.assert_stopped({"a.cu": BAD})
-        self.assert_passes({"a.cu": GOOD})
-        self.assertEqual(log.read_text(), "\n")
+        """A stand-in for cmake fails once, and then links the program that is under test."""
+        cmake = self.write("../bin/cmake", "#!/bin/sh\necho no libclang; exit 1\n")
+        cmake.chmod(0o755)
+        status, output = self.command(self.script, "a.cu")
+        self.assertEqual(status, 2)
+        self.assertRegex(output, r"no libclang\n.*installs nothing")
+
+        cmake.write_text(f'#!/bin/sh\n[ "$1" != --build ] || ln -s "{harness.WARPLINT}" "$2/warplint"\n')
+        self.assertRegex(self.command(self.script, "a.cu")[1], r"built once(.|\n)*\[invalid-launch\]")
+        self.assertNotIn("built once", self.command(self.script, "a.cu")[1])

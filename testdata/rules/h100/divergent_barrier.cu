@@ -35,6 +35,37 @@ __global__ void after_a_return(float *x, int n)
     x[i] = copy[0];
 }
 
+__global__ void at_the_end(float *x)
+{
+    __shared__ float copy[64];
+    int lane = threadIdx.x;
+    if (lane < 64) {
+        copy[lane] = x[lane];
+        __syncthreads(); // expect: divergent-barrier only 64
+        x[lane] = copy[63 - lane];
+    }
+}
+
+__global__ void spare_threads_return(float *x)
+{
+    __shared__ float copy[64];
+    if (threadIdx.x >= 64)
+        return;
+    copy[threadIdx.x] = x[threadIdx.x];
+    __syncthreads(); // expect: note divergent-barrier exit before
+    x[threadIdx.x] = copy[63 - threadIdx.x];
+}
+
+__global__ void guarded_to_the_end(float *x, int n)
+{
+    __shared__ float copy[256];
+    if (threadIdx.x < n) {
+        copy[threadIdx.x] = x[threadIdx.x];
+        __syncthreads(); // expect: note divergent-barrier exit before
+        x[threadIdx.x] = copy[0];
+    }
+}
+
 __global__ void uniform_branches(float *x, int rounds, const int *flags)
 {
     __shared__ float copy[256];
@@ -56,5 +87,8 @@ void launch(float *x, const int *flags)
     in_a_branch<<<1024, 256>>>(x);
     through_a_call<<<1024, 256>>>(x);
     after_a_return<<<1024, 256>>>(x, 1024 * 256 - 100);
+    at_the_end<<<1, 256>>>(x);
+    spare_threads_return<<<1, 256>>>(x);
+    guarded_to_the_end<<<1, 256>>>(x, 100);
     uniform_branches<<<1024, 256>>>(x, 3, flags);
 }
