@@ -111,22 +111,67 @@ static void add_entry(Arena *arena, Database *database, const DatabaseEntry *bor
         map_put(arena, &database->by_name, path_basename(entry->path), entry);
 }
 
+/* Where the object that starts here ends, or NULL if it does not. */
+static const char *object_end(const char *at)
+{
+    for (long depth = 0; *(at += strcspn(at, "{}\""));) {
+        if (*at == '"')
+            for (at++; *(at += strcspn(at, "\\\"")) == '\\' && at[1];)
+                at += 2;
+        else
+            depth += *at == '{' ? 1 : -1;
+        if (!*at++)
+            return NULL;
+        if (depth == 0)
+            return at;
+    }
+    return NULL;
+}
+
+/* The text with null in place of each entry that cannot be for CUDA. In a large project that is
+ * nearly all of it, and skipping is far quicker than parsing. */
+static const char *without_host_entries(Arena *arena, const char *text)
+{
+    Text kept = text_new(arena), entry = text_new(arena);
+    for (const char *start, *end; (start = strchr(text, '{')) && (end = object_end(start)); text = end) {
+        entry.length = 0;
+        text_append_bytes(&entry, start, (size_t)(end - start));
+        bool possible = strstr(entry.chars, ".cu") || strstr(entry.chars, "nvcc") || may_name_language(entry.chars);
+        text_append_bytes(&kept, text, (size_t)(start - text));
+        text_append(&kept, possible ? entry.chars : "null");
+    }
+    text_append(&kept, text);
+    return kept.chars;
+}
+
+static json_t *parse_file(const char *path, Error *error)
+{
+    Arena *scratch = arena_new();
+    Text text;
+    json_t *json = NULL;
+    if (source_read(scratch, path, &text, error)) {
+        json_error_t problem;
+        json = json_loads(without_host_entries(scratch, text.chars), JSON_DECODE_ANY, NULL);
+        if (!json)
+            json = json_loads(text_valid_utf8(scratch, text.chars), 0, &problem);
+        if (!json)
+            error_set(error, "%s:%d: not valid JSON: %s", path, problem.line, problem.text);
+    }
+    arena_free(scratch);
+    return json;
+}
+
 bool database_read(Arena *arena, Database *database, const char *path, const char *scope,
                    Error *error)
 {
-    Text text;
-    if (!source_read(arena, path, &text, error))
-        return false;
-    json_error_t problem;
-    json_t *array = json_loadb(text.chars, text.length, 0, &problem);
-    if (!array && json_error_code(&problem) == json_error_invalid_utf8)
-        array = json_loads(text_valid_utf8(arena, text.chars), 0, &problem);
+    json_t *array = parse_file(path, error);
     if (!array)
-        return FAIL(error, "%s:%d: not valid JSON: %s", path, problem.line, problem.text);
-
+        return false;
     bool ok = json_is_array(array) || FAIL(error, "%s: expected a list of commands", path);
     const char *folder = path_directory(arena, path);
     for (size_t i = 0; ok && i < json_array_size(array); i++) {
+        if (json_is_null(json_array_get(array, i)))
+            continue;
         DatabaseEntry entry = {.scope = scope};
         Error cause;
         if (!parse_entry(arena, json_array_get(array, i), folder, &entry, &cause))

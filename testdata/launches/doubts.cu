@@ -116,5 +116,8 @@ int main(int argc, char **argv)
     K<<<properties.multiProcessorCount, 256>>>(data, 0); // launch: grid=132? !conditional
     if (properties.major < 8)
         return 0;
+    K<<<1, 256, 100000>>>(data, 0); // launch: shared=100000 !conditional
+    if (properties.sharedMemPerBlock < 100000)
+        exit(1);
     K<<<1, 256, 100000>>>(data, 0); // launch: shared=100000 conditional
 }

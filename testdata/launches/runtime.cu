@@ -29,6 +29,10 @@ int main()
     config.dynamicSmemBytes = 32;
     cudaLaunchKernelExC(&config, (void *)K, arguments); // launch: grid=8 block=128 shared=32 n=77
 
+    cudaKernelNodeParams parameters = {(void *)K, 9, dim3(8, 8), 0, arguments};
+    cudaGraphNode_t node;
+    cudaGraphAddKernelNode(&node, nullptr, nullptr, 0, &parameters); // launch: grid=9 block=8x8 n=77
+
     auto kernel = rand() ? scale<2> : scale<3>;
     kernel<<<6, 160>>>(data, n); // launch: grid=6 block=160 | grid=6 block=160
     pick(0)<<<7, 32>>>(data, n); // launch: grid=7 block=32

@@ -108,8 +108,8 @@ int main()
     by_copy();
     by_reference(3);
 
-    for (int size : {32, 64})
-        K<<<1, size>>>(data, n); // launch: block=32 | block=64
+    for (int size : {32, 64, 128, 256, 512, 1024, 2048, 4096})
+        K<<<1, size>>>(data, n); // launch: block=256 | block=32 | block=4096 | block=2048
     const std::array<int, 2> sizes = {96, 224};
     K<<<sizes.size(), sizes[1]>>>(data, n); // launch: grid=2 block=224
     for (int step = 0; step < 100000; step++)

@@ -16,9 +16,12 @@ void machine_run_callback(Machine *machine, const Node *lambda)
 {
     State *state = &machine->state;
     Frame *outer = machine->frame;
-    if (!lambda->body || state->dead || outer->depth >= MAX_CALL_DEPTH ||
-        machine->steps > machine->step_limit)
+    if (!lambda->body || state->dead)
         return;
+    if (outer->depth >= MAX_CALL_DEPTH || machine->steps > 2 * RUN_STEPS) {
+        machine->has_skipped = true;
+        return;
+    }
     uint32_t outer_loop = machine->loop;
     size_t journal_count = state->journal.count;
     machine->loop = ++machine->loop_count;
@@ -153,7 +156,7 @@ static bool may_enter(Machine *machine, const Call *call)
     if (function->is_library || function->running || call->node->is_virtual ||
         machine->frame->depth >= MAX_CALL_DEPTH || is_mutable_lambda(machine, function))
         return false;
-    if (machine->steps > (function->leads_to_launch ? 2 : 1) * machine->step_limit &&
+    if (machine->steps > (function->leads_to_launch ? 2 : 1) * RUN_STEPS &&
         !function->is_system)
         return false;
     return tree_body(machine->tree, function) != NULL;

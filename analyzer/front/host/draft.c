@@ -174,13 +174,26 @@ static void describe_pointers(Draft *draft, bool resized)
     }
 }
 
+/* As in `if (!is_supported(size)) return;`. */
+static bool tests_unseen_call(const Term *condition)
+{
+    condition = term_core(condition);
+    if (condition->kind == TERM_NOT ||
+        (condition->kind == TERM_EQUAL && term_is_exact(condition->b)))
+        return tests_unseen_call(condition->a);
+    return condition->kind == TERM_INPUT && condition->sources == FROM_CALL;
+}
+
 /* Could the condition be the very check that keeps an unfit launch from happening? A test of the
  * user's input, or of a size that the launch is given anyway, is not. */
 static bool may_rule_out(const Draft *draft, const Guard *guard)
 {
     unsigned sources = guard->condition->sources;
-    if (guard->kind == GUARD_PASSED || guard->kind == GUARD_LOOP)
-        return sources & (guard->kind == GUARD_LOOP ? FROM_DEVICE : FROM_DEVICE | FROM_CALL);
+    if (sources == FROM_DEVICE && guard->condition->has_value)
+        return !guard->condition->value.integer;
+    if (guard->kind != GUARD_BRANCH)
+        return (sources & FROM_DEVICE) ||
+               (guard->kind == GUARD_PASSED && tests_unseen_call(guard->condition));
     uint64_t own_inputs = draft->site->grid[0]->inputs | draft->site->grid[1]->inputs;
     for (size_t i = 0; i < draft->site->arguments.count; i++)
         own_inputs |= draft->site->arguments.items[i].value->inputs;

@@ -12,7 +12,7 @@ enum {
     FULL_GPU_THREADS = 1 << 22,
     LARGEST_SIZE = 1 << 24,
     LARGEST_FACTOR = 1 << 14, /* its square fits in an int */
-    USUAL_THREADS = 256,
+
     USUAL_EXTENT = 1024,
     USUAL_PIECE = 32,
     NESTED_EXTENT = 16,
@@ -225,7 +225,7 @@ static void guess_block(Guessing *guessing)
     int64_t value = 1;
     for (; value < LARGEST_SIZE && set_all(guessing, shapes_block, 2 * value, false); value *= 2) {
         double threads = setup_block_threads(&draft->setup);
-        if (bound > 0 ? threads >= bound : threads >= USUAL_THREADS) {
+        if (bound > 0 ? threads >= bound : threads >= USUAL_BLOCK_THREADS) {
             value *= bound > 0 || threads <= draft->max_threads ? 2 : 1;
             break;
         }
@@ -295,11 +295,31 @@ static void match_grid(Guessing *guessing, int dimension)
     set_all(guessing, guards_grid, low, true);
 }
 
+/* The product of the sizes that share a side of the grid, as batch and length do in batch * length.
+ */
+static double longest_side(const Guessing *guessing, int64_t size)
+{
+    const Draft *draft = guessing->draft;
+    double longest = 0;
+    for (int d = 0; d < 3; d++) {
+        double product = 1;
+        for (size_t i = 0; i < guessing->inputs.count; i++) {
+            const Input *input = &guessing->inputs.items[i];
+            bool on_side = (input->term->inputs & draft->site->grid[d]->inputs) ||
+                           (input->arguments & draft->outline->guarding[d]);
+            if (on_side && sizes_grid(guessing, input) && !input->is_divisor && !input->in_block)
+                product *= (double)size;
+        }
+        longest = product > longest ? product : longest;
+    }
+    return longest;
+}
+
 static void guess_the_rest(Guessing *guessing, int64_t size)
 {
     const Outline *outline = guessing->draft->outline;
     int64_t extent = size >= 64 && size <= 4096 ? size : USUAL_EXTENT;
-    if (size > LARGEST_FACTOR || (size > 0 && size < 64))
+    if (longest_side(guessing, size) > LARGEST_FACTOR)
         extent = USUAL_PIECE;
     for (size_t i = 0; i < guessing->inputs.count; i++) {
         Input *input = &guessing->inputs.items[i];

@@ -57,6 +57,17 @@ static void read_arguments(Machine *machine, const Pending *pending, Site *site)
     }
 }
 
+static void doubt_site(Machine *machine, Site *site)
+{
+    for (int i = 0; i < 3; i++) {
+        site->grid[i] = term_likely(machine->terms, site->grid[i], FROM_CHANGE);
+        site->block[i] = term_likely(machine->terms, site->block[i], FROM_CHANGE);
+    }
+    site->shared_bytes = term_likely(machine->terms, site->shared_bytes, FROM_CHANGE);
+    for (size_t i = 0; i < site->arguments.count; i++)
+        site->arguments.items[i].value = term_likely(machine->terms, site->arguments.items[i].value, FROM_CHANGE);
+}
+
 static bool same_value(const Term *a, const Term *b)
 {
     if (a->has_value && b->has_value)
@@ -116,6 +127,8 @@ static void record_site(Machine *machine, const Pending *pending, Function *kern
             VEC_PUSH(arena, &site->guards, guards->items[i]);
     }
     read_arguments(machine, pending, site);
+    if (machine->has_skipped)
+        doubt_site(machine, site);
 
     uint64_t key = (uintptr_t)site->node ^ ((uintptr_t)kernel << 16);
     Sites *earlier = pointers_get(&machine->sites_by_node, key);
@@ -138,7 +151,7 @@ static void launch_each(Machine *machine, const Pending *pending, const Term *ke
 {
     kernel = term_core(kernel);
     State *state = &machine->state;
-    if (machine->steps++ > 3 * machine->step_limit)
+    if (machine->steps++ > 3 * RUN_STEPS)
         return;
     if (kernel->kind == TERM_FUNCTION && kernel->function->is_kernel) {
         record_site(machine, pending, kernel->function);
@@ -192,13 +205,14 @@ static void launch_with_table(Machine *machine, const Call *call)
     launch_each(machine, &pending, call_value(machine, call, 0));
 }
 
-static Operand configured(Machine *machine, const Call *call, const char *name)
+/* A member of the structure that an argument points to. */
+static Operand configured(Machine *machine, const Call *call, size_t argument, const char *name)
 {
-    Type *record = call->arguments.items[0].type->element;
+    Type *record = call->arguments.items[argument].type->element;
     Member member;
     if (!record || !tree_find_member(machine->tree, record, name, &member))
         return machine_unknown(machine, call->node->type, FROM_CALL);
-    return (Operand){state_offset(&machine->state, call_value(machine, call, 0), member.offset),
+    return (Operand){state_offset(&machine->state, call_value(machine, call, argument), member.offset),
                      true, member.type};
 }
 
@@ -208,11 +222,22 @@ static void launch_with_config(Machine *machine, const Call *call)
     Pending pending = {{call->node}, call->arguments.items + 2, call->arguments.count - 2};
     if (text_ends_with(call->function->name, "C"))
         pending.argument_table = call_value(machine, call, 2);
-    read_shape(machine, configured(machine, call, "gridDim"), pending.site.grid);
-    read_shape(machine, configured(machine, call, "blockDim"), pending.site.block);
+    read_shape(machine, configured(machine, call, 0, "gridDim"), pending.site.grid);
+    read_shape(machine, configured(machine, call, 0, "blockDim"), pending.site.block);
     pending.site.shared_bytes =
-        machine_load(machine, configured(machine, call, "dynamicSmemBytes"));
+        machine_load(machine, configured(machine, call, 0, "dynamicSmemBytes"));
     launch_each(machine, &pending, call_value(machine, call, 1));
+}
+
+/* cudaGraphAddKernelNode(&node, graph, dependencies, dependency_count, &parameters) */
+static void launch_in_graph(Machine *machine, const Call *call)
+{
+    Pending pending = {.site.node = call->node};
+    pending.argument_table = machine_load(machine, configured(machine, call, 4, "kernelParams"));
+    read_shape(machine, configured(machine, call, 4, "gridDim"), pending.site.grid);
+    read_shape(machine, configured(machine, call, 4, "blockDim"), pending.site.block);
+    pending.site.shared_bytes = machine_load(machine, configured(machine, call, 4, "sharedMemBytes"));
+    launch_each(machine, &pending, machine_load(machine, configured(machine, call, 4, "func")));
 }
 
 static bool names_kernel(Machine *machine, const Term *value, Function **kernel)
@@ -284,18 +309,34 @@ static bool is_wrapper(const Job *job, const Function *function)
     return false;
 }
 
-#define LAUNCHES_WITH_TABLE "cudaLaunchKernel cudaLaunchCooperativeKernel"
-#define LAUNCHES_WITH_CONFIG "cudaLaunchKernelEx cudaLaunchKernelExC"
-#define SETS_ATTRIBUTE "cudaFuncSetAttribute cuFuncSetAttribute"
+static const struct {
+    const char *name;
+    size_t least_arguments;
+    void (*apply)(Machine *machine, const Call *call);
+} runtime_functions[] = {
+    {"cudaLaunchKernel", 4, launch_with_table},
+    {"cudaLaunchCooperativeKernel", 4, launch_with_table},
+    {"cudaLaunchKernelEx", 2, launch_with_config},
+    {"cudaLaunchKernelExC", 3, launch_with_config},
+    {"cudaGraphAddKernelNode", 5, launch_in_graph},
+    {"cudaFuncSetAttribute", 3, set_attribute},
+    {"cuFuncSetAttribute", 3, set_attribute},
+};
+
+/* Its index in the table, or the table's length. */
+static size_t find_runtime_function(const Node *call)
+{
+    size_t i = call->function->is_system && text_starts_with(call->function->name, "cu") ? 0 : COUNT_OF(runtime_functions);
+    while (i < COUNT_OF(runtime_functions) && (!text_equal(call->function->name, runtime_functions[i].name) || call->parts.count < runtime_functions[i].least_arguments))
+        i++;
+    return i;
+}
 
 bool launch_is_noted(const Machine *machine, const Node *call)
 {
-    const Function *function = call->function;
-    if (call->kind == NODE_LAUNCH || !function)
+    if (call->kind == NODE_LAUNCH || !call->function)
         return call->kind == NODE_LAUNCH;
-    return is_wrapper(machine->job, function) ||
-           (function->is_system && name_is_one_of(function->name, LAUNCHES_WITH_TABLE
-                                                  " " LAUNCHES_WITH_CONFIG " " SETS_ATTRIBUTE));
+    return find_runtime_function(call) < COUNT_OF(runtime_functions) || is_wrapper(machine->job, call->function);
 }
 
 bool launch_by_call(Machine *machine, const Call *call)
@@ -303,14 +344,9 @@ bool launch_by_call(Machine *machine, const Call *call)
     if (!launch_is_noted(machine, call->node))
         return false;
     note_reached(machine, call->node);
-    const char *name = call->function->name;
-    if (name_is_one_of(name, SETS_ATTRIBUTE))
-        set_attribute(machine, call);
-    else if (name_is_one_of(name, LAUNCHES_WITH_TABLE) && call->arguments.count >= 4)
-        launch_with_table(machine, call);
-    else if (name_is_one_of(name, LAUNCHES_WITH_CONFIG) && call->arguments.count >= 2)
-        launch_with_config(machine, call);
-    else
+    size_t known = find_runtime_function(call->node);
+    if (known == COUNT_OF(runtime_functions))
         return launch_with_wrapper(machine, call);
+    runtime_functions[known].apply(machine, call);
     return true;
 }

@@ -11,6 +11,9 @@
 #include "result/job.h"
 
 enum { MAX_CALL_DEPTH = 24 };
+/* After this many steps, a run enters only functions that lead to a launch; after twice as many,
+ * none. */
+enum { RUN_STEPS = 100000 };
 
 /* One scalar of one parameter. */
 typedef struct {
@@ -56,11 +59,12 @@ typedef struct {
     Tree *tree;
     State state;
     Frame *frame;
-    uint64_t steps, step_limit;
+    uint64_t steps, earlier_steps; /* of this run, and of those before it */
 
     bool exploring; /* takes even the branches that the source rules out */
     bool globals_in_doubt, shared_globals_in_doubt;
     bool in_loop_head, device_checked;
+    bool has_skipped; /* code, for lack of steps: no value is certain any more */
     uint32_t loop, loop_count;
     VEC(Variable *) globals;
     IntMap copies;   /* a closure's type and a variable -> the address of its copy */

@@ -8,7 +8,7 @@
 #include "hardware/gpu.h"
 #include "ir/flow.h"
 
-enum { MAX_GUARDS = 12, MAX_PROBE_DEPTH = 64, USUAL_THREADS = 256, FEWEST_FIXED_BLOCKS = 8 };
+enum { MAX_GUARDS = 12, MAX_PROBE_DEPTH = 64, FEWEST_FIXED_BLOCKS = 8 };
 
 typedef struct {
     ArgumentSet arguments;
@@ -174,7 +174,7 @@ static void suit_shared_array(const IrVariable *array, int dimensions, uint32_t 
 static void choose_block(Outline *outline, const IrFunction *kernel, const IrVariable *array,
                          uint32_t specials)
 {
-    static const uint32_t usual[3][3] = {{USUAL_THREADS, 1, 1}, {16, 16, 1}, {8, 8, 4}};
+    static const uint32_t usual[3][3] = {{USUAL_BLOCK_THREADS, 1, 1}, {16, 16, 1}, {8, 8, 4}};
     int dimensions = specials & 1U << SPECIAL_THREAD_Z   ? 3
                      : specials & 1U << SPECIAL_THREAD_Y ? 2
                                                          : 1;

@@ -5,6 +5,8 @@
 #include "ir/ir.h"
 #include "result/setup.h"
 
+enum { USUAL_BLOCK_THREADS = 256 };
+
 /* A bit for each of a launch's first 64 arguments. */
 typedef uint64_t ArgumentSet;
 

@@ -1,6 +1,7 @@
 /* Which launches of a kernel are worth analysing? The few distinct ones that are best known, once
  * for each step of a sweep; for a kernel that nothing launches, one made of guesses alone. */
 #include <fnmatch.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -9,7 +10,13 @@
 #include "front/host/sites.h"
 #include "hardware/gpu.h"
 
-enum { MAX_LAUNCHES = 6, MAX_PER_BLOCK_SHAPE = 3, MAX_SITES = 48, MAX_SWEEP_STEPS = 64 };
+enum {
+    MAX_LAUNCHES = 4,
+    MAX_PER_BLOCK_SHAPE = 3,
+    MAX_SUSPECTS = 3,
+    MAX_SITES = 48,
+    MAX_SWEEP_STEPS = 64
+};
 
 typedef struct {
     const char *name;
@@ -27,10 +34,16 @@ typedef struct {
     VEC(Sweep) sweeps;
 } Plan;
 
+/* Where one site launches with many block sizes, as a benchmark does, three stand for them all. */
+typedef enum { RANK_TYPICAL, RANK_EXTREME, RANK_BETWEEN } Rank;
+
 typedef struct {
     LaunchSetup setup;
     bool ruled_out;
+    Rank rank;
 } Candidate;
+
+typedef VEC(Candidate) Candidates;
 
 static void add_argument(Plan *plan, uint32_t param, const char *name, const Leaf *leaf)
 {
@@ -172,7 +185,9 @@ static int doubt_of(const Candidate *candidate)
 
 static int compare_candidates(const void *a, const void *b)
 {
-    return COMPARE(doubt_of(a), doubt_of(b));
+    const Candidate *left = a, *right = b;
+    int order = COMPARE(doubt_of(left), doubt_of(right));
+    return order != 0 ? order : COMPARE(left->rank, right->rank);
 }
 
 static bool same_block(const LaunchSetup *a, const LaunchSetup *b)
@@ -195,32 +210,66 @@ static bool repeats(const LaunchSetup *earlier, const LaunchSetup *later)
     return same;
 }
 
-static bool is_worth_adding(const LaunchSetups *kept, size_t first, const Candidate *candidate)
+/* Such a launch is kept even when there are enough, since it may be one that cannot work. */
+static bool is_suspect(const Plan *plan, const LaunchSetup *setup)
+{
+    double threads = setup_block_threads(setup);
+    return threads > plan->blank.max_threads || threads * setup_grid_blocks(setup) == 0 ||
+           setup->grid[0] > INT32_MAX || setup->grid[1] > UINT16_MAX ||
+           setup->grid[2] > UINT16_MAX ||
+           setup->dynamic_shared_bytes.value > DEFAULT_SHARED_LIMIT_BYTES;
+}
+
+static bool is_worth_adding(const Plan *plan, const LaunchSetups *kept, const Candidate *candidate)
 {
     const LaunchSetup *setup = &candidate->setup;
-    bool is_guess =
-        setup->block_basis != BASIS_EXACT && !setup->block_is_default && !setup->block_is_bound;
-    if (kept->count > first && (candidate->ruled_out || is_guess))
+    if (kept->count == 0)
+        return true;
+    if (candidate->ruled_out || setup->sweep ||
+        (setup->block_basis != BASIS_EXACT && !setup->block_is_default && !setup->block_is_bound))
         return false;
-    size_t alike = 0;
-    for (size_t i = first; i < kept->count; i++) {
+    size_t alike = 0, suspects = 0;
+    for (size_t i = 0; i < kept->count; i++) {
         if (repeats(&kept->items[i], setup))
             return false;
-        alike += same_block(&kept->items[i], setup) &&
-                 kept->items[i].dynamic_shared_bytes.value >= setup->dynamic_shared_bytes.value;
+        alike += same_block(&kept->items[i], setup);
+        suspects += is_suspect(plan, &kept->items[i]);
     }
-    /* A launch that cannot work is kept even when there are enough. */
-    bool is_suspect = setup_block_threads(setup) > MAX_BLOCK_THREADS ||
-                      setup->dynamic_shared_bytes.value > DEFAULT_SHARED_LIMIT_BYTES;
-    return alike < MAX_PER_BLOCK_SHAPE &&
-           kept->count - first < (is_suspect ? MAX_LAUNCHES + 2U : MAX_LAUNCHES);
+    if (is_suspect(plan, setup) && suspects < MAX_SUSPECTS)
+        return true;
+    return candidate->rank != RANK_BETWEEN && alike < MAX_PER_BLOCK_SHAPE &&
+           kept->count < MAX_LAUNCHES;
+}
+
+static double oddness(double threads)
+{
+    return fabs(log2((threads + 1) / (USUAL_BLOCK_THREADS + 1)));
+}
+
+static Rank rank_at_site(const Candidates *candidates, const Candidate *candidate)
+{
+    double threads = setup_block_threads(&candidate->setup);
+    bool typical = true, largest = true, smallest = true;
+    for (size_t i = 0; i < candidates->count; i++) {
+        const Candidate *other = &candidates->items[i];
+        if (doubt_of(other) != doubt_of(candidate) ||
+            loc_compare(other->setup.site, candidate->setup.site) != 0)
+            continue;
+        double others = setup_block_threads(&other->setup);
+        typical &= oddness(threads) <= oddness(others);
+        largest &= threads >= others;
+        smallest &= threads <= others;
+    }
+    if (typical)
+        return RANK_TYPICAL;
+    return largest || smallest ? RANK_EXTREME : RANK_BETWEEN;
 }
 
 static void plan_step(Plan *plan, size_t step, LaunchSetups *setups)
 {
     const char *label;
     Choices choices = choose_step(plan, step, &label);
-    VEC(Candidate) candidates = {0};
+    Candidates candidates = {0};
     for (size_t i = 0; i < plan->sites.count && i < MAX_SITES; i++) {
         Draft draft = plan->blank;
         draft.site = plan->sites.items[i];
@@ -235,11 +284,15 @@ static void plan_step(Plan *plan, size_t step, LaunchSetups *setups)
         }
         VEC_PUSH(plan->arena, &candidates, candidate);
     }
+    for (size_t i = 0; i < candidates.count; i++)
+        candidates.items[i].rank = rank_at_site(&candidates, &candidates.items[i]);
     VEC_SORT(&candidates, compare_candidates);
-    size_t first = setups->count;
-    for (size_t i = 0; i < candidates.count && !(label && i > 0); i++)
-        if (is_worth_adding(setups, first, &candidates.items[i]))
-            VEC_PUSH(plan->arena, setups, candidates.items[i].setup);
+    LaunchSetups kept = {0};
+    for (size_t i = 0; i < candidates.count; i++)
+        if (is_worth_adding(plan, &kept, &candidates.items[i]))
+            VEC_PUSH(plan->arena, &kept, candidates.items[i].setup);
+    for (size_t i = 0; i < kept.count; i++)
+        VEC_PUSH(plan->arena, setups, kept.items[i]);
 }
 
 LaunchSetups host_plan_launches(Arena *arena, const HostSites *sites, const IrModule *module,

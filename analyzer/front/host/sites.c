@@ -11,8 +11,7 @@
 
 #include "base/text.h"
 
-/* For one run, and for all of them. A step takes some tens of nanoseconds. */
-enum { RUN_STEPS = 150000, FILE_STEPS = 4000000 };
+enum { FILE_STEPS = 16 * RUN_STEPS };
 
 typedef VEC(Function *) Functions;
 
@@ -89,11 +88,12 @@ static bool is_main(const Function *function)
 
 static void run_from(Machine *machine, Function *function)
 {
-    if (machine->steps > FILE_STEPS)
+    if (machine->earlier_steps > FILE_STEPS)
         return;
-    machine->step_limit = machine->steps + RUN_STEPS;
+    machine->earlier_steps += machine->steps;
+    machine->steps = 0;
     machine->globals_in_doubt = machine->shared_globals_in_doubt = !is_main(function);
-    machine->device_checked = false;
+    machine->device_checked = machine->has_skipped = false;
     Frame outside = {0};
     machine->frame = &outside;
     Call call = {.function = function};

@@ -15,18 +15,22 @@ bool machine_decides(const Machine *machine, const Term *condition)
     return !condition->has_variable || (machine->job->settings.count == 0 && !machine->exploring);
 }
 
-static void note_device_check(Machine *machine)
+/* Whether this path rests on a query of the GPU, and the target's answers might lead here. */
+static bool target_may_come_here(const Guards *guards)
 {
-    const Guards *guards = &machine->state.guards;
-    for (size_t i = 0; i < guards->count; i++)
-        if (guards->items[i].kind == GUARD_BRANCH &&
-            (guards->items[i].condition->sources & FROM_DEVICE))
-            machine->device_checked = true;
+    bool asks_device = false;
+    for (size_t i = 0; i < guards->count; i++) {
+        const Term *condition = guards->items[i].condition;
+        if (condition->sources == FROM_DEVICE && condition->has_value && !condition->value.integer)
+            return false;
+        asks_device |= guards->items[i].kind == GUARD_BRANCH && (condition->sources & FROM_DEVICE);
+    }
+    return asks_device;
 }
 
 void machine_stop(Machine *machine)
 {
-    note_device_check(machine);
+    machine->device_checked |= !machine->state.dead && target_may_come_here(&machine->state.guards);
     machine->state.dead = true;
 }
 
@@ -105,10 +109,10 @@ static void summarise_loop(Machine *machine, const Node *loop, const Range *rang
         Join round = join_begin(state);
         condition = begin_round(machine, loop, range, -1);
         state_assume(state, condition, GUARD_LOOP);
-        if (machine->steps < 2 * machine->step_limit)
+        if (machine->steps < 2 * RUN_STEPS)
             run_body(machine, loop);
         else
-            machine->frame->function->has_errors = true;
+            machine->has_skipped = true;
         widened = join_widen(state, &round);
     }
     join_doubt_changes(state, &whole);
@@ -129,7 +133,7 @@ static void run_rounds(Machine *machine, const Node *loop, const Range *range)
             break;
         run_body(machine, loop);
         bool fruitful = machine->sites.count > site_count && round < MAX_LAUNCHING_ROUNDS &&
-                        machine->steps < machine->step_limit;
+                        machine->steps < RUN_STEPS;
         if (!fruitful && machine->steps - first_step > FREE_LOOP_STEPS) {
             condition = machine->state.dead ? NULL : begin_round(machine, loop, range, round + 1);
             if (!condition || (term_is_exact(condition) && !condition->value.integer))
@@ -240,12 +244,10 @@ static void run_return(Machine *machine, const Node *node)
                                                     : machine_load(machine, operand);
         }
     }
-    if (frame->depth > 0 && !machine->state.dead) {
-        note_device_check(machine);
+    if (frame->depth > 0)
         join_arrive(&machine->state, &frame->returns, result);
-    } else if (!machine->state.dead) {
+    else
         machine_stop(machine);
-    }
 }
 
 /* We do not follow a goto. Control may reach a label with any of the function's writes undone, or
