@@ -133,10 +133,12 @@ static const char *object_end(const char *at)
 static const char *without_host_entries(Arena *arena, const char *text)
 {
     Text kept = text_new(arena), entry = text_new(arena);
-    for (const char *start, *end; (start = strchr(text, '{')) && (end = object_end(start)); text = end) {
+    for (const char *start, *end; (start = strchr(text, '{')) && (end = object_end(start));
+         text = end) {
         entry.length = 0;
         text_append_bytes(&entry, start, (size_t)(end - start));
-        bool possible = strstr(entry.chars, ".cu") || strstr(entry.chars, "nvcc") || may_name_language(entry.chars);
+        bool possible = strstr(entry.chars, ".cu") || strstr(entry.chars, "nvcc") ||
+                        may_name_language(entry.chars);
         text_append_bytes(&kept, text, (size_t)(start - text));
         text_append(&kept, possible ? entry.chars : "null");
     }

@@ -156,8 +156,7 @@ static bool may_enter(Machine *machine, const Call *call)
     if (function->is_library || function->running || call->node->is_virtual ||
         machine->frame->depth >= MAX_CALL_DEPTH || is_mutable_lambda(machine, function))
         return false;
-    if (machine->steps > (function->leads_to_launch ? 2 : 1) * RUN_STEPS &&
-        !function->is_system)
+    if (machine->steps > (function->leads_to_launch ? 2 : 1) * RUN_STEPS && !function->is_system)
         return false;
     return tree_body(machine->tree, function) != NULL;
 }

@@ -65,7 +65,8 @@ static void doubt_site(Machine *machine, Site *site)
     }
     site->shared_bytes = term_likely(machine->terms, site->shared_bytes, FROM_CHANGE);
     for (size_t i = 0; i < site->arguments.count; i++)
-        site->arguments.items[i].value = term_likely(machine->terms, site->arguments.items[i].value, FROM_CHANGE);
+        site->arguments.items[i].value =
+            term_likely(machine->terms, site->arguments.items[i].value, FROM_CHANGE);
 }
 
 static bool same_value(const Term *a, const Term *b)
@@ -212,8 +213,9 @@ static Operand configured(Machine *machine, const Call *call, size_t argument, c
     Member member;
     if (!record || !tree_find_member(machine->tree, record, name, &member))
         return machine_unknown(machine, call->node->type, FROM_CALL);
-    return (Operand){state_offset(&machine->state, call_value(machine, call, argument), member.offset),
-                     true, member.type};
+    return (Operand){
+        state_offset(&machine->state, call_value(machine, call, argument), member.offset), true,
+        member.type};
 }
 
 /* cudaLaunchKernelEx(&config, kernel, arguments...) */
@@ -236,7 +238,8 @@ static void launch_in_graph(Machine *machine, const Call *call)
     pending.argument_table = machine_load(machine, configured(machine, call, 4, "kernelParams"));
     read_shape(machine, configured(machine, call, 4, "gridDim"), pending.site.grid);
     read_shape(machine, configured(machine, call, 4, "blockDim"), pending.site.block);
-    pending.site.shared_bytes = machine_load(machine, configured(machine, call, 4, "sharedMemBytes"));
+    pending.site.shared_bytes =
+        machine_load(machine, configured(machine, call, 4, "sharedMemBytes"));
     launch_each(machine, &pending, machine_load(machine, configured(machine, call, 4, "func")));
 }
 
@@ -326,8 +329,12 @@ static const struct {
 /* Its index in the table, or the table's length. */
 static size_t find_runtime_function(const Node *call)
 {
-    size_t i = call->function->is_system && text_starts_with(call->function->name, "cu") ? 0 : COUNT_OF(runtime_functions);
-    while (i < COUNT_OF(runtime_functions) && (!text_equal(call->function->name, runtime_functions[i].name) || call->parts.count < runtime_functions[i].least_arguments))
+    size_t i = call->function->is_system && text_starts_with(call->function->name, "cu")
+                   ? 0
+                   : COUNT_OF(runtime_functions);
+    while (i < COUNT_OF(runtime_functions) &&
+           (!text_equal(call->function->name, runtime_functions[i].name) ||
+            call->parts.count < runtime_functions[i].least_arguments))
         i++;
     return i;
 }
@@ -336,7 +343,8 @@ bool launch_is_noted(const Machine *machine, const Node *call)
 {
     if (call->kind == NODE_LAUNCH || !call->function)
         return call->kind == NODE_LAUNCH;
-    return find_runtime_function(call) < COUNT_OF(runtime_functions) || is_wrapper(machine->job, call->function);
+    return find_runtime_function(call) < COUNT_OF(runtime_functions) ||
+           is_wrapper(machine->job, call->function);
 }
 
 bool launch_by_call(Machine *machine, const Call *call)
