@@ -31,6 +31,11 @@ static bool is_same_code(const Kernel *a, const Kernel *b)
            x->static_shared_bytes.value == y->static_shared_bytes.value;
 }
 
+static int by_site(const void *a, const void *b)
+{
+    return loc_compare(((const Launch *)a)->setup.site, ((const Launch *)b)->setup.site);
+}
+
 static void absorb(Arena *arena, Kernel *kept, const Kernel *other)
 {
     if (!is_launched(other))
@@ -44,6 +49,8 @@ static void absorb(Arena *arena, Kernel *kept, const Kernel *other)
     for (size_t i = 0; i < other->launches.count && is_same_code(kept, other); i++)
         if (!has_site(kept, own, other->launches.items[i].setup.site))
             VEC_PUSH(arena, &kept->launches, other->launches.items[i]);
+    if (kept->launches.count > own) /* so that the order does not depend on sharding */
+        VEC_SORT(&kept->launches, by_site);
 }
 
 static void merge_kernels(Arena *arena, Arena *scratch, Run *run)
