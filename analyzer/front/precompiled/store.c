@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -71,14 +72,26 @@ static bool has_contents(const char *path, Digest expected)
     return digest_equal(digest, expected);
 }
 
-/* The cache evicts what has gone longest without being touched. */
+/* Reading the whole header takes a tenth as long as a small file's compilation. So once it has been
+ * found sound, it gets a modification time whose nanoseconds come from its digest, and any later
+ * write undoes that. The seconds are those of its last use, by which the cache evicts. */
+static bool check_and_touch(const char *path, Digest expected)
+{
+    const struct timespec seal = {time(NULL), (long)(expected.low % 999999999) + 1};
+    struct stat status;
+    if (stat(path, &status) != 0 ||
+        (status.st_mtim.tv_nsec != seal.tv_nsec && !has_contents(path, expected)))
+        return false;
+    utimensat(AT_FDCWD, path, (struct timespec[]){seal, seal}, 0);
+    return true;
+}
+
 static bool load(Arena *arena, const Entry *entry, Manifest *manifest)
 {
     if (!manifest_read(arena, entry->manifest_path, manifest))
         return false;
     utimensat(AT_FDCWD, entry->manifest_path, NULL, 0);
-    utimensat(AT_FDCWD, entry->header_path, NULL, 0);
-    return !manifest->usable || has_contents(entry->header_path, manifest->contents);
+    return !manifest->usable || check_and_touch(entry->header_path, manifest->contents);
 }
 
 static bool build(Arena *scratch, const Compiler *compiler, const Entry *entry)

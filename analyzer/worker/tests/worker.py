@@ -52,7 +52,7 @@ class WorkerTest(ScratchTest):
             "arch": "sm_90",
             "flags": {"preprocessor": flags},
             "headers": str((WORKER.parent / "headers").resolve()),
-            "cache": os.environ["WARPLINT_CACHE_DIR"],
+            "cache": os.path.join(os.environ["WARPLINT_CACHE_DIR"], "entries"),  # as warplint gives it
             "scratch": str(scratch),
         }
         return self.ask(json.dumps({key: value for key, value in (defaults | job).items() if value is not None}))
