@@ -94,7 +94,8 @@ static void read_contents(Arena *arena, Sql *sql, Run *run)
 
     row = sql_query(sql,
                     "SELECT f.record, f.record_bytes, uf.lines FROM run_units ru"
-                    " JOIN unit_findings uf USING (unit_id) JOIN stored_findings f ON id = finding_id"
+                    " JOIN unit_findings uf USING (unit_id)"
+                    " JOIN stored_findings f ON f.id = uf.finding_id"
                     " WHERE ru.run_id = ? ORDER BY ru.unit_id, uf.position",
                     id);
     for (Finding finding; sql_next_row(sql, row);)

@@ -22,9 +22,9 @@ static int authorize(void *context, int action, const char *name, const char *ar
                      const char *database, const char *trigger)
 {
     (void)context, (void)argument, (void)database, (void)trigger;
-    static const char *const describing[] = {"table_info",   "table_xinfo",    "table_list",
-                                             "index_list",   "index_info",     "function_list",
-                                             "quick_check",  "integrity_check"};
+    static const char *const describing[] = {"table_info",  "table_xinfo",    "table_list",
+                                             "index_list",  "index_info",     "function_list",
+                                             "quick_check", "integrity_check"};
     if (action == SQLITE_ATTACH || action == SQLITE_DETACH || action == SQLITE_TRANSACTION ||
         action == SQLITE_SAVEPOINT)
         return SQLITE_DENY;
@@ -51,7 +51,8 @@ static bool fail_in_sql(Sql *sql, Error *error)
 {
     int code = sqlite3_errcode(sql->db);
     const char *message = sqlite3_errmsg(sql->db);
-    if (code == SQLITE_AUTH || code == SQLITE_READONLY || text_starts_with(message, "cannot modify"))
+    if (code == SQLITE_AUTH || code == SQLITE_READONLY ||
+        text_starts_with(message, "cannot modify"))
         return refuse_writing(error);
     if (code == SQLITE_ERROR)
         return FAIL(error, "in the query: %s", message);

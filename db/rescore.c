@@ -45,11 +45,11 @@ static Kernel rescore_kernel(Arena *arena, const Kernel *versions, size_t count,
             nearest = &versions[i];
     if (arch_of(nearest) == gpu->arch)
         return kernel_rated(arena, nearest, gpu);
-    const char *note = arena_printf(
-        arena,
-        "%s is %s, but the registers were figured for %s, a different architecture; "
-        "`warplint check --gpu %s` figures them anew",
-        gpu->name, gpu->arch->name, nearest->arch ? nearest->arch : "?", gpu->name);
+    const char *note =
+        arena_printf(arena,
+                     "%s is %s, but the registers were figured for %s, a different architecture; "
+                     "`warplint check --gpu %s` figures them anew",
+                     gpu->name, gpu->arch->name, nearest->arch ? nearest->arch : "?", gpu->name);
     if (!strings_contain(notes, note))
         VEC_PUSH(arena, notes, note);
     Kernel kernel = carried_over(nearest);
@@ -118,10 +118,11 @@ static void add_launch(Chunk *chunk, const LaunchWork *launch)
 /* The slow way, for kernels that a version with another layout stored. */
 static void add_from_records(Sql *sql, int64_t layout, Chunk *chunk)
 {
-    sqlite3_stmt *row = sql_query(sql,
-                                  "SELECT record, record_bytes, '' FROM kernel_records WHERE"
-                                  " kernel_id IN (SELECT kernel_id FROM launch_work WHERE layout != ?)",
-                                  SQL_VALUES(sql_integer(layout)));
+    sqlite3_stmt *row =
+        sql_query(sql,
+                  "SELECT record, record_bytes, '' FROM kernel_records WHERE"
+                  " kernel_id IN (SELECT kernel_id FROM launch_work WHERE layout != ?)",
+                  SQL_VALUES(sql_integer(layout)));
     while (sql_next_row(sql, row)) {
         Arena *scratch = arena_new();
         Kernel kernel;

@@ -34,7 +34,7 @@ static bool prepare_place(Arena *arena, const char *path, StoreMode mode, Error 
 {
     if (mode == STORE_READ)
         return size_of(path) > 0 ||
-               FAIL(error, "%s: there is no database yet; `warplint check` makes one", path);
+               FAIL(error, "%s: no such database; `warplint check` makes one", path);
     const char *folder = path_directory(arena, path);
     if (text_equal(path_basename(folder), ".warplint"))
         return make_own_folder(arena, folder, error);

@@ -1,42 +1,46 @@
-#include <errno.h>
-#include <string.h>
-
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/database.h"
+#include "cli/output.h"
 #include "cli/request.h"
 #include "driver/revisions.h"
-#include "report/report.h"
 #include "report/trend.h"
 
 static const Option options[] = {
     {"path", 0, "PATH", "compare only this file or folder; repeatable"},
-    {"format", 0, "text|json|markdown", "the output's format (default: text)"},
-    {"output", 'o', "FILE", "write to the file instead of standard output"},
+    {"format", 0, "text|json|markdown",
+     "the report's format; repeat it, each with its -o, for several"},
+    {"output", 'o', "FILE", "write the format given before it to a file"},
     {0},
 };
 
-static void print(const Report *report, const char *format, const Comparison *comparison)
+static void write_text(const Report *report)
 {
-    if (text_equal(format, "markdown"))
-        report_markdown(report);
-    else if (text_equal(format, "json"))
-        comparison_print_json(report->out, comparison);
-    else
-        comparison_print_text(report->arena, report->out, style_wanted(report->out), comparison);
+    Comparison comparison = trends_compare(report->arena, report->store, report->base, report->run);
+    comparison_print_text(report->arena, report->out, report->colour, &comparison);
 }
 
-static int show(Arena *arena, const Arguments *arguments, Store *store, const Run *base,
-                const Run *head)
+static void write_json(const Report *report)
+{
+    Comparison comparison = trends_compare(report->arena, report->store, report->base, report->run);
+    comparison_print_json(report->out, &comparison);
+}
+
+static bool choose_outputs(Arena *arena, const Arguments *arguments, Outputs *outputs, Error *error)
+{
+    if (!outputs_from_arguments(arena, arguments, outputs, error))
+        return false;
+    for (size_t i = 0; i < outputs->count; i++) {
+        Output *output = &outputs->items[i];
+        if (!text_equal(output->format, "markdown"))
+            output->write = text_equal(output->format, "json") ? write_json : write_text;
+    }
+    return true;
+}
+
+static int exit_status(Arena *arena, const Run *base, const Run *head)
 {
     Comparison comparison = comparison_make(arena, base, head);
-    trends_blame(arena, store, &comparison);
-    const char *path = option_value(arguments, "output");
-    Report report = {arena, path ? fopen(path, "we") : stdout, head, base, store};
-    if (report.out)
-        print(&report, option_value(arguments, "format"), &comparison);
-    if (!report.out || (path && fclose(report.out) != 0))
-        return cli_fail("%s: %s", path, strerror(errno));
     if (comparison_regressed(&comparison))
         return EXIT_FINDINGS;
     return run_incomplete(head) ? EXIT_TROUBLE : EXIT_CLEAN;
@@ -49,7 +53,9 @@ static int run(Arena *arena, const Arguments *arguments)
         return cli_fail("give one or two revisions or runs, such as: warplint diff main");
     Error error;
     CheckRequest request;
-    if (!request_from_arguments(arena, arguments, &request, &error))
+    Outputs outputs;
+    if (!request_from_arguments(arena, arguments, &request, &error) ||
+        !choose_outputs(arena, arguments, &outputs, &error))
         return cli_fail("%s", error.message);
     request.paths = option_values(arena, arguments, "path");
 
@@ -61,9 +67,10 @@ static int run(Arena *arena, const Arguments *arguments)
               revisions_get_pair(&revisions, names->items[0],
                                  names->count > 1 ? names->items[1] : NULL, &base, &head, &error);
     revisions_finish(&revisions);
-    int status = ok ? show(arena, arguments, store, &base, &head) : cli_fail("%s", error.message);
+    Report report = {.arena = arena, .run = &head, .base = &base, .store = store};
+    ok = ok && outputs_write(&outputs, report, &error);
     store_close(store);
-    return status;
+    return ok ? exit_status(arena, &base, &head) : cli_fail("%s", error.message);
 }
 
 const CliCommand command_diff = {

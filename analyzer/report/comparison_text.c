@@ -18,7 +18,7 @@ static void print_change_table(Arena *arena, FILE *out, bool colour, const Compa
                       change_vital_text(arena, change, vital, "->"));
         table_add(&table, style,
                   change->shift == SHIFT_WORSE ? "regression"
-                                                   : text_join(arena, &change->reasons, "; "));
+                                               : text_join(arena, &change->reasons, "; "));
     }
     table_print(out, colour, "", &table);
     fputc('\n', out);

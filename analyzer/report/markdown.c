@@ -206,8 +206,8 @@ static void print_run(const Page *page, const Run *run)
         bool assumed = launch && launch->rating.duration_ns.basis == BASIS_ASSUMED;
         VEC_PUSH(arena, &rows, table_row(arena, &same, assumed ? "assumed size" : ""));
     }
-    print_folded_table(page, arena_printf(arena, "%zu kernel%s", rows.count, text_plural(rows.count)),
-                       &rows);
+    print_folded_table(
+        page, arena_printf(arena, "%zu kernel%s", rows.count, text_plural(rows.count)), &rows);
 }
 
 /* A family's row shows its most noteworthy instantiation. */
@@ -252,7 +252,8 @@ static void family_rows(Arena *arena, const Comparison *comparison, Strings *not
     }
     for (size_t i = 0; i < count; i++) {
         Strings *rows = families[i].change->shift >= SHIFT_BETTER ? notable : harmless;
-        VEC_PUSH(arena, rows, table_row(arena, families[i].change, family_note(arena, &families[i])));
+        VEC_PUSH(arena, rows,
+                 table_row(arena, families[i].change, family_note(arena, &families[i])));
     }
 }
 
@@ -264,10 +265,12 @@ static void print_comparison(const Page *page, const Comparison *comparison)
                   run_incomplete(head) ||
                       count_severity(&comparison->new_findings, SEVERITY_WARNING) > 0,
                   comparison_verdict(arena, comparison));
-    fprintf(page->out, "%s %s %s. Kernels unchanged: %zu. Findings: %zu, of them new: %zu; fixed: %zu.\n\n",
-            code(arena, run_label(arena, &comparison->base->info)), ARROW,
-            code(arena, run_label(arena, &head->info)), comparison->shift_counts[SHIFT_SAME],
-            head->findings.count, comparison->new_findings.count, comparison->fixed_finding_count);
+    fprintf(
+        page->out,
+        "%s %s %s &middot; kernels unchanged: %zu &middot; findings: %zu (%zu new, %zu fixed)\n\n",
+        code(arena, run_label(arena, &comparison->base->info)), ARROW,
+        code(arena, run_label(arena, &head->info)), comparison->shift_counts[SHIFT_SAME],
+        head->findings.count, comparison->new_findings.count, comparison->fixed_finding_count);
 
     Strings notable = {0};
     Strings harmless = {0};
@@ -292,8 +295,8 @@ void report_markdown(const Report *report)
 {
     Page page = {report->arena, report->out};
     if (report->base) {
-        Comparison comparison = comparison_make(report->arena, report->base, report->run);
-        trends_blame(report->arena, report->store, &comparison);
+        Comparison comparison =
+            trends_compare(report->arena, report->store, report->base, report->run);
         print_comparison(&page, &comparison);
     } else {
         print_run(&page, report->run);

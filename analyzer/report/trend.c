@@ -283,7 +283,7 @@ static const char *blame_change(Arena *arena, const Timeline *timeline, const Ru
     return culprit;
 }
 
-void trends_blame(Arena *arena, Store *store, Comparison *comparison)
+static void blame(Arena *arena, Store *store, Comparison *comparison)
 {
     const RunInfo *base = &comparison->base->info;
     const RunInfo *head = &comparison->head->info;
@@ -304,4 +304,11 @@ void trends_blame(Arena *arena, Store *store, Comparison *comparison)
         else if (change->after)
             change->culprit = blame_change(arena, &timeline, base, change->after);
     }
+}
+
+Comparison trends_compare(Arena *arena, Store *store, const Run *base, const Run *head)
+{
+    Comparison comparison = comparison_make(arena, base, head);
+    blame(arena, store, &comparison);
+    return comparison;
 }

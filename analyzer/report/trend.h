@@ -37,8 +37,9 @@ bool trends_of_name(Arena *arena, const Timeline *timeline, const char *name,
 /* The trend that the kernel is part of, or NULL. */
 const Trend *trends_find(const Trends *trends, const Kernel *kernel);
 
-/* Names the commit behind each regression, as far as the stored runs tell. `store` may be NULL. */
-void trends_blame(Arena *arena, Store *store, Comparison *comparison);
+/* Compares two runs, and names the commit behind each regression as far as the stored runs tell.
+ * `store` may be NULL. */
+Comparison trends_compare(Arena *arena, Store *store, const Run *base, const Run *head);
 
 void trends_print_text(Arena *arena, FILE *out, bool colour, const Trends *trends);
 void trends_print_json(FILE *out, const Trends *trends);

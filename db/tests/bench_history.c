@@ -115,7 +115,8 @@ static void store_runs(Arena *arena, Store *store, Run *run, size_t run_count)
         Error error;
         require(store_add_run(store, run, &error), &error);
     }
-    printf("storing a run            %8.1f ms of CPU\n", 1e3 * cpu_seconds_since(start) / (double)run_count);
+    printf("storing a run            %8.1f ms of CPU\n",
+           1e3 * cpu_seconds_since(start) / (double)run_count);
 }
 
 /* From opening the file to the finished trend, as `warplint history` does it. */
@@ -158,8 +159,7 @@ static void time_rescoring(Arena *arena, Store *store)
     clock_t start = clock();
     require(rescore_store(store, gpus, gpu_count, totals, &error), &error);
     printf("re-scoring               %8.2f s of CPU (%lld launches, %zu GPUs)\n",
-           cpu_seconds_since(start),
-           (long long)totals->launches, gpu_count);
+           cpu_seconds_since(start), (long long)totals->launches, gpu_count);
 }
 
 int main(int argc, char **argv)

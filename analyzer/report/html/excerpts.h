@@ -18,7 +18,8 @@ typedef struct {
 size_t excerpts_want(Excerpts *excerpts, const char *path, uint32_t first, uint32_t last);
 
 /* The list: {"path", "lines": {"12": "..."}} for each file. The text is that of the run's commit
- * where the run is of one, and otherwise of the working tree. Files outside the project have none. */
+ * where the run is of one, and otherwise of the working tree. Files outside the project have no
+ * lines. */
 json_t *excerpts_json(const Excerpts *excerpts, const Run *run);
 
 #endif

@@ -40,7 +40,7 @@ static const char head[] =
     "style-src 'unsafe-inline'; script-src 'unsafe-inline'\">\n"
     "<title>warplint report</title>\n";
 
-/* In JSON a '<' can only be inside a string, where its escape means the same and ends no element. */
+/* In JSON a '<' is always in a string, where its escape means the same and ends no element. */
 static int write_escaped(const char *json, size_t length, void *out)
 {
     for (size_t i = 0; i < length; i++) {
