@@ -170,19 +170,18 @@ static bool same_launch(const Launch *a, const Launch *b)
            a->setup.dynamic_shared_bytes.value == b->setup.dynamic_shared_bytes.value;
 }
 
-/* The earlier form of a launch: one just like it, else the one in its place if none was added or
- * removed. */
-static const Launch *earlier_launch(const Kernel *before, const Kernel *after, size_t index)
+/* The index of a launch's earlier form: one just like it, else the one in its place if none was
+ * added or removed, else one past the end. */
+static size_t earlier_launch(const Kernel *before, const Kernel *after, size_t index)
 {
     const Launch *launch = &after->launches.items[index];
-    const Launch *in_place =
-        before->launches.count == after->launches.count ? &before->launches.items[index] : NULL;
-    if (in_place && same_launch(in_place, launch))
-        return in_place;
+    bool same_count = before->launches.count == after->launches.count;
+    if (same_count && same_launch(&before->launches.items[index], launch))
+        return index;
     for (size_t i = 0; i < before->launches.count; i++)
         if (same_launch(&before->launches.items[i], launch))
-            return &before->launches.items[i];
-    return in_place;
+            return i;
+    return same_count ? index : before->launches.count;
 }
 
 static KernelChange judge_launches(Arena *arena, const Kernel *before, const Kernel *after)
@@ -190,9 +189,10 @@ static KernelChange judge_launches(Arena *arena, const Kernel *before, const Ker
     KernelChange worst = {0};
     bool any = false;
     for (size_t i = 0; i < after->launches.count; i++) {
-        const Launch *old = earlier_launch(before, after, i);
-        if (!old)
+        size_t earlier = earlier_launch(before, after, i);
+        if (earlier == before->launches.count)
             continue;
+        const Launch *old = &before->launches.items[earlier];
         KernelChange change = judge_launch(arena, before, old, after, &after->launches.items[i]);
         if (!any || change.shift > worst.shift)
             worst = change;

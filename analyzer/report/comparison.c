@@ -1,5 +1,6 @@
 #include "report/comparison.h"
 
+#include <assert.h>
 #include <string.h>
 
 #include "base/digest.h"
@@ -84,6 +85,7 @@ static bool failed_to_analyse(const Side *side, const Kernel *kernel)
 
 static void add_change(Comparer *comparer, const Kernel *before, const Kernel *after)
 {
+    assert(before || after);
     Specimen old = specimen_of(&comparer->base, before);
     Specimen new = specimen_of(&comparer->head, after);
     KernelChange change = change_judge(comparer->arena, &old, &new);

@@ -89,10 +89,12 @@ static void add_traffic(Builder *builder, json_t *json, const Traffic *traffic)
     double wavefronts = work->shared_load.wavefronts + work->shared_store.wavefronts +
                         work->shared_atomic.wavefronts;
     double local_sectors = work->local_load.sectors + work->local_store.sectors;
-    set(json, "neededBytes", figure(figure_of(ideal_sectors * SECTOR_BYTES, traffic->basis)));
+    set(json, "neededBytes",
+        figure(figure_of(ideal_sectors * (double)SECTOR_BYTES, traffic->basis)));
     set(json, "sharedBytes",
-        figure(figure_of(wavefronts * SHARED_BANKS * sizeof(uint32_t), traffic->basis)));
-    set(json, "localBytes", figure(figure_of(local_sectors * SECTOR_BYTES, traffic->basis)));
+        figure(figure_of(wavefronts * (double)(SHARED_BANKS * sizeof(uint32_t)), traffic->basis)));
+    set(json, "localBytes",
+        figure(figure_of(local_sectors * (double)SECTOR_BYTES, traffic->basis)));
     set(json, "caveats", texts(&traffic->caveats));
     json_t *accesses = set_list(json, "accesses");
     for (size_t i = 0; i < traffic->accesses.count; i++)
