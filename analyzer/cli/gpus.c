@@ -138,6 +138,7 @@ static json_t *arch_json(const Arch *arch)
         {"integer_lanes", arch->integer_lanes},
         {"special_lanes", arch->special_lanes},
         {"l2_bytes_per_sm_cycle", arch->l2_bytes_per_sm_cycle},
+        {"warp_mma_percent", arch->warp_mma_percent},
         {"shared_latency_cycles", arch->latencies->shared_cycles},
         {"l1_latency_cycles", arch->latencies->l1_cycles},
         {"l2_latency_cycles", arch->latencies->l2_cycles},

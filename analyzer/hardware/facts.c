@@ -151,6 +151,18 @@ static void gather_common_data(const Work *work, double blocks, double *facts)
     facts[FACT_COMMON_DATA_BYTES] = data_bytes;
 }
 
+/* L1 merges stores that fill one sector between them, as those to the members of a small structure
+ * do, while each spans few lines. The curve is that of the copy_records microbenchmark. */
+static double unmerged_store_share(const Work *work, double blocks)
+{
+    const double merged_lines = 5.7;
+    const MemoryWork *stores = &work->global_store;
+    double repeats = stores->sectors - blocks * work->runs[0].written.sector_bytes / SECTOR_BYTES;
+    double room = fmin(merged_lines * ratio(stores->requests, stores->lines), 1);
+    return 1 - room * room * room *
+                   ratio(fmin(fmax(repeats, 0), stores->partial_sectors), stores->sectors);
+}
+
 static void gather_requests(const Work *work, BlockNeeds needs, double blocks, double *facts)
 {
     double load_bytes = (work->global_load.sectors + work->texture.sectors) * SECTOR_BYTES;
@@ -161,10 +173,12 @@ static void gather_requests(const Work *work, BlockNeeds needs, double blocks, d
     facts[FACT_FIRST_LOAD_BYTES] = fmin(first_bytes, load_bytes);
     facts[FACT_COMMON_LOAD_BYTES] = fmin(facts[FACT_COMMON_LOAD_BYTES],
                                          load_bytes - work->uncached_load_sectors * SECTOR_BYTES);
+    facts[FACT_LOAD_REQUESTS] = work->global_load.requests + work->texture.requests;
     facts[FACT_LOAD_LINES] = work->global_load.lines + work->texture.lines;
     facts[FACT_REUSE_DISTANCE_BYTES] = work->reuse_distance_bytes;
-    facts[FACT_STORE_BYTES] = work->global_store.sectors * SECTOR_BYTES;
-    facts[FACT_STORE_LINES] = work->global_store.lines + work->local_store.lines;
+    double sent = unmerged_store_share(work, blocks);
+    facts[FACT_STORE_BYTES] = sent * work->global_store.sectors * SECTOR_BYTES;
+    facts[FACT_STORE_LINES] = sent * work->global_store.lines + work->local_store.lines;
     facts[FACT_LOCAL_LOAD_BYTES] = work->local_load.sectors * SECTOR_BYTES;
     facts[FACT_LOCAL_STORE_BYTES] = work->local_store.sectors * SECTOR_BYTES;
     facts[FACT_BLOCK_LOCAL_BYTES] = work->local_bytes_per_thread * needs.threads;
@@ -203,6 +217,10 @@ static void gather_footprints(const Work *work, double *facts)
         ratio(fmin(2 * unwritten_bytes, unread_bytes), all->written.sector_bytes);
     facts[FACT_LONE_READ_SHARE] = lone_share(&work->runs[NEARBY_RUN].read, &work->global_load);
     facts[FACT_LONE_WRITE_SHARE] = lone_share(&work->runs[NEARBY_RUN].written, &work->global_store);
+    facts[FACT_RANDOM_SHARE] =
+        fmin(ratio(work->scattered_load_sectors + work->scattered_store_sectors,
+                   work->global_load.sectors + work->global_store.sectors),
+             1);
     for (size_t i = 0; i < WORK_RUN_COUNT; i++) {
         facts[FACT_RUN_READ_BYTES + i] = work->runs[i].read.piece_bytes;
         facts[FACT_RUN_WRITE_BYTES + i] = work->runs[i].written.sector_bytes;

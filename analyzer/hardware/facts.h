@@ -33,6 +33,7 @@ typedef enum {
     FACT_FIRST_LOAD_BYTES,
     FACT_COMMON_LOAD_BYTES,
     FACT_COMMON_DATA_BYTES,
+    FACT_LOAD_REQUESTS,
     FACT_LOAD_LINES,
     FACT_REUSE_DISTANCE_BYTES,
     FACT_STORE_BYTES,
@@ -52,6 +53,7 @@ typedef enum {
     FACT_PARTIAL_WRITE_SHARE,
     FACT_LONE_READ_SHARE,
     FACT_LONE_WRITE_SHARE,
+    FACT_RANDOM_SHARE, /* of global sectors: those whose address depends on data */
 
     /* The chain of a block's slowest warp. */
     FACT_GLOBAL_ROUNDS,

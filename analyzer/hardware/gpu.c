@@ -44,23 +44,23 @@ enum {
 
 static const Arch archs[] = {
     /*                   warps, blocks, registers,  shared: SM,  block, reserved, unit,  with L1, carve-outs, lanes: FP32, FP64, half,
-     *                        partitions, barriers                                                            integer, special; L2 */
-    [SM_50]  = {"sm_50",   50, 64, 32, 65536, 4,  0, KB( 64), KB( 48),    0, 256, KB( 88), &fixed_64,  128,  4, 128, 128, 32, 16, false, &borrowed, DOCUMENTED},
-    [SM_52]  = {"sm_52",   52, 64, 32, 65536, 4,  0, KB( 96), KB( 48),    0, 256, KB(144), &fixed_96,  128,  4, 128, 128, 32, 16, false, &borrowed, DOCUMENTED},
-    [SM_60]  = {"sm_60",   60, 64, 32, 65536, 2,  0, KB( 64), KB( 48),    0, 256, KB( 88), &fixed_64,   64, 32, 128,  64, 16, 20, false, &borrowed, DOCUMENTED},
-    [SM_61]  = {"sm_61",   61, 64, 32, 65536, 4,  0, KB( 96), KB( 48),    0, 256, KB(144), &fixed_96,  128,  4,   2, 128, 32, 20, false, &borrowed, DOCUMENTED},
-    [SM_70]  = {"sm_70",   70, 64, 32, 65536, 4,  0, KB( 96), KB( 96),    0, 256, KB(128), &up_to_96,   64, 32, 128,  64, 16, 20, false, &borrowed, DOCUMENTED},
-    [SM_75]  = {"sm_75",   75, 32, 16, 65536, 4,  0, KB( 64), KB( 64),    0, 256, KB( 96), &up_to_64,   64,  2, 128,  64, 16, 20, true,  &borrowed, CHECKED},
-    [SM_80]  = {"sm_80",   80, 64, 32, 65536, 4,  0, KB(164), KB(163), 1024, 128, KB(192), &up_to_164,  64, 32, 256,  64, 16, 32, true,  &borrowed, CHECKED},
-    [SM_86]  = {"sm_86",   86, 48, 16, 65536, 4,  0, KB(100), KB( 99), 1024, 128, KB(128), &up_to_100, 128,  2, 128,  64, 16, 18, true,  &borrowed, CHECKED},
-    [SM_87]  = {"sm_87",   87, 48, 16, 65536, 4,  0, KB(164), KB(163), 1024, 128, KB(192), &up_to_164, 128,  2, 128,  64, 16, 18, true,  &borrowed, CHECKED},
-    [SM_89]  = {"sm_89",   89, 48, 24, 65536, 4,  0, KB(100), KB( 99), 1024, 128, KB(128), &up_to_100, 128,  2, 128,  64, 16, 18, true,  &borrowed, CHECKED},
-    [SM_90]  = {"sm_90",   90, 64, 32, 65536, 4, 64, KB(228), KB(227), 1024, 128, KB(256), &up_to_228, 128, 64, 256,  64, 16, 32, true,  &measured, CHECKED},
-    [SM_100] = {"sm_100", 100, 64, 32, 65536, 4, 64, KB(228), KB(227), 1024, 128, KB(256), &up_to_228, 128, 64, 128,  64, 16, 32, true,  &borrowed, CHECKED},
-    [SM_103] = {"sm_103", 103, 64, 32, 65536, 4, 64, KB(228), KB(227), 1024, 128, KB(256), &up_to_228, 128,  2, 128,  64, 16, 32, true,  &borrowed, CHECKED},
-    [SM_110] = {"sm_110", 110, 48, 24, 65536, 4, 24, KB(228), KB(227), 1024, 128, KB(256), &up_to_228, 128,  2, 128,  64, 16, 18, true,  &borrowed, CHECKED},
-    [SM_120] = {"sm_120", 120, 48, 24, 65536, 4, 24, KB(100), KB( 99), 1024, 128, KB(128), &up_to_100, 128,  2, 128,  64, 16, 18, true,  &borrowed, CHECKED},
-    [SM_121] = {"sm_121", 121, 48, 24, 65536, 4, 24, KB(100), KB( 99), 1024, 128, KB(128), &up_to_100, 128,  2, 128,  64, 16, 18, true,  &borrowed, CHECKED},
+     *                        partitions, barriers                                                            integer, special; L2; mma */
+    [SM_50]  = {"sm_50",   50, 64, 32, 65536, 4,  0, KB( 64), KB( 48),    0, 256, KB( 88), &fixed_64,  128,  4, 128, 128, 32, 16, 100, false, &borrowed, DOCUMENTED},
+    [SM_52]  = {"sm_52",   52, 64, 32, 65536, 4,  0, KB( 96), KB( 48),    0, 256, KB(144), &fixed_96,  128,  4, 128, 128, 32, 16, 100, false, &borrowed, DOCUMENTED},
+    [SM_60]  = {"sm_60",   60, 64, 32, 65536, 2,  0, KB( 64), KB( 48),    0, 256, KB( 88), &fixed_64,   64, 32, 128,  64, 16, 20, 100, false, &borrowed, DOCUMENTED},
+    [SM_61]  = {"sm_61",   61, 64, 32, 65536, 4,  0, KB( 96), KB( 48),    0, 256, KB(144), &fixed_96,  128,  4,   2, 128, 32, 20, 100, false, &borrowed, DOCUMENTED},
+    [SM_70]  = {"sm_70",   70, 64, 32, 65536, 4,  0, KB( 96), KB( 96),    0, 256, KB(128), &up_to_96,   64, 32, 128,  64, 16, 20, 100, false, &borrowed, DOCUMENTED},
+    [SM_75]  = {"sm_75",   75, 32, 16, 65536, 4,  0, KB( 64), KB( 64),    0, 256, KB( 96), &up_to_64,   64,  2, 128,  64, 16, 20, 100, true,  &borrowed, CHECKED},
+    [SM_80]  = {"sm_80",   80, 64, 32, 65536, 4,  0, KB(164), KB(163), 1024, 128, KB(192), &up_to_164,  64, 32, 256,  64, 16, 32, 100, true,  &borrowed, CHECKED},
+    [SM_86]  = {"sm_86",   86, 48, 16, 65536, 4,  0, KB(100), KB( 99), 1024, 128, KB(128), &up_to_100, 128,  2, 128,  64, 16, 18, 100, true,  &borrowed, CHECKED},
+    [SM_87]  = {"sm_87",   87, 48, 16, 65536, 4,  0, KB(164), KB(163), 1024, 128, KB(192), &up_to_164, 128,  2, 128,  64, 16, 18, 100, true,  &borrowed, CHECKED},
+    [SM_89]  = {"sm_89",   89, 48, 24, 65536, 4,  0, KB(100), KB( 99), 1024, 128, KB(128), &up_to_100, 128,  2, 128,  64, 16, 18, 100, true,  &borrowed, CHECKED},
+    [SM_90]  = {"sm_90",   90, 64, 32, 65536, 4, 64, KB(228), KB(227), 1024, 128, KB(256), &up_to_228, 128, 64, 256,  64, 16, 32,  64, true,  &measured, CHECKED},
+    [SM_100] = {"sm_100", 100, 64, 32, 65536, 4, 64, KB(228), KB(227), 1024, 128, KB(256), &up_to_228, 128, 64, 128,  64, 16, 32,  64, true,  &borrowed, CHECKED},
+    [SM_103] = {"sm_103", 103, 64, 32, 65536, 4, 64, KB(228), KB(227), 1024, 128, KB(256), &up_to_228, 128,  2, 128,  64, 16, 32,  64, true,  &borrowed, CHECKED},
+    [SM_110] = {"sm_110", 110, 48, 24, 65536, 4, 24, KB(228), KB(227), 1024, 128, KB(256), &up_to_228, 128,  2, 128,  64, 16, 18, 100, true,  &borrowed, CHECKED},
+    [SM_120] = {"sm_120", 120, 48, 24, 65536, 4, 24, KB(100), KB( 99), 1024, 128, KB(128), &up_to_100, 128,  2, 128,  64, 16, 18, 100, true,  &borrowed, CHECKED},
+    [SM_121] = {"sm_121", 121, 48, 24, 65536, 4, 24, KB(100), KB( 99), 1024, 128, KB(128), &up_to_100, 128,  2, 128,  64, 16, 18, 100, true,  &borrowed, CHECKED},
 };
 
 /* The first product of each architecture stands for it. */

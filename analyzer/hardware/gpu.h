@@ -39,6 +39,7 @@ typedef struct {
     /* Results that one SM gives each cycle. */
     uint32_t fp32_lanes, fp64_lanes, half_lanes, integer_lanes, special_lanes;
     uint32_t l2_bytes_per_sm_cycle;
+    uint32_t warp_mma_percent; /* of the tensor peak that wmma and mma.sync can reach */
     bool uniform_registers;
     const Latencies *latencies;
     const char *source;

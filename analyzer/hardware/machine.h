@@ -27,7 +27,8 @@ static inline Machine machine_describe(const Gpu *gpu, const Tuning *tuning)
         .gpu_cycle_ns = (float)gpu_cycle_ns,
         .l2_byte_ns = (float)(gpu_cycle_ns / gpu->arch->l2_bytes_per_sm_cycle),
         .dram_byte_ns = (float)(1 / gpu->dram_gb_per_s),
-        .tensor_flop_ns = (float)(1 / gpu_peak_gflops(gpu, ROOF_TENSOR)),
+        .tensor_flop_ns =
+            (float)(100.0 / gpu->arch->warp_mma_percent / gpu_peak_gflops(gpu, ROOF_TENSOR)),
     };
 }
 

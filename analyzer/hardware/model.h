@@ -18,32 +18,54 @@ typedef struct {
     Real duration_ns;
 } Outcome;
 
-REAL_FUNCTION void limit_memory(const Machine *machine, const Real *facts, Outcome *outcome)
+REAL_FUNCTION Real dram_ns(const Machine *machine, const Real *facts, const Flow *flow)
+{
+    const Tuning *tuning = &machine->tuning;
+    Real random = facts[FACT_RANDOM_SHARE];
+    Real lone_read = tuning->dram_lone_read_share + random * tuning->dram_random_read_share;
+    Real lone_write = tuning->dram_lone_write_share + random * tuning->dram_random_write_share;
+    Real read_bytes = flow->dram_read_bytes *
+                      (1 / tuning->dram_read_share + facts[FACT_LONE_READ_SHARE] * lone_read);
+    Real write_bytes = flow->dram_write_bytes *
+                       (1 / tuning->dram_write_share + facts[FACT_LONE_WRITE_SHARE] * lone_write);
+    Real turn_bytes = least(read_bytes, write_bytes) * tuning->dram_turn_share;
+    return (read_bytes + write_bytes + turn_bytes) * machine->dram_byte_ns;
+}
+
+/* L2 takes one request for each line, however few of its sectors are wanted. Each SM's own link to
+ * it is a limit too, so a few SMs cannot use all of it. */
+REAL_FUNCTION Real l2_ns(const Machine *machine, const Real *facts, const Outcome *outcome)
 {
     const Tuning *tuning = &machine->tuning;
     const Flow *flow = &outcome->flow;
-    Real *limit_ns = outcome->limit_ns;
-    Real read_bytes =
-        flow->dram_read_bytes *
-        (1 / tuning->dram_read_share + facts[FACT_LONE_READ_SHARE] * tuning->dram_lone_read_share);
-    Real write_bytes =
-        flow->dram_write_bytes * (1 / tuning->dram_write_share +
-                                  facts[FACT_LONE_WRITE_SHARE] * tuning->dram_lone_write_share);
-    Real turn_bytes = least(read_bytes, write_bytes) * tuning->dram_turn_share;
-    limit_ns[LIMIT_DRAM] = (read_bytes + write_bytes + turn_bytes) * machine->dram_byte_ns;
-
-    /* L2 takes one request for each line, however few of its sectors are wanted. */
     Real missed_lines = facts[FACT_LOAD_LINES] * share(flow->l2_read_bytes, facts[FACT_LOAD_BYTES]);
     Real read_ns = most(flow->l2_read_bytes * machine->l2_byte_ns,
                         missed_lines * (tuning->l2_load_line_cycles * machine->gpu_cycle_ns));
     Real write_cycles = flow->l2_write_bytes * (tuning->l2_store_sector_cycles / SECTOR_BYTES) +
                         facts[FACT_STORE_LINES] * tuning->l2_store_line_cycles;
-    limit_ns[LIMIT_L2] = most(read_ns, write_cycles * machine->gpu_cycle_ns);
-    limit_ns[LIMIT_ATOMICS] =
+    Real link_cycles =
+        most(flow->l2_read_bytes * (1 / tuning->link_bytes_per_cycle), write_cycles / 2) *
+        outcome->placement.crowding;
+    return most(read_ns, most(write_cycles, link_cycles) * machine->gpu_cycle_ns);
+}
+
+REAL_FUNCTION void limit_memory(const Machine *machine, const Real *facts, Outcome *outcome)
+{
+    const Tuning *tuning = &machine->tuning;
+    Real serial_cycles = most(facts[FACT_ATOMIC_SLICE_SECTORS] * tuning->atomic_slice_cycles,
+                              facts[FACT_ATOMIC_SERIAL] * tuning->atomic_serial_cycles);
+    outcome->limit_ns[LIMIT_DRAM] = dram_ns(machine, facts, &outcome->flow);
+    outcome->limit_ns[LIMIT_L2] = l2_ns(machine, facts, outcome);
+    outcome->limit_ns[LIMIT_ATOMICS] =
         most(facts[FACT_ATOMIC_SECTORS] * (tuning->atomic_sector_cycles * machine->gpu_cycle_ns),
-             most(facts[FACT_ATOMIC_SLICE_SECTORS] * tuning->atomic_slice_cycles,
-                  facts[FACT_ATOMIC_SERIAL] * tuning->atomic_serial_cycles) *
-                 machine->cycle_ns);
+             serial_cycles * machine->cycle_ns);
+}
+
+/* The share of the rounds of loads in which one at least is among `bytes`. */
+REAL_FUNCTION Real rounds_reaching(const Real *facts, Real bytes)
+{
+    Real all_bytes = facts[FACT_LOAD_BYTES] + facts[FACT_LOCAL_LOAD_BYTES];
+    return least(share(bytes, all_bytes) * facts[FACT_LOADS_PER_ROUND], real(1));
 }
 
 REAL_FUNCTION void limit_sm(const Machine *machine, const Real *facts, Outcome *outcome)
@@ -51,7 +73,11 @@ REAL_FUNCTION void limit_sm(const Machine *machine, const Real *facts, Outcome *
     const Arch *arch = machine->arch;
     Real *limit_ns = outcome->limit_ns;
     Real cycle_ns = outcome->placement.crowding * machine->gpu_cycle_ns;
-    limit_ns[LIMIT_L1] = facts[FACT_L1_CYCLES] * cycle_ns;
+    /* Loads leave L1 in order, so even a hit is handled again if it queues behind a miss. */
+    Real queued_loads =
+        facts[FACT_LOAD_REQUESTS] * rounds_reaching(facts, outcome->flow.l2_read_bytes);
+    limit_ns[LIMIT_L1] =
+        (facts[FACT_L1_CYCLES] + queued_loads * machine->tuning.l1_queued_cycles) * cycle_ns;
     limit_ns[LIMIT_CONSTANT] =
         facts[FACT_CONSTANT_CYCLES] * cycle_ns * machine->tuning.constant_replay_cycles;
     limit_ns[LIMIT_ISSUE] = facts[FACT_INSTRUCTIONS] * cycle_ns * (1 / (float)arch->partitions);
@@ -72,14 +98,14 @@ REAL_FUNCTION void limit_sm(const Machine *machine, const Real *facts, Outcome *
 REAL_FUNCTION Real round_cycles(const Machine *machine, const Real *facts, const Flow *flow)
 {
     const Latencies *latencies = machine->arch->latencies;
-    Real per_byte =
-        share(facts[FACT_LOADS_PER_ROUND], facts[FACT_LOAD_BYTES] + facts[FACT_LOCAL_LOAD_BYTES]);
-    Real past_l1 = least(flow->l2_read_bytes * per_byte, real(1));
-    Real past_l2 = least(flow->dram_read_bytes * per_byte, past_l1);
+    Real past_l1 = rounds_reaching(facts, flow->l2_read_bytes);
+    Real past_l2 = least(rounds_reaching(facts, flow->dram_read_bytes), past_l1);
+    Real dram_cycles = ((float)latencies->dram_cycles + machine->tuning.miss_cycles) *
+                       (1 + machine->tuning.straggler_share *
+                                (root(most(facts[FACT_LOADS_PER_ROUND], real(1))) - 1));
     return (float)latencies->l1_cycles +
            past_l1 * (float)(latencies->l2_cycles - latencies->l1_cycles) +
-           past_l2 * ((float)(latencies->dram_cycles - latencies->l2_cycles) +
-                      machine->tuning.miss_cycles);
+           past_l2 * (dram_cycles - (float)latencies->l2_cycles);
 }
 
 REAL_FUNCTION void limit_latency(const Machine *machine, const Real *facts, Outcome *outcome)
@@ -88,10 +114,9 @@ REAL_FUNCTION void limit_latency(const Machine *machine, const Real *facts, Outc
     const Latencies *latencies = machine->arch->latencies;
     Real load_cycles = round_cycles(machine, facts, &outcome->flow);
     Real warps = facts[FACT_BLOCK_WARPS], lockstep_rounds = facts[FACT_LOCKSTEP_ROUNDS];
-    Real lockstep_cycles =
-        tuning->turnover_cycles + warps * tuning->turnover_warp_cycles +
-        lockstep_rounds * load_cycles * (1 + tuning->straggler_share * root(warps)) +
-        facts[FACT_CHAIN_BARRIERS] * tuning->barrier_cycles;
+    Real lockstep_cycles = tuning->turnover_cycles + warps * tuning->turnover_warp_cycles +
+                           lockstep_rounds * load_cycles +
+                           facts[FACT_CHAIN_BARRIERS] * tuning->barrier_cycles;
     Real own_cycles = (facts[FACT_GLOBAL_ROUNDS] - lockstep_rounds) * load_cycles +
                       facts[FACT_SHARED_ROUNDS] * (float)latencies->shared_cycles +
                       most(facts[FACT_ARITHMETIC_DEPTH] * tuning->arithmetic_cycles,

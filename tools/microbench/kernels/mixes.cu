@@ -129,6 +129,39 @@ template <int TABLE_MB> __global__ void deposit(const unsigned *keys, float *out
     out[scramble(keys[thread_index()] + thread_index()) % (TABLE_MB * MB / 4)] = 1.0f;
 }
 
+// So few blocks that each SM's own link to L2 is the limit.
+template <int BLOCKS> __global__ void few_readers(const float4 *in, float *out, int rounds)
+{
+    float sum = 0;
+#pragma unroll 4
+    for (int r = 0; r < rounds; ++r) {
+        const float4 v = in[r * BLOCKS * 1024 + thread_index()];
+        sum += v.x + v.y + v.z + v.w;
+    }
+    out[thread_index()] = sum;
+}
+
+template <int BLOCKS> __global__ void few_writers(float4 *out, int rounds)
+{
+    for (int r = 0; r < rounds; ++r)
+        out[r * BLOCKS * 1024 + thread_index()] = make_float4(r, r, r, r);
+}
+
+// One round of LOADS independent loads in each step, with too few warps to hide it.
+template <int LOADS, int BLOCKS_PER_SM>
+__global__ void rounds_of(const float *in, float *out, int rounds)
+{
+#pragma unroll 1
+    for (int r = 0; r < rounds; ++r) {
+        const int at = r * BLOCKS_PER_SM * SMS * 128 + thread_index();
+        float sum = 0;
+#pragma unroll
+        for (int k = 0; k < LOADS; ++k)
+            sum += in[k * (1 << 23) + at];
+        out[at] = sum;
+    }
+}
+
 int main()
 {
     float *in = (float *)allocate(512 * MB);
@@ -186,5 +219,17 @@ int main()
     deposit<8><<<32768, 256>>>((unsigned *)in, out);
     deposit<64><<<32768, 256>>>((unsigned *)in, out);
     deposit<256><<<32768, 256>>>((unsigned *)in, out);
+    few_readers<1><<<1, 1024>>>((float4 *)in, out, 256);
+    few_writers<1><<<1, 1024>>>((float4 *)out, 256);
+    few_readers<16><<<16, 1024>>>((float4 *)in, out, 256);
+    few_writers<16><<<16, 1024>>>((float4 *)out, 256);
+    rounds_of<1, 1><<<1 * SMS, 128>>>(in, out, 64);
+    rounds_of<1, 4><<<4 * SMS, 128>>>(in, out, 64);
+    rounds_of<2, 1><<<1 * SMS, 128>>>(in, out, 64);
+    rounds_of<2, 4><<<4 * SMS, 128>>>(in, out, 64);
+    rounds_of<4, 1><<<1 * SMS, 128>>>(in, out, 64);
+    rounds_of<4, 4><<<4 * SMS, 128>>>(in, out, 64);
+    rounds_of<8, 1><<<1 * SMS, 128>>>(in, out, 64);
+    rounds_of<8, 4><<<4 * SMS, 128>>>(in, out, 64);
     return finish();
 }
