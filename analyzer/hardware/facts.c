@@ -130,6 +130,7 @@ static void gather_l1(const Work *work, double *facts)
     double shared = work->shared_load.wavefronts + work->shared_store.wavefronts +
                     fmax(work->shared_atomic.wavefronts, work->shared_atomic.serial_lanes);
     facts[FACT_L1_CYCLES] = cached + shared + work->pipes.shuffle + work->pipes.barrier;
+    facts[FACT_L1_LOAD_CYCLES] = cached_cycles(&work->global_load) + cached_cycles(&work->texture);
     facts[FACT_CONSTANT_CYCLES] = work->constant.wavefronts - work->constant.requests;
 }
 
@@ -145,7 +146,9 @@ static void gather_common_data(const Work *work, double blocks, double *facts)
     double data_bytes = common_bytes, length = 1;
     for (size_t i = 1; i < WORK_RUN_COUNT; i++) {
         length = fmin(length * WORK_RUN_GROWTH, blocks);
-        data_bytes = fmax(data_bytes, work->runs[i].read.sector_bytes - length * own_bytes);
+        double shared_bytes = work->runs[i].read.sector_bytes - length * own_bytes;
+        common_bytes = fmax(fmin(common_bytes, shared_bytes), 0);
+        data_bytes = fmax(data_bytes, shared_bytes);
     }
     facts[FACT_COMMON_LOAD_BYTES] = blocks * common_bytes * ratio(common_bytes, data_bytes);
     facts[FACT_COMMON_DATA_BYTES] = data_bytes;
@@ -157,7 +160,10 @@ static double unmerged_store_share(const Work *work, double blocks)
 {
     const double merged_lines = 5.7;
     const MemoryWork *stores = &work->global_store;
-    double repeats = stores->sectors - blocks * work->runs[0].written.sector_bytes / SECTOR_BYTES;
+    const Extent *block = &work->runs[0].written;
+    double fewest = fmax(blocks * block->sector_bytes / SECTOR_BYTES,
+                         stores->ideal_sectors * ratio(block->sector_bytes, block->useful_bytes));
+    double repeats = stores->sectors - fewest;
     double room = fmin(merged_lines * ratio(stores->requests, stores->lines), 1);
     return 1 - room * room * room *
                    ratio(fmin(fmax(repeats, 0), stores->partial_sectors), stores->sectors);

@@ -24,7 +24,8 @@ typedef enum {
     FACT_SPECIAL,
     FACT_TENSOR_FLOPS,
 
-    FACT_L1_CYCLES, /* of the path that L1 and shared memory have in common */
+    FACT_L1_CYCLES,      /* of the path that L1 and shared memory have in common */
+    FACT_L1_LOAD_CYCLES, /* of those, the ones for global loads */
     FACT_CONSTANT_CYCLES,
 
     /* Global loads, in whole sectors: all of them, and what the blocks would fetch if L1 never

@@ -74,10 +74,12 @@ REAL_FUNCTION void limit_sm(const Machine *machine, const Real *facts, Outcome *
     Real *limit_ns = outcome->limit_ns;
     Real cycle_ns = outcome->placement.crowding * machine->gpu_cycle_ns;
     /* Loads leave L1 in order, so even a hit is handled again if it queues behind a miss. */
-    Real queued_loads =
-        facts[FACT_LOAD_REQUESTS] * rounds_reaching(facts, outcome->flow.l2_read_bytes);
-    limit_ns[LIMIT_L1] =
-        (facts[FACT_L1_CYCLES] + queued_loads * machine->tuning.l1_queued_cycles) * cycle_ns;
+    Real queued = (rounds_reaching(facts, outcome->flow.l2_read_bytes) +
+                   rounds_reaching(facts, outcome->flow.dram_read_bytes)) /
+                  2;
+    Real load_cycles = facts[FACT_LOAD_REQUESTS] * (1 + queued * machine->tuning.l1_queued_cycles);
+    Real extra_cycles = most(load_cycles - facts[FACT_L1_LOAD_CYCLES], real(0));
+    limit_ns[LIMIT_L1] = (facts[FACT_L1_CYCLES] + extra_cycles) * cycle_ns;
     limit_ns[LIMIT_CONSTANT] =
         facts[FACT_CONSTANT_CYCLES] * cycle_ns * machine->tuning.constant_replay_cycles;
     limit_ns[LIMIT_ISSUE] = facts[FACT_INSTRUCTIONS] * cycle_ns * (1 / (float)arch->partitions);
@@ -156,8 +158,11 @@ REAL_FUNCTION Real combine_limits(const Machine *machine, const Real *facts, con
     /* The fewer there are to take turns, the more often all of them wait at once. */
     Real per_block = 1 / outcome->placement.resident_blocks;
     Real per_warp = per_block / facts[FACT_BLOCK_WARPS];
-    Real queueing = between(per_warp * tuning->warp_queueing, per_block * tuning->block_queueing,
-                            outcome->lockstep_share);
+    Real queueing =
+        between(tuning->convoy_queueing *
+                        least(facts[FACT_GLOBAL_ROUNDS] - facts[FACT_LOCKSTEP_ROUNDS], real(1)) +
+                    per_warp * tuning->warp_queueing,
+                per_block * tuning->block_queueing, outcome->lockstep_share);
     Real running_ns = overlap(limit_ns[LIMIT_LATENCY], sm_ns, queueing);
     /* A busy SM keeps its requests coming; one that waits for them does not. */
     Real waiting_share = 1 - sm_ns / most(running_ns, real(1e-9F));

@@ -162,6 +162,46 @@ __global__ void rounds_of(const float *in, float *out, int rounds)
     }
 }
 
+template <int FMAS, int BLOCKS_PER_SM>
+__global__ void stride_compute(const short *in, short *out, int n)
+{
+    for (int i = thread_index(); i < n; i += gridDim.x * blockDim.x) {
+        float v = __int_as_float(in[i]);
+#pragma unroll
+        for (int k = 0; k < FMAS; ++k)
+            v = v * v + 0.1f;
+        out[i] = __float_as_int(v);
+    }
+}
+
+// A block reads its row, waits, and reads it again while it writes.
+template <typename T, int BLOCK, int STEPS>
+__global__ void two_passes(const T *in, T *out, int length)
+{
+    const int row = blockIdx.x * length;
+    int sum = 0;
+    for (int i = threadIdx.x; i < length; i += blockDim.x)
+        sum += in[row + i];
+    __syncthreads();
+    for (int i = threadIdx.x; i < length; i += blockDim.x)
+        out[row + i] = in[row + i] + sum;
+}
+
+// Fewer and fewer warps work between barriers.
+template <int BLOCK> __global__ void halving(const float *in, float *out)
+{
+    __shared__ float cells[BLOCK];
+    cells[threadIdx.x] = in[thread_index()];
+#pragma unroll
+    for (int width = BLOCK / 2; width > 0; width /= 2) {
+        __syncthreads();
+        if (threadIdx.x < width)
+            cells[threadIdx.x] *= cells[2 * width - 1 - threadIdx.x];
+    }
+    if (threadIdx.x == 0)
+        out[blockIdx.x] = cells[0];
+}
+
 int main()
 {
     float *in = (float *)allocate(512 * MB);
@@ -231,5 +271,26 @@ int main()
     rounds_of<4, 4><<<4 * SMS, 128>>>(in, out, 64);
     rounds_of<8, 1><<<1 * SMS, 128>>>(in, out, 64);
     rounds_of<8, 4><<<4 * SMS, 128>>>(in, out, 64);
+    stride_compute<8, 4><<<4 * SMS, 256>>>((short *)in, (short *)out, 1 << 24);
+    stride_compute<8, 8><<<8 * SMS, 256>>>((short *)in, (short *)out, 1 << 24);
+    stride_compute<8, 16><<<16 * SMS, 256>>>((short *)in, (short *)out, 1 << 24);
+    stride_compute<24, 4><<<4 * SMS, 256>>>((short *)in, (short *)out, 1 << 24);
+    stride_compute<24, 8><<<8 * SMS, 256>>>((short *)in, (short *)out, 1 << 24);
+    stride_compute<24, 16><<<16 * SMS, 256>>>((short *)in, (short *)out, 1 << 24);
+    stride_compute<48, 4><<<4 * SMS, 256>>>((short *)in, (short *)out, 1 << 24);
+    stride_compute<48, 8><<<8 * SMS, 256>>>((short *)in, (short *)out, 1 << 24);
+    stride_compute<48, 16><<<16 * SMS, 256>>>((short *)in, (short *)out, 1 << 24);
+    stride_compute<96, 4><<<4 * SMS, 256>>>((short *)in, (short *)out, 1 << 24);
+    stride_compute<96, 8><<<8 * SMS, 256>>>((short *)in, (short *)out, 1 << 24);
+    stride_compute<96, 16><<<16 * SMS, 256>>>((short *)in, (short *)out, 1 << 24);
+    two_passes<short, 128, 4><<<32768, 128>>>((short *)in, (short *)out, 512);
+    two_passes<short, 256, 16><<<4096, 256>>>((short *)in, (short *)out, 4096);
+    two_passes<short, 1024, 4><<<4096, 1024>>>((short *)in, (short *)out, 4096);
+    two_passes<int, 128, 4><<<32768, 128>>>((int *)in, (int *)out, 512);
+    two_passes<int, 256, 16><<<4096, 256>>>((int *)in, (int *)out, 4096);
+    two_passes<int, 1024, 4><<<4096, 1024>>>((int *)in, (int *)out, 4096);
+    halving<256><<<65536, 256>>>(in, out);
+    halving<512><<<32768, 512>>>(in, out);
+    halving<1024><<<16384, 1024>>>(in, out);
     return finish();
 }
