@@ -203,8 +203,7 @@ static void print_run(const Page *page, const Run *run)
         const Kernel *kernel = &run->kernels.items[i];
         const Launch *launch = vitals_main_launch(kernel);
         KernelChange same = {kernel, kernel, vitals_of(kernel, launch), vitals_of(kernel, launch)};
-        bool assumed = launch && launch->rating.duration_ns.basis == BASIS_ASSUMED;
-        VEC_PUSH(arena, &rows, table_row(arena, &same, assumed ? "assumed size" : ""));
+        VEC_PUSH(arena, &rows, table_row(arena, &same, ""));
     }
     print_folded_table(
         page, arena_printf(arena, "%zu kernel%s", rows.count, text_plural(rows.count)), &rows);
@@ -301,6 +300,6 @@ void report_markdown(const Report *report)
     } else {
         print_run(&page, report->run);
     }
-    fputs("<sub>&#126; marks an estimate. Times and scores are predicted, not measured.</sub>\n",
+    fputs("<sub>&#126; estimated from source &middot; ? rests on an assumed size</sub>\n",
           report->out);
 }

@@ -1,5 +1,6 @@
 #include "report/trend.h"
 
+#include <assert.h>
 #include <fnmatch.h>
 #include <string.h>
 
@@ -131,8 +132,10 @@ static void add_run(Arena *arena, Trends *trends, Assignment *assignment, const 
 {
     if (!is_unchanged(assignment, specimens, count))
         *assignment = assign(arena, trends, specimens, count);
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
+        assert(assignment->trends[i] < trends->count);
         extend(arena, &trends->items[assignment->trends[i]], &specimens[i]);
+    }
 }
 
 /* The runs of a timeline lie in one array, so their addresses are in its order. */

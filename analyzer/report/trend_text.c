@@ -78,6 +78,7 @@ void trends_print_text(Arena *arena, FILE *out, bool colour, const Trends *trend
 {
     for (size_t i = 0; i < trends->count; i++)
         print_trend(arena, out, colour, &trends->items[i]);
-    style_print(out, colour, STYLE_DIM, "! worse   + better   * changed   ~ estimated");
+    style_print(out, colour, STYLE_DIM,
+                "! worse   + better   * changed   ~ estimated   ? rests on an assumed size");
     fputc('\n', out);
 }

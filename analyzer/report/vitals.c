@@ -64,9 +64,9 @@ bool vital_differs(const Vitals *a, const Vitals *b, Vital vital)
 
 static const char *bytes_text(Arena *arena, Figure bytes)
 {
-    if (!figure_known(bytes))
-        return "?";
-    return bytes.value == 0 ? "0" : units_exact_bytes(arena, bytes.value);
+    if (figure_known(bytes) && bytes.value == 0)
+        return "0";
+    return words_figure(arena, bytes, units_exact_bytes);
 }
 
 static const char *shared_text(Arena *arena, const Vitals *vitals)
@@ -80,21 +80,14 @@ static const char *shared_text(Arena *arena, const Vitals *vitals)
 
 const char *vital_text(Arena *arena, const Vitals *vitals, Vital vital)
 {
-    if (vital == VITAL_SHARED)
-        return shared_text(arena, vitals);
     Figure figure = vitals->figures[vital];
-    if (!figure_known(figure))
-        return "?";
-    const char *mark = figure.basis == BASIS_ESTIMATED && figure.value > 0 ? "~" : "";
     switch (vital) {
-    case VITAL_REGISTERS:
-        return arena_printf(arena, "%s%.0f", mark, figure.value);
+    case VITAL_SHARED:
+        return shared_text(arena, vitals);
     case VITAL_SPILLS:
     case VITAL_STACK:
-        return arena_printf(arena, "%s%s", mark, bytes_text(arena, figure));
-    case VITAL_TIME:
-        return units_duration(arena, figure.value);
+        return bytes_text(arena, figure);
     default:
-        return arena_printf(arena, "%.0f", figure.value);
+        return words_figure(arena, figure, vital == VITAL_TIME ? units_duration : units_integer);
     }
 }

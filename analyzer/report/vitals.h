@@ -31,7 +31,7 @@ const Launch *vitals_main_launch(const Kernel *kernel);
 
 /* Whether a reader would see a difference. Times within 1% are the same. */
 bool vital_differs(const Vitals *a, const Vitals *b, Vital vital);
-/* "40", "~40" for estimated registers, spills and stack, "16 KB + 4 KB dynamic", or "?". */
+/* Marked as words_figure does it: "~40", "16 KB + 4 KB dynamic". */
 const char *vital_text(Arena *arena, const Vitals *vitals, Vital vital);
 
 #endif

@@ -79,6 +79,7 @@ CREATE TABLE kernel_figures (
     definition_id INTEGER NOT NULL
 );
 CREATE INDEX kernel_figures_by_definition ON kernel_figures (definition_id);
+CREATE INDEX kernel_figures_by_name ON kernel_figures (name);
 
 CREATE TABLE launch_figures (
     kernel_id INTEGER NOT NULL, launch INTEGER NOT NULL,

@@ -34,7 +34,9 @@ class Commands(ScratchTest):
         self.top = self.folder
         # What gets installed is a stand-in for warplint's repository, whose build is this one.
         self.folder = self.top / "warplint"
-        script = f'#!/bin/sh\ncd "$(dirname "$0")/.." && mkdir build && ln -s "{WARPLINT}" build && build/warplint "$@"\n'
+        script = (
+            f'#!/bin/sh\ncd "$(dirname "$0")/.." && mkdir build && ln -s "{WARPLINT}" build && build/warplint "$@"\n'
+        )
         self.write("tools/run", script).chmod(0o755)
         self.commit("A stand-in")
         self.folder = self.top / "project"
@@ -49,7 +51,9 @@ class Commands(ScratchTest):
 
     def shell(self, script, variables):
         environment = os.environ | {"WARPLINT_REPOSITORY": str(self.top / "warplint")} | variables
-        done = subprocess.run(["bash", "-ec", script], cwd=self.folder, env=environment, capture_output=True, check=False)
+        done = subprocess.run(
+            ["bash", "-ec", script], cwd=self.folder, env=environment, capture_output=True, check=False
+        )
         self.assertIn(done.returncode, (0, 1), done.stderr)
         return done.returncode
 

@@ -82,7 +82,9 @@ class PlantedRegression(HistoryTest):
         self.assertEqual(changes, ["same", "harmless", "worse", "harmless", "same"])
 
         for output in ("text", "json", "markdown"):
-            self.assertIn(f"{bad[:7]} (Widen", self.succeed("diff", first, "HEAD", "--format", output, *QUICK, status=1))
+            self.assertIn(
+                f"{bad[:7]} (Widen", self.succeed("diff", first, "HEAD", "--format", output, *QUICK, status=1)
+            )
         self.assertIn("no regression", self.succeed("diff", bad, "HEAD", *QUICK))
         self.assertIn("1 improvement", self.succeed("diff", "HEAD", first, *QUICK))
         self.assertEqual(self.query("SELECT count(*) AS n FROM runs"), [{"n": 5}])
@@ -114,7 +116,7 @@ class PlantedRegression(HistoryTest):
     def test_an_old_commit_gets_its_own_headers(self):
         """The compile database and its response file name the working tree's."""
         self.write(".gitignore", "build\n")
-        self.write("blur.cu", f'#include <taps.h>\n#include <generated.h>\n#define EXTRA\n{BLUR}')
+        self.write("blur.cu", f"#include <taps.h>\n#include <generated.h>\n#define EXTRA\n{BLUR}")
         self.write("include/taps.h", "#define TAPS 2\n")
         self.write("build/made/generated.h", "#define TILE 1\n")
         self.write("build/includes.rsp", f'-I"{self.folder}/include" -I{self.folder}/build/made\n')
@@ -160,8 +162,15 @@ class StoredRuns(HistoryTest):
         report = self.store()
         self.assertEqual(self.git("status", "--porcelain"), "")
         self.assertEqual(
-            [tuple(row.values()) for row in self.query("SELECT commit_hash, parent_hash, branch, dirty, flags FROM runs")],
-            [(self.first, None, "main", 0, "-DFAST"), (self.first, None, "main", 1, None), (second, self.first, "main", 0, None)],
+            [
+                tuple(row.values())
+                for row in self.query("SELECT commit_hash, parent_hash, branch, dirty, flags FROM runs")
+            ],
+            [
+                (self.first, None, "main", 0, "-DFAST"),
+                (self.first, None, "main", 1, None),
+                (second, self.first, "main", 0, None),
+            ],
         )
         self.assertEqual(json.loads(self.succeed("report", "--format", "json")), report)
 
@@ -169,7 +178,11 @@ class StoredRuns(HistoryTest):
         self.assertEqual(self.query(sql), [{"file": HOSTILE, "absent": None}])
         rows = list(csv.reader(io.StringIO(self.succeed("query", "--format", "csv", sql))))
         self.assertEqual(rows, [["file", "absent"], [f"'{HOSTILE}", ""]])
-        for output in (self.succeed("query", sql), self.succeed("history", "tiny"), self.succeed("diff", "HEAD~", *QUICK)):
+        for output in (
+            self.succeed("query", sql),
+            self.succeed("history", "tiny"),
+            self.succeed("diff", "HEAD~", *QUICK),
+        ):
             self.assertIn("tiny" if "absent" not in output else "NULL", output)
             self.assertNotIn("\x1b", output)
 
@@ -269,7 +282,11 @@ class ReleasedSchemas(HistoryTest):
                 report = json.loads(self.succeed("report", f"#{run['id']}", "--format", "json"))
                 rows = self.query("SELECT * FROM launches WHERE run_id = :id ORDER BY line, name", f"id={run['id']}")
                 self.assertEqual(
-                    [(k["name"], k["line"], launch["global_load_sectors"]["value"]) for k in report["kernels"] for launch in k["launches"]],
+                    [
+                        (k["name"], k["line"], launch["global_load_sectors"]["value"])
+                        for k in report["kernels"]
+                        for launch in k["launches"]
+                    ],
                     [(row["name"], row["line"], row["global_load_sectors"]) for row in rows],
                 )
             self.assertEqual([file["status"] for file in report["files"]], ["failed", "analysed"])

@@ -30,11 +30,12 @@ function sharedNote(kernel, launch) {
 
 function kernelTiles(kernel, launch) {
   const bound = launch.limits[0];
+  const assumed = basisOf(launch.ns) === "assumed" ? ", at an assumed size" : "";
   const blocks = launch.blocks && `${plural(launch.blocks[0], "block")} per SM (${launch.limiter})`;
   return el(
     "div.tiles",
     tile("Score", showFigure(launch.score, whole), "ideal over predicted time", scoreTone(valueOf(launch.score))),
-    tile("Predicted time", showFigure(launch.ns, duration), bound && `bound by ${limitTitle(bound[0])}`),
+    tile("Predicted time", showFigure(launch.ns, duration), bound && `bound by ${limitTitle(bound[0])}${assumed}`),
     tile("Registers", showFigure(kernel.registers, whole, true), kernel.measuredBy ?? rangeText(kernel.registers, whole)),
     tile("Occupancy", showFigure(launch.occupancy, percent), blocks),
     tile("Shared memory", showFigure(kernel.staticShared, onChip), sharedNote(kernel, launch)),

@@ -42,7 +42,9 @@ class Text(Report):
 class Browser(Report):
     def visit(self, page):
         watcher = "<script>errors = []; onerror = (message) => errors.push(message)</script>"
-        path = self.write("report.html", page.replace("<body>", f"<body>{watcher}") + f'<script type="module">{VISIT}</script>')
+        path = self.write(
+            "report.html", page.replace("<body>", f"<body>{watcher}") + f'<script type="module">{VISIT}</script>'
+        )
         offline = ["--disable-background-networking", "--host-resolver-rules=MAP * ~NOTFOUND"]
         options = ["--headless", "--no-sandbox", "--disable-gpu", f"--user-data-dir={self.folder}/profile", *offline]
         command = [CHROMIUM, *options, "--enable-logging=stderr", "--dump-dom", path.as_uri()]
@@ -69,7 +71,9 @@ class Browser(Report):
         columns, blur = seen["pages"]["columns"], seen["pages"]["blur"]
         self.assertIn("Bytes through each level", columns["cards"])
         self.assertEqual(sum(label.startswith("Occupancy by") for label in columns["plots"]), 3)
-        self.assertTrue(any("32 sectors of 32 B move 1,024 B, of which the warp uses 128" in label for label in columns["plots"]))
+        self.assertTrue(
+            any("32 sectors of 32 B move 1,024 B, of which the warp uses 128" in label for label in columns["plots"])
+        )
         self.assertTrue(any("busiest bank is asked for 32 words" in label for label in columns["plots"]))
         self.assertRegex(columns["hottest"], r"tile\[threadIdx.x\]")
         self.assertIn(MARKUP, columns["text"])
