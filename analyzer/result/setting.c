@@ -52,7 +52,7 @@ static bool is_one_shape(Arena *arena, const Setting *setting, SettingValue *val
     if (!parse_shape(arena, setting->value, ',', value))
         return false;
     return text_equal(setting->name, "grid") ||
-           (double)value->sides[0] * value->sides[1] * value->sides[2] <= MAX_BLOCK_THREADS;
+           (double)value->sides[0] * value->sides[1] * value->sides[2] <= (double)MAX_BLOCK_THREADS;
 }
 
 bool setting_parse(Arena *arena, const Setting *setting, SettingValues *values, Error *error)

@@ -18,6 +18,22 @@ struct Plan {
     virtual int threads() { return 2048; }
 };
 
+template <class T> struct Box {
+    T value;
+    Box(T seed = 3) : value(seed + 1) {}
+};
+
+struct Boxes {
+    Box<int> given, left_out;
+};
+
+void constructed()
+{
+    Boxes boxes = {{1}};
+    K<<<1, 32>>>(nullptr, boxes.given.value); // launch: n=32?
+    K<<<1, 32>>>(nullptr, boxes.left_out.value); // launch: n=32?
+}
+
 void library_entry(float *data, int n, int threads)
 {
     K<<<(n + 255) / 256, 256>>>(data, n); // launch: grid=16384? block=256 n=4194304?

@@ -1,4 +1,7 @@
-/* How does the host code launch each kernel? */
+/* How does the host code launch each kernel?
+ *
+ * tree/ translates libclang's cursors; machine/ interprets that tree on the symbolic values of
+ * terms/ and notes the launch sites; plan/ turns a kernel's sites into numbers. */
 #ifndef WARPLINT_FRONT_HOST_HOST_H
 #define WARPLINT_FRONT_HOST_HOST_H
 

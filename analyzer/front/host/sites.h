@@ -3,7 +3,7 @@
 #define WARPLINT_FRONT_HOST_SITES_H
 
 #include "front/host/host.h"
-#include "front/host/machine.h"
+#include "front/host/machine/machine.h"
 
 typedef struct {
     Function *function;

@@ -6,7 +6,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
-#include "front/host/draft.h"
+#include "front/host/plan/draft.h"
 #include "front/host/sites.h"
 #include "hardware/gpu.h"
 
@@ -217,7 +217,7 @@ static bool is_suspect(const Plan *plan, const LaunchSetup *setup)
     return threads > plan->blank.max_threads || threads * setup_grid_blocks(setup) == 0 ||
            setup->grid[0] > INT32_MAX || setup->grid[1] > UINT16_MAX ||
            setup->grid[2] > UINT16_MAX ||
-           setup->dynamic_shared_bytes.value > DEFAULT_SHARED_LIMIT_BYTES;
+           setup->dynamic_shared_bytes.value > (double)DEFAULT_SHARED_LIMIT_BYTES;
 }
 
 static bool is_worth_adding(const Plan *plan, const LaunchSetups *kept, const Candidate *candidate)

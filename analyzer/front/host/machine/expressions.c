@@ -1,4 +1,4 @@
-#include "front/host/machine.h"
+#include "front/host/machine/machine.h"
 #include "front/host/pointers.h"
 
 const Term *machine_condition(Machine *machine, const Node *expression)

@@ -3,7 +3,7 @@
  * that it lets through are found by evaluating it for the first thread of a few of them.
  *
  * The answers only ever shape assumed figures. */
-#include "front/host/outline.h"
+#include "front/host/plan/outline.h"
 
 #include "hardware/gpu.h"
 #include "ir/flow.h"
@@ -154,7 +154,7 @@ static void find_nested_bounds(Arena *arena, Outline *outline)
 static uint32_t tile_side(uint64_t elements)
 {
     uint32_t side = 1;
-    while (side < WARP_SIZE && 2 * side <= elements)
+    while (side < WARP_SIZE && side <= elements / 2)
         side *= 2;
     return side;
 }

@@ -1,5 +1,5 @@
 /* Values, variables and their initialisation. */
-#include "front/host/machine.h"
+#include "front/host/machine/machine.h"
 
 const Term *machine_load(Machine *machine, Operand operand)
 {
@@ -177,6 +177,14 @@ static void initialise_items(Machine *machine, const Term *address, Type *type, 
     }
 }
 
+/* Whether the only item in a pair of braces is the value itself, rather than its first member. */
+static bool is_whole_value(const Type *item, const Type *type)
+{
+    if (type->shape != SHAPE_RECORD)
+        return type->shape != SHAPE_ARRAY;
+    return item->shape == SHAPE_RECORD && item->bytes == type->bytes;
+}
+
 void machine_initialise(Machine *machine, const Term *address, Type *type, const Node *value)
 {
     const Node *made = value;
@@ -191,11 +199,8 @@ void machine_initialise(Machine *machine, const Term *address, Type *type, const
         machine_assign(machine, address, type, machine_evaluate(machine, value));
         return;
     }
-    const Node *only = value->parts.count == 1 ? value->parts.items[0] : NULL;
-    if (only && (type_is_scalar(type) || type->shape == SHAPE_REFERENCE ||
-                 (only->type->shape == SHAPE_RECORD && only->type->bytes == type->bytes &&
-                  type->shape == SHAPE_RECORD))) {
-        machine_initialise(machine, address, type, only);
+    if (value->parts.count == 1 && is_whole_value(value->parts.items[0]->type, type)) {
+        machine_initialise(machine, address, type, value->parts.items[0]);
         return;
     }
     initialise_empty(machine, address, type);

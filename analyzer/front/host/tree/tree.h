@@ -1,12 +1,12 @@
 /* Host code as a small tree of our own. libclang's cursors are slow to revisit and leave much
  * unsaid, so each function is translated once, when it is first needed. */
-#ifndef WARPLINT_FRONT_HOST_TREE_H
-#define WARPLINT_FRONT_HOST_TREE_H
+#ifndef WARPLINT_FRONT_HOST_TREE_TREE_H
+#define WARPLINT_FRONT_HOST_TREE_TREE_H
 
 #include <clang-c/Index.h>
 
 #include "base/loc.h"
-#include "front/host/term.h"
+#include "front/host/terms/term.h"
 
 typedef enum {
     SHAPE_OPAQUE, /* void, or a type that we do not follow */

@@ -1,9 +1,9 @@
 /* The host's memory as the interpreter sees it: objects of cells that hold terms, with a journal
  * of writes so that several paths can be run from one state and then merged. */
-#ifndef WARPLINT_FRONT_HOST_STATE_H
-#define WARPLINT_FRONT_HOST_STATE_H
+#ifndef WARPLINT_FRONT_HOST_MACHINE_STATE_H
+#define WARPLINT_FRONT_HOST_MACHINE_STATE_H
 
-#include "front/host/term.h"
+#include "front/host/terms/term.h"
 
 typedef struct Cell {
     struct Object *object;

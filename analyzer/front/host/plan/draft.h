@@ -1,10 +1,10 @@
 /* One launch on its way from terms to numbers. */
-#ifndef WARPLINT_FRONT_HOST_DRAFT_H
-#define WARPLINT_FRONT_HOST_DRAFT_H
+#ifndef WARPLINT_FRONT_HOST_PLAN_DRAFT_H
+#define WARPLINT_FRONT_HOST_PLAN_DRAFT_H
 
-#include "front/host/machine.h"
-#include "front/host/outline.h"
-#include "front/host/valuation.h"
+#include "front/host/machine/machine.h"
+#include "front/host/plan/outline.h"
+#include "front/host/terms/valuation.h"
 #include "result/setting.h"
 
 typedef struct {

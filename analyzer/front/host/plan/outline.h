@@ -1,6 +1,6 @@
 /* What does a kernel's own code say about the launch that it expects? */
-#ifndef WARPLINT_FRONT_HOST_OUTLINE_H
-#define WARPLINT_FRONT_HOST_OUTLINE_H
+#ifndef WARPLINT_FRONT_HOST_PLAN_OUTLINE_H
+#define WARPLINT_FRONT_HOST_PLAN_OUTLINE_H
 
 #include "ir/ir.h"
 #include "result/setup.h"

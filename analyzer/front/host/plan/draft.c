@@ -1,6 +1,6 @@
 /* From a site's terms to a LaunchSetup: settings are bound first, then what the launch's conditions
  * imply, and then the guesses. */
-#include "front/host/draft.h"
+#include "front/host/plan/draft.h"
 
 #include <math.h>
 #include <string.h>
@@ -58,7 +58,7 @@ double draft_block_bound(const Draft *draft)
 {
     const Term *const *block = draft->site->block;
     double bound = (double)block[0]->high * (double)block[1]->high * (double)block[2]->high;
-    return bound >= 1 && bound <= MAX_BLOCK_THREADS ? bound : 0;
+    return bound >= 1 && bound <= (double)MAX_BLOCK_THREADS ? bound : 0;
 }
 
 /* A launch in `case 128:` or under `if (size == 128)` has that size. */

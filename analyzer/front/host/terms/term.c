@@ -1,4 +1,4 @@
-#include "front/host/term.h"
+#include "front/host/terms/term.h"
 
 #include <string.h>
 

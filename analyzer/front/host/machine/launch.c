@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "front/host/machine.h"
+#include "front/host/machine/machine.h"
 #include "front/host/pointers.h"
 
 enum { MAX_SITES_PER_CALL = 24, MAX_DYNAMIC_SHARED_ATTRIBUTE = 8 };

@@ -1,4 +1,4 @@
-#include "front/host/state.h"
+#include "front/host/machine/state.h"
 
 #include "front/host/pointers.h"
 

@@ -3,11 +3,11 @@
  *
  * statements.c and expressions.c walk the tree, objects.c makes and copies values, calls.c enters
  * functions, and library.c and runtime.c stand in for the C++ library and the CUDA runtime. */
-#ifndef WARPLINT_FRONT_HOST_MACHINE_H
-#define WARPLINT_FRONT_HOST_MACHINE_H
+#ifndef WARPLINT_FRONT_HOST_MACHINE_MACHINE_H
+#define WARPLINT_FRONT_HOST_MACHINE_MACHINE_H
 
-#include "front/host/state.h"
-#include "front/host/tree.h"
+#include "front/host/machine/state.h"
+#include "front/host/tree/tree.h"
 #include "result/job.h"
 
 enum { MAX_CALL_DEPTH = 24 };

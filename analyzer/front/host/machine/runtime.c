@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "front/host/machine.h"
+#include "front/host/machine/machine.h"
 #include "hardware/gpu.h"
 
 enum { COPY_TO_DEVICE = 1, COPY_TO_HOST = 2, COPY_WITHIN_DEVICE = 3 };

@@ -1,4 +1,4 @@
-#include "front/host/valuation.h"
+#include "front/host/terms/valuation.h"
 
 #include "front/host/pointers.h"
 

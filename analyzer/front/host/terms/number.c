@@ -1,7 +1,7 @@
 /* C's arithmetic, on the values of terms. */
 #include <math.h>
 
-#include "front/host/term.h"
+#include "front/host/terms/term.h"
 
 Number number_of_integer(Scalar type, int64_t value)
 {

@@ -1,8 +1,8 @@
 /* Values for the variables and inputs of terms: those that the user set, and our guesses. */
-#ifndef WARPLINT_FRONT_HOST_VALUATION_H
-#define WARPLINT_FRONT_HOST_VALUATION_H
+#ifndef WARPLINT_FRONT_HOST_TERMS_VALUATION_H
+#define WARPLINT_FRONT_HOST_TERMS_VALUATION_H
 
-#include "front/host/term.h"
+#include "front/host/terms/term.h"
 
 typedef struct {
     Number number;

@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "front/host/pointers.h"
-#include "front/host/tree.h"
+#include "front/host/tree/tree.h"
 
 enum { MAX_LEAVES = 96, MAX_ARRAY_LEAVES = 16 };
 
@@ -169,13 +169,20 @@ Type *tree_type(Tree *tree, CXType handle)
     return type;
 }
 
-/* The bases of an implicit instantiation are not among its children, so they stay unknown. */
+/* An instance of a template has no children, so the template's are read. A base that depends on
+ * the arguments then has no known members. */
 static void add_base(Tree *tree, Type *record)
 {
-    Cursors children = tree_children(tree->arena, clang_getTypeDeclaration(record->handle));
+    CXCursor declaration = clang_getTypeDeclaration(record->handle);
+    CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
+    Cursors children = tree_children(tree->arena, declaration);
+    if (!clang_Cursor_isNull(pattern) &&
+        (children.count == 0 || !clang_isDeclaration(VEC_LAST(&children)->kind)))
+        children = tree_children(tree->arena, clang_getCursorDefinition(pattern));
     for (size_t i = 0; i < children.count; i++) {
         CXCursor child = children.items[i];
-        if (child.kind == CXCursor_Constructor && !clang_CXXMethod_isDefaulted(child))
+        if (clang_getTemplateCursorKind(child) == CXCursor_Constructor ||
+            (child.kind == CXCursor_Constructor && !clang_CXXMethod_isDefaulted(child)))
             record->has_constructor = true;
         if (child.kind != CXCursor_CXXBaseSpecifier)
             continue;
@@ -260,6 +267,8 @@ const Leaves *tree_leaves(Tree *tree, Type *type)
         tree_members(tree, type);
         for (size_t i = 0; i < type->members.count; i++) {
             const Member *member = &type->members.items[i];
+            if (member->cursor.kind == CXCursor_CXXBaseSpecifier && member->type->bytes == 0)
+                type->lacks_leaves = type->holds_constructed = true;
             const char *prefix = member->name[0] ? arena_printf(arena, ".%s", member->name) : "";
             if (!member->name[0] && member->type->shape != SHAPE_RECORD)
                 prefix = arena_printf(arena, ".%zu", i); /* what a lambda captured */

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "front/host/machine.h"
+#include "front/host/machine/machine.h"
 
 /* Where a vector keeps its length and its elements, whatever the real layout is. */
 enum { VECTOR_COUNT = 0, VECTOR_ELEMENTS = 8 };

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "front/host/machine.h"
+#include "front/host/machine/machine.h"
 #include "front/host/pointers.h"
 
 const Term *call_value(Machine *machine, const Call *call, size_t index)
@@ -156,7 +156,8 @@ static bool may_enter(Machine *machine, const Call *call)
     if (function->is_library || function->running || call->node->is_virtual ||
         machine->frame->depth >= MAX_CALL_DEPTH || is_mutable_lambda(machine, function))
         return false;
-    if (machine->steps > (function->leads_to_launch ? 2 : 1) * RUN_STEPS && !function->is_system)
+    if (machine->steps > (function->leads_to_launch ? 2 * RUN_STEPS : RUN_STEPS) &&
+        !function->is_system)
         return false;
     return tree_body(machine->tree, function) != NULL;
 }

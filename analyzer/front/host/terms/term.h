@@ -2,8 +2,8 @@
  *
  * Terms are immutable, and equal formulas are one term. A formula keeps its shape even where its
  * value is known, so that it can be evaluated again when the user sets one of its variables. */
-#ifndef WARPLINT_FRONT_HOST_TERM_H
-#define WARPLINT_FRONT_HOST_TERM_H
+#ifndef WARPLINT_FRONT_HOST_TERMS_TERM_H
+#define WARPLINT_FRONT_HOST_TERMS_TERM_H
 
 #include "base/map.h"
 #include "base/vec.h"

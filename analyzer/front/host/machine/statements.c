@@ -1,6 +1,6 @@
 /* Control flow. A loop is run for real while its condition is known and that is cheap, and then
  * summarised: whatever an iteration changes becomes merely likely, until nothing more does. */
-#include "front/host/machine.h"
+#include "front/host/machine/machine.h"
 
 enum {
     FREE_LOOP_STEPS = 400,    /* enough to round up to a power of two */

@@ -5,7 +5,7 @@
  * shape the block; those that size the grid, which grow together until the GPU is full; those that
  * the kernel checks its index against, which then match the grid; and the rest, by how the kernel
  * uses them. */
-#include "front/host/draft.h"
+#include "front/host/plan/draft.h"
 #include "hardware/gpu.h"
 
 enum {
@@ -225,7 +225,7 @@ static void guess_block(Guessing *guessing)
     int64_t value = 1;
     for (; value < LARGEST_SIZE && set_all(guessing, shapes_block, 2 * value, false); value *= 2) {
         double threads = setup_block_threads(&draft->setup);
-        if (bound > 0 ? threads >= bound : threads >= USUAL_BLOCK_THREADS) {
+        if (bound > 0 ? threads >= bound : threads >= (double)USUAL_BLOCK_THREADS) {
             value *= bound > 0 || threads <= draft->max_threads ? 2 : 1;
             break;
         }
@@ -242,7 +242,7 @@ static void limit_shared(Guessing *guessing)
 {
     int64_t value = LARGEST_SIZE;
     while (value > 1 && set_all(guessing, sizes_shared, value, false) &&
-           guessing->draft->setup.dynamic_shared_bytes.value > MODEST_SHARED_BYTES)
+           guessing->draft->setup.dynamic_shared_bytes.value > (double)MODEST_SHARED_BYTES)
         value /= 2;
     for (size_t i = 0; value > 1 && i < guessing->inputs.count; i++) {
         Input *input = &guessing->inputs.items[i];
@@ -268,7 +268,7 @@ static int64_t guess_grid(Guessing *guessing)
 {
     int64_t size = 4;
     while (size < LARGEST_SIZE && set_all(guessing, sizes_grid, size, false) &&
-           threads_wanted(guessing) < FULL_GPU_THREADS)
+           threads_wanted(guessing) < (double)FULL_GPU_THREADS)
         size *= 2;
     return set_all(guessing, sizes_grid, size, true) ? size : 0;
 }
@@ -319,7 +319,7 @@ static void guess_the_rest(Guessing *guessing, int64_t size)
 {
     const Outline *outline = guessing->draft->outline;
     int64_t extent = size >= 64 && size <= 4096 ? size : USUAL_EXTENT;
-    if (longest_side(guessing, size) > LARGEST_FACTOR)
+    if (longest_side(guessing, size) > (double)LARGEST_FACTOR)
         extent = USUAL_PIECE;
     for (size_t i = 0; i < guessing->inputs.count; i++) {
         Input *input = &guessing->inputs.items[i];

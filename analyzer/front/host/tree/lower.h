@@ -1,0 +1,26 @@
+/* What the translation of statements and that of expressions share. */
+#ifndef WARPLINT_FRONT_HOST_TREE_LOWER_H
+#define WARPLINT_FRONT_HOST_TREE_LOWER_H
+
+#include "front/host/tree/tree.h"
+
+typedef struct {
+    Tree *tree;
+    Function *function; /* NULL outside any */
+    unsigned nesting;
+} Lowering;
+
+Node *lower_cursor(Lowering *lowering, CXCursor cursor);
+
+/* Each is given a NODE_UNKNOWN with its cursor and type, and makes what it can of it. */
+void lower_expression(Lowering *lowering, Node *node);
+void lower_statement(Lowering *lowering, Node *node);
+
+/* Whether it is a statement, an expression or a variable, and not part of a name or a type. */
+bool lower_is_code(CXCursor cursor);
+Cursors lower_code_in(Lowering *lowering, CXCursor cursor);
+void lower_add_part(Lowering *lowering, Node *node, CXCursor cursor);
+/* The children become the parts. The node becomes `kind` if there are `needed` of them; 0: any. */
+void lower_parts(Lowering *lowering, Node *node, NodeKind kind, size_t needed);
+
+#endif
