@@ -102,6 +102,7 @@ static const Field counters_fields[] = {
     FIELD_FIGURE(Counters, global_atomic_sectors),
     FIELD_FIGURE(Counters, shared_load_wavefronts),
     FIELD_FIGURE(Counters, shared_store_wavefronts),
+    FIELD_FIGURE(Counters, shared_other_wavefronts),
     FIELD_FIGURE(Counters, local_load_sectors),
     FIELD_FIGURE(Counters, local_store_sectors),
     FIELD_FIGURE(Counters, constant_wavefronts),

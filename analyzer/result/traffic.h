@@ -10,6 +10,7 @@ typedef struct {
     Figure global_load_requests, global_load_sectors;
     Figure global_store_requests, global_store_sectors, global_atomic_sectors;
     Figure shared_load_wavefronts, shared_store_wavefronts;
+    Figure shared_other_wavefronts; /* ldmatrix, stmatrix, cp.async and atomics */
     Figure local_load_sectors, local_store_sectors, constant_wavefronts, texture_sectors;
     Figure flops_fp32, flops_fp64, flops_half, flops_tensor, special_operations;
     Figure warp_instructions;

@@ -41,7 +41,7 @@ void axes_weigh(Axes *axes)
 Walk walk_begin(Axes *axes, bool single)
 {
     uint64_t steps = axes->pool->steps;
-    uint64_t unspent = steps < USUAL_STEPS ? (USUAL_STEPS - steps) / 3 : 0;
+    uint64_t unspent = steps < axes->usual_steps ? (axes->usual_steps - steps) / 3 : 0;
     Walk walk = {
         .axis = axes->depth++,
         .outer = axes->scope,

@@ -47,6 +47,7 @@ typedef struct {
 typedef struct {
     Pool *pool;
     bool exhaustive; /* run every index */
+    uint64_t usual_steps;
     int64_t grid[GRID_AXES];
     unsigned depth; /* the open axes */
     Scope *scope, *first_scope, *last_scope;

@@ -14,6 +14,7 @@ enum {
     REPEATED_DIVISION_INSTRUCTIONS = 9, /* with the reciprocal hoisted out of the loop */
     CONSTANT_DIVISION_INSTRUCTIONS = 3,
     LIBRARY_CALL_INSTRUCTIONS = 20,
+    SINE_TABLE_LOADS = 3,
     MMA_PRODUCTS = 16 * 8 * 16, /* of one instruction on 16-bit inputs */
 };
 
@@ -24,8 +25,9 @@ struct Use {
     uint32_t add_uses, fused_uses; /* by floating-point adds that may fuse, and that do */
     IrId user;                     /* the last */
     DoubleOrigin origin;
-    bool counts;  /* a phi or a comparison uses it */
-    bool strides; /* it is an induction variable of its loop, or a linear function of one */
+    bool has_sine; /* a sine of it is taken */
+    bool counts;   /* a phi or a comparison uses it */
+    bool strides;  /* it is an induction variable of its loop, or a linear function of one */
 };
 
 double pipes_total(const Pipes *pipes)
@@ -56,6 +58,12 @@ static const IrInst *inst_at(const Costing *costing, IrId id)
 static const IrInst *operand_of(const Costing *costing, const IrInst *inst, unsigned index)
 {
     return inst_at(costing, inst->operands[index]);
+}
+
+static bool is_routine(const IrInst *inst, const char *name)
+{
+    const char *rest = inst->op == IR_MATH ? text_after(inst->name, name) : NULL;
+    return text_equal(rest, "") || text_equal(rest, "f");
 }
 
 static bool may_fuse(const Costing *costing, const IrInst *inst)
@@ -146,6 +154,7 @@ Costing costing_of(Arena *arena, const IrFunction *function, const IrFlow *flow,
             use->count++;
             use->add_uses += may_fuse(&costing, inst);
             use->user = id;
+            use->has_sine |= is_routine(inst, "sin");
             use->counts |= inst->op == IR_PHI || inst->op == IR_ICMP;
         }
     }
@@ -258,13 +267,21 @@ static Cost call_routine(const Costing *costing, const IrInst *inst)
     if (fast || STARTS_WITH_ANY(name, "rsqrtf", "exp2f") ||
         (has_fast_form && (costing->fast_math || inst->flags & IR_FLAG_APPROXIMATE)))
         return fast_routine(costing, fast ? fast : name);
+    /* A cosine shares the sine's argument reduction. */
+    if (is_routine(inst, "cos") && costing->uses[inst->operands[0]].has_sine)
+        return expansion(inst->type == TYPE_F64
+                             ? (Routine){.fp64 = 7, .other = 14, .flops_fp64 = 14}
+                             : (Routine){.fp32 = 2, .other = 2, .flops_fp32 = 3});
     const Routine *routine = routine_find(name);
     if (routine) {
         /* A loop keeps the 64-bit coefficients in registers. */
         Routine here = *routine;
         if (loop_of(costing, inst) != IR_NONE && here.other > 2 * here.fp64)
             here.other = (uint16_t)(here.other - (2 * here.fp64));
-        return expansion(here);
+        Cost cost = expansion(here);
+        bool has_table = text_equal(name, "sin") || text_equal(name, "cos");
+        cost.table_loads = has_table ? SINE_TABLE_LOADS : 0;
+        return cost;
     }
     if (strstr(name, "approx") || STARTS_WITH_ANY(name, "floor", "ceil", "trunc", "rint",
                                                   "nearbyint", "roundeven", "lrint", "llrint"))
@@ -382,7 +399,10 @@ static Cost memory_cost(const Costing *costing, const IrInst *inst)
     if ((inst->space == SPACE_PARAM || inst->space == SPACE_CONSTANT) &&
         ir_is_leaf(operand_of(costing, inst, 0)))
         return (Cost){.pipes.integer = 0.5};
-    return (Cost){0}; /* the requests are counted as they are logged */
+    /* The requests are counted as they are logged. Each of a fragment's needs an address. */
+    if (inst->tile && !inst->tile->per_lane_rows)
+        return plain((double)inst->tile->rows * inst->tile->row_bytes / 128);
+    return plain(0);
 }
 
 static Cost multiply_tiles(const IrTile *tile)

@@ -11,8 +11,9 @@ typedef struct {
     double flops_tensor;                       /* likewise */
     double flops_fp32, flops_fp64, flops_half; /* for each thread */
     double special_operations;                 /* likewise */
-    double depth;                              /* dependent instructions */
-    bool expanded;                             /* the FLOPs are those of a routine's usual path */
+    double table_loads; /* of a routine's coefficients from global memory, a sector each */
+    double depth;       /* dependent instructions */
+    bool expanded;      /* the FLOPs are those of a routine's usual path */
 } Cost;
 
 typedef struct {

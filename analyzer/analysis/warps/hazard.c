@@ -73,6 +73,19 @@ static bool check_overflow(Machine *machine, const IrInst *inst, const Value *ad
     return true;
 }
 
+/* A wide load may have been widened past the array's end, so only the first byte of the last word
+ * that is used has to be there. */
+static uint32_t needed_bytes(const IrInst *access, uint32_t bytes)
+{
+    if (access->op != IR_LOAD)
+        return bytes;
+    uint32_t needed = 1;
+    for (const IrInst *result = access + 1; bytes == access->bytes && result->op == IR_RESULT;
+         result++)
+        needed = 1 + (result->index * ir_type_bits(result->type) / 8);
+    return needed;
+}
+
 static void check_bounds(Machine *machine, const IrInst *inst, const Value *address,
                          const Path *path, uint32_t bytes)
 {
@@ -84,7 +97,8 @@ static void check_bounds(Machine *machine, const IrInst *inst, const Value *addr
     if (!value_range(step, &offset, &range))
         return;
     const Mask *outside = value_below(step, &offset, 0, 0);
-    const Mask *inside = value_below(step, &offset, region->bytes - bytes + 1, 0);
+    const Mask *inside =
+        value_below(step, &offset, region->bytes - needed_bytes(inst, bytes) + 1, 0);
     outside = mask_or(&step->pool, mask_and(&step->pool, outside, path->mask),
                       mask_without(&step->pool, path->mask, inside));
     if (outside->threads == 0)

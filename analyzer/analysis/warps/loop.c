@@ -28,7 +28,7 @@ typedef struct {
     Walk walk;
     unsigned blind_trips;  /* in a row, with no end in sight */
     unsigned missed_exits; /* times that it went past what looked like its end */
-    bool at_exit;          /* the current iteration looks like the last */
+    int64_t last_index;    /* the iteration that looks like the last */
     bool has_wild_phi;
     double expected; /* the share of its later iterations that an unknown exit lets happen */
 } Runner;
@@ -211,8 +211,8 @@ static bool look_ahead(Runner *runner, const Path *before, const Path *after, Ou
     bool blind = axes->rough_exit & axis_set(walk->axis);
     *outlook = walk_outlook(axes, walk);
     outlook->rough |= runner->has_wild_phi;
-    runner->missed_exits = same_threads ? runner->missed_exits + runner->at_exit : 0;
-    runner->at_exit = false;
+    runner->missed_exits =
+        same_threads ? runner->missed_exits + (walk->index == runner->last_index) : 0;
     if (runner->lap.doubting)
         return false;
 
@@ -229,8 +229,7 @@ static bool look_ahead(Runner *runner, const Path *before, const Path *after, Ou
         runner->blind_trips = 0;
         if (runner->lap.unknown_exit && runner->expected == 1)
             runner->expected = pow((double)outlook->span + 1, SEARCH_EXPONENT - 1);
-        runner->at_exit =
-            outlook->span == 0 || (!outlook->rough && outlook->steady >= outlook->span);
+        runner->last_index = wrapping_sum(walk->index + 1, outlook->span, 1);
     }
 
     bool fills_table = machine->remembered_step >= walk->run_step;
@@ -297,7 +296,7 @@ void loop_run(Machine *machine, IrId loop)
     Frame *frame = machine->frame;
     const Program *program = frame->program;
     Runner runner = {machine, &program->flow->loops.items[loop], .lap.outer = frame->lap,
-                     .expected = 1};
+                     .last_index = -1, .expected = 1};
     runner.phis = &program->stages[runner.loop->header].phis;
     runner.walk = walk_begin(&machine->step.axes, false);
     for (size_t i = 0; i < runner.phis->count; i++)

@@ -21,6 +21,7 @@ typedef struct {
     const Request *example;
     double example_excess;
     bool doubtful;
+    bool assumed_stride, along_row;
 } Site;
 
 static void spread_starts(double *share, int64_t slope, int64_t count)
@@ -153,17 +154,44 @@ static double ideal_transactions(Memory memory, const MemoryWork *work)
     return counts_wavefronts(memory) ? work->ideal_wavefronts : work->ideal_sectors;
 }
 
+/* The distance between most pairs of neighbouring active lanes; 0 if there is none such. */
+static int64_t usual_stride(const WarpRequest *request)
+{
+    int64_t gaps[WARP_LANES];
+    unsigned count = 0;
+    for (uint32_t left = request->active; left & (left - 1); left &= left - 1)
+        gaps[count++] = request->offset[__builtin_ctz(left & (left - 1))] -
+                        request->offset[__builtin_ctz(left)];
+    for (unsigned i = 0; i < count; i++) {
+        unsigned same = 0;
+        for (unsigned k = 0; k < count; k++)
+            same += gaps[k] == gaps[i];
+        if (2 * same > count)
+            return gaps[i];
+    }
+    return 0;
+}
+
 /* A stride of an assumed size is there for any value if it is a row's length, which shows in the
  * address also moving along the row. */
 static bool moves_within_stride(const Request *request)
 {
-    for (unsigned axis = 0; axis < MAX_AXES; axis++) {
-        int64_t slope = request->address.slope[axis];
-        const WarpShape *shape = request->shape->warps[0].shape;
-        if (slope > 0 && shape->distinct_count > 1 && slope < shape->distinct[1])
+    if (!(request->address.flags & VALUE_ASSUMED_STRIDE))
+        return false;
+    int64_t stride = llabs(usual_stride(&request->shape->warps[0].shape->request));
+    for (unsigned axis = 0; axis < MAX_AXES; axis++)
+        if (request->address.slope[axis] > 0 && request->address.slope[axis] < stride)
             return true;
-    }
     return false;
+}
+
+/* Whether neighbours in x alone make it wasteful, so that the block's shape does not matter. */
+static bool is_bad_in_any_block(const Request *request)
+{
+    int64_t stride = llabs(usual_stride(&request->shape->warps[0].shape->request));
+    if (request->memory == MEMORY_SHARED)
+        return stride > 0 && stride % (LINE_BYTES / 2) == 0;
+    return request->memory == MEMORY_GLOBAL && stride >= SECTOR_BYTES;
 }
 
 static bool is_doubtful(const Tally *tally, const Request *request)
@@ -173,10 +201,8 @@ static bool is_doubtful(const Tally *tally, const Request *request)
     if (flags & (VALUE_DATA_LANES | VALUE_ASSUMED_LANES) || request->memory == MEMORY_TEXTURE ||
         (request->path.scattered && !path_is_certain(&request->path)))
         return true;
-    if (machine->setup->block_basis != BASIS_EXACT && machine->uses_rows)
-        return true;
-    return flags & VALUE_ASSUMED_STRIDE &&
-           (request->memory != MEMORY_GLOBAL || !moves_within_stride(request));
+    return machine->setup->block_basis != BASIS_EXACT && machine->uses_rows &&
+           !is_bad_in_any_block(request);
 }
 
 static Site *find_site(Tally *tally, Index *sites, const Request *request)
@@ -242,6 +268,14 @@ static void add_to_work(Work *work, const Request *request, MemoryWork *cost, do
                                        : &work->scattered_store_sectors) += times * cost->sectors;
 }
 
+static bool is_plain_shared(const Request *request)
+{
+    const IrTile *tile = request->inst->tile;
+    if (tile)
+        return !tile->per_lane_rows && (request->kind == ACCESS_STORE || tile->element_bits > 16);
+    return request->inst->op != IR_COPY_ASYNC;
+}
+
 static void add_request(Tally *tally, Index *sites, const Request *request)
 {
     MemoryWork cost[BOUND_COUNT];
@@ -255,6 +289,9 @@ static void add_request(Tally *tally, Index *sites, const Request *request)
     for (unsigned bound = 0; bound < BOUND_COUNT; bound++) {
         site->transactions.of[bound] +=
             weights.of[bound] * transactions(request->memory, &cost[bound]);
+        if (request->memory == MEMORY_SHARED && !is_plain_shared(request))
+            tally->other_wavefronts[request->kind].of[bound] +=
+                weights.of[bound] * cost[bound].wavefronts;
         add_to_work(&tally->work[bound], request, &cost[bound], weights.of[bound]);
     }
     const MemoryWork *mean = &cost[BOUND_VALUE];
@@ -263,6 +300,8 @@ static void add_request(Tally *tally, Index *sites, const Request *request)
     /* The request that wastes most tells the pattern; failing that, the fullest. */
     double excess = transactions(request->memory, mean) - ideal_transactions(request->memory, mean);
     site->doubtful |= excess > 0 && is_doubtful(tally, request);
+    site->assumed_stride |= (request->address.flags & VALUE_ASSUMED_STRIDE) != 0;
+    site->along_row |= request->memory == MEMORY_GLOBAL && moves_within_stride(request);
     excess = times * (excess + (1e-6 * mean->lanes));
     if (!site->example || excess > site->example_excess) {
         site->example = request;
@@ -299,24 +338,6 @@ static const PlacedWarp *worst_warp(const Request *request)
     return worst;
 }
 
-/* The distance between most pairs of neighbouring active lanes; 0 if there is none such. */
-static int64_t usual_stride(const WarpRequest *request)
-{
-    int64_t gaps[WARP_LANES];
-    unsigned count = 0;
-    for (uint32_t left = request->active; left & (left - 1); left &= left - 1)
-        gaps[count++] = request->offset[__builtin_ctz(left & (left - 1))] -
-                        request->offset[__builtin_ctz(left)];
-    for (unsigned i = 0; i < count; i++) {
-        unsigned same = 0;
-        for (unsigned k = 0; k < count; k++)
-            same += gaps[k] == gaps[i];
-        if (2 * same > count)
-            return gaps[i];
-    }
-    return 0;
-}
-
 static Pattern pattern_of(const Site *site, WarpShape *shape)
 {
     const Access *access = &site->access;
@@ -351,7 +372,8 @@ static Access describe(Tally *tally, Site *site)
     access->stride_bytes = usual_stride(lanes);
     access->conflict_ways = counts_wavefronts(access->memory) ? warp->shape->conflict_ways : 0;
     access->pattern = pattern_of(site, warp->shape);
-    access->proven = !site->doubtful && !is_doubtful(tally, request);
+    access->proven = !site->doubtful && !is_doubtful(tally, request) &&
+                     (!site->assumed_stride || site->along_row);
     if (access->pattern == PATTERN_MISALIGNED &&
         request->address.flags & (VALUE_DATA | VALUE_ASSUMED))
         access->proven = false;

@@ -120,11 +120,23 @@ void tally_blocks(Tally *tally)
     choose_typical(tally, mean);
 }
 
-static Figure counter(const Tally *tally, size_t offset)
+static Weights totals(const Tally *tally, size_t offset)
 {
     Weights total;
     for (unsigned bound = 0; bound < BOUND_COUNT; bound++)
         memcpy(&total.of[bound], (const char *)&tally->work[bound] + offset, sizeof(double));
+    return total;
+}
+
+static Weights combine(Weights a, Weights b, double sign)
+{
+    for (unsigned bound = 0; bound < BOUND_COUNT; bound++)
+        a.of[bound] += sign * b.of[bound];
+    return a;
+}
+
+static Figure counter(const Tally *tally, Weights total)
+{
     Figure figure = tally_figure(tally, total);
     if (tally->machine->log.incomplete) {
         figure.high = INFINITY;
@@ -134,7 +146,8 @@ static Figure counter(const Tally *tally, size_t offset)
     return figure;
 }
 
-#define COUNTER(member) counter(tally, offsetof(Work, member))
+#define TOTALS(member) totals(tally, offsetof(Work, member))
+#define COUNTER(member) counter(tally, TOTALS(member))
 
 static void fill_counters(Tally *tally)
 {
@@ -144,8 +157,14 @@ static void fill_counters(Tally *tally)
     counters->global_store_requests = COUNTER(global_store.requests);
     counters->global_store_sectors = COUNTER(global_store.sectors);
     counters->global_atomic_sectors = COUNTER(global_atomic.sectors);
-    counters->shared_load_wavefronts = COUNTER(shared_load.wavefronts);
-    counters->shared_store_wavefronts = COUNTER(shared_store.wavefronts);
+    const Weights *other = tally->other_wavefronts;
+    counters->shared_load_wavefronts =
+        counter(tally, combine(TOTALS(shared_load.wavefronts), other[ACCESS_LOAD], -1));
+    counters->shared_store_wavefronts =
+        counter(tally, combine(TOTALS(shared_store.wavefronts), other[ACCESS_STORE], -1));
+    counters->shared_other_wavefronts =
+        counter(tally, combine(combine(TOTALS(shared_atomic.wavefronts), other[ACCESS_LOAD], 1),
+                               other[ACCESS_STORE], 1));
     counters->local_load_sectors = COUNTER(local_load.sectors);
     counters->local_store_sectors = COUNTER(local_store.sectors);
     counters->constant_wavefronts = COUNTER(constant.wavefronts);

@@ -24,6 +24,8 @@ typedef struct {
     Machine *machine;
     const Job *job;
     Work work[BOUND_COUNT];
+    /* The part of the shared loads and stores that is not LDS or STS: ldmatrix and cp.async. */
+    Weights other_wavefronts[ACCESS_STORE + 1];
     Traffic traffic;
     Index costings;       /* by function */
     Index blocks;         /* BlockTally by Scope */

@@ -140,6 +140,9 @@ static void add_instruction(Tally *tally, const StageTally *stage, const Costing
         work->lane_instructions += lanes * instructions;
         work->flops_fp32 += rough_lanes * cost.flops_fp32;
         work->flops_fp64 += rough_lanes * cost.flops_fp64;
+        MemoryWork table = {warps, lanes, warps, warps, 0, warps, warps, warps};
+        memory_work_add(&work->global_load, &table,
+                        cost.table_loads * margin_at(bound, ROUTINE_MARGIN));
         work->flops_half += lanes * cost.flops_half;
         work->flops_tensor += warps * cost.flops_tensor;
         work->special_operations += rough_lanes * cost.special_operations;

@@ -29,22 +29,24 @@ static Traffic add_up(Arena *arena, Machine *machine, const Job *job)
     return tally.traffic;
 }
 
-static Traffic run_launch(Arena *arena, Machine machine, const Job *job, bool exhaustive)
+Traffic warps_run_within(Arena *arena, const IrModule *module, const IrFunction *kernel,
+                         const Placement *placement, const LaunchSetup *setup, const Job *job,
+                         uint64_t usual_steps)
 {
-    const LaunchSetup *setup = machine.setup;
     double threads = setup_block_threads(setup);
     if (threads < 1 || threads > MAX_THREADS || setup_grid_blocks(setup) < 1) {
         Traffic nothing = {0};
         VEC_PUSH(arena, &nothing.caveats, "no GPU can run a launch of this shape");
         return nothing;
     }
-    machine.arena = arena_new();
+    Machine machine = {arena_new(), module, kernel, placement, setup};
     pool_open(&machine.step.pool, machine.arena, (uint32_t)threads);
     machine.step.axes = (Axes){
         .pool = &machine.step.pool,
-        .exhaustive = exhaustive,
+        .exhaustive = usual_steps == WARPS_RUN_EVERYTHING,
+        .usual_steps = usual_steps,
         .grid = {setup->grid[2], setup->grid[1], setup->grid[0]},
-        .allowance = USUAL_STEPS / 2,
+        .allowance = usual_steps / 2,
     };
     inputs_number_threads(&machine);
     grid_run(&machine);
@@ -57,11 +59,5 @@ static Traffic run_launch(Arena *arena, Machine machine, const Job *job, bool ex
 Traffic warps_run(Arena *arena, const IrModule *module, const IrFunction *kernel,
                   const Placement *placement, const LaunchSetup *setup, const Job *job)
 {
-    return run_launch(arena, (Machine){NULL, module, kernel, placement, setup}, job, false);
-}
-
-Traffic warps_run_all(Arena *arena, const IrModule *module, const IrFunction *kernel,
-                      const Placement *placement, const LaunchSetup *setup, const Job *job)
-{
-    return run_launch(arena, (Machine){NULL, module, kernel, placement, setup}, job, true);
+    return warps_run_within(arena, module, kernel, placement, setup, job, USUAL_STEPS);
 }

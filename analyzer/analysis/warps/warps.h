@@ -10,9 +10,12 @@
 Traffic warps_run(Arena *arena, const IrModule *module, const IrFunction *kernel,
                   const Placement *placement, const LaunchSetup *setup, const Job *job);
 
-/* The same by running every block and iteration: the reference that the shortcuts are tested
- * against, for small launches only. */
-Traffic warps_run_all(Arena *arena, const IrModule *module, const IrFunction *kernel,
-                      const Placement *placement, const LaunchSetup *setup, const Job *job);
+#define WARPS_RUN_EVERYTHING 0
+
+/* The same with another budget of steps, so that tests can force sampling on small launches, or
+ * compare it with running every block and iteration. */
+Traffic warps_run_within(Arena *arena, const IrModule *module, const IrFunction *kernel,
+                         const Placement *placement, const LaunchSetup *setup, const Job *job,
+                         uint64_t usual_steps);
 
 #endif

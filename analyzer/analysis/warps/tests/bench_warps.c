@@ -9,7 +9,7 @@
 
 #include "analysis/warps/tests/loader.h"
 
-static const double MOST_BLOCK_INSTRUCTIONS = 1e6;
+static const double MOST_BLOCK_INSTRUCTIONS = 5e5;
 
 static double error(double value, double truth)
 {
@@ -38,11 +38,12 @@ static void measure(const LoadedLaunch *launch)
     if (traffic.bounded && (traffic.ranged ? &traffic.work_high : work)->warp_instructions /
                                    work->warps * work->blocks <
                                MOST_BLOCK_INSTRUCTIONS) {
-        Traffic all = loader_run_all(arena, launch);
+        Traffic all = loader_run_within(arena, launch, WARPS_RUN_EVERYTHING);
         if (all.bounded)
             print_errors(work, &all.work);
     }
     putchar('\n');
+    fflush(stdout);
     arena_free(arena);
 }
 

@@ -77,8 +77,8 @@ Traffic loader_run(Arena *arena, const LoadedLaunch *launch)
                      launch->job);
 }
 
-Traffic loader_run_all(Arena *arena, const LoadedLaunch *launch)
+Traffic loader_run_within(Arena *arena, const LoadedLaunch *launch, uint64_t usual_steps)
 {
-    return warps_run_all(arena, launch->module, launch->function, &launch->placement,
-                         &launch->setup, launch->job);
+    return warps_run_within(arena, launch->module, launch->function, &launch->placement,
+                            &launch->setup, launch->job, usual_steps);
 }

@@ -19,6 +19,6 @@ typedef VEC(LoadedLaunch) LoadedLaunches;
 LoadedLaunches loader_read(Arena *arena, const char *path, Strings flags);
 
 Traffic loader_run(Arena *arena, const LoadedLaunch *launch);
-Traffic loader_run_all(Arena *arena, const LoadedLaunch *launch);
+Traffic loader_run_within(Arena *arena, const LoadedLaunch *launch, uint64_t usual_steps);
 
 #endif
