@@ -178,7 +178,8 @@ static const char *describe_doubt(const Verdict *verdict)
     const Recovery *recovery = verdict->recovery;
     bool own_header_missing = false;
     for (size_t i = 0; i < recovery->missing.count; i++)
-        own_header_missing |= recovery->missing.items[i].quoted;
+        own_header_missing |= recovery->missing.items[i].quoted &&
+                              !toolkit_library_of(recovery->missing.items[i].name);
     for (size_t i = 0; own_header_missing && i < verdict->definitions->kernels.count; i++) {
         const Definition *definition = verdict->definitions->kernels.items[i];
         const char *macro = definition->analysed > 0 ? undecided_macro(verdict, definition) : NULL;

@@ -49,12 +49,12 @@ class WithoutToolkit(unittest.TestCase):
         self.assertEqual(shared_bytes(self.report, "constructor_is_skipped"), 8 * (32 + 2 + 4))
         self.assertEqual(shared_bytes(self.report, "extern_array_with_length"), 4 * 32)
 
-    def test_api_uses_the_stack_only_where_nvcc_does(self):
+    def test_api_invents_no_stack(self):
         in_api = [kernel for kernel in self.report["kernels"] if kernel["file"].endswith("api.cu")]
         self.assertGreater(len(in_api), 15)
         on_stack = {kernel["name"] for kernel in in_api if kernel["stack_bytes"]["value"]}
         on_stack.discard("math")  # sincosf reduces huge arguments in a local array
-        self.assertEqual(on_stack, {"random_numbers<curandStateXORWOW>", "random_numbers<curandStateMRG32k3a>"})
+        self.assertEqual(on_stack, {"random_numbers<curandStateXORWOW>"})
 
     def test_missing_library_is_named_and_spares_the_other_kernels(self):
         report = harness.check("--no-toolkit", "toolkit", cwd=DIALECT)
