@@ -34,6 +34,27 @@ void constructed()
     K<<<1, 32>>>(nullptr, boxes.left_out.value); // launch: n=32?
 }
 
+__managed__ int managed_blocks;
+
+void written_by_the_device()
+{
+    int *pinned, *mapped;
+    cudaHostAlloc(&pinned, sizeof *pinned, cudaHostAllocMapped);
+    cudaHostGetDevicePointer(&mapped, pinned, 0);
+    managed_blocks = 5;
+    *pinned = 2048;
+    K<<<1, 32>>>((float *)mapped, 1); // launch: block=32
+    K<<<managed_blocks, *pinned>>>(nullptr, 1); // launch: grid=5? block=2048?
+}
+
+void written_by_a_mutable_lambda()
+{
+    int threads = 2048, calls = 0;
+    auto shrink = [&threads, calls]() mutable { threads /= ++calls + 1; };
+    shrink();
+    K<<<1, threads>>>(nullptr, 1); // launch: block=2048?
+}
+
 void library_entry(float *data, int n, int threads)
 {
     K<<<(n + 255) / 256, 256>>>(data, n); // launch: grid=16384? block=256 n=4194304?

@@ -108,7 +108,7 @@ static void run_from(Machine *machine, Function *function)
     machine_enter(machine, &call);
     join_rewind(&machine->state, &start);
     machine->frame = NULL;
-    machine->state.escaped.count = 0;
+    machine->state.escaped.count = machine->device_visible.count = 0;
     for (size_t i = 0; i < machine->globals.count; i++)
         machine->globals.items[i]->address = NULL;
     machine->globals.count = 0;

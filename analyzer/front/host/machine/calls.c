@@ -40,11 +40,16 @@ void machine_run_callback(Machine *machine, const Node *lambda)
         state_keep(state, state->journal.items[i].cell->object);
 }
 
-void machine_expose(Machine *machine, Operand operand, bool kept)
+static void expose_closure(Machine *machine, const Type *type)
 {
-    const Node *lambda = pointers_get(&machine->closures, operand.type->id);
+    const Node *lambda = pointers_get(&machine->closures, type->id);
     if (lambda)
         machine_run_callback(machine, lambda);
+}
+
+void machine_expose(Machine *machine, Operand operand, bool kept)
+{
+    expose_closure(machine, operand.type);
     const Term *value = machine_load(machine, operand);
     launch_expose_kernel(machine, value);
     if (value->kind == TERM_FUNCTION && !value->function->is_kernel && !value->function->is_system)
@@ -86,6 +91,8 @@ static Operand call_unseen(Machine *machine, const Call *call)
     bool kept = !is_system || (function->owner && !text_starts_with(function->name, "operator"));
     for (size_t i = 0; !only_prints && i < call->arguments.count; i++)
         machine_expose(machine, call->arguments.items[i], kept);
+    if (function && function->owner && !function->is_constructor && !function->running)
+        expose_closure(machine, function->owner);
     if (call->self && !(function && function->is_const))
         state_doubt(&machine->state, call->self);
     if (is_system && call->self && !text_equal(function->name, "operator<<"))

@@ -109,8 +109,9 @@ static void claim_copies(Machine *machine, Site *site, bool is_new)
                                         : object->bytes_copied_in;
         object->bytes_copied_in = NULL;
         object->last_user = is_new ? site : NULL;
-        state_doubt_object(&machine->state, object); /* managed memory */
+        machine_share_with_device(machine, address);
     }
+    machine_let_device_run(machine);
 }
 
 static void record_site(Machine *machine, const Pending *pending, Function *kernel)

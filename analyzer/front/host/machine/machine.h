@@ -67,6 +67,7 @@ typedef struct {
     bool has_skipped; /* code, for lack of steps: no value is certain any more */
     uint32_t loop, loop_count;
     VEC(Variable *) globals;
+    VEC(Object *) device_visible;
     IntMap copies;   /* a closure's type and a variable -> the address of its copy */
     IntMap closures; /* a closure's type -> its NODE_LAMBDA */
 
@@ -133,6 +134,9 @@ const Term *call_value(Machine *machine, const Call *call, size_t index);
 /* library.c and runtime.c: each says whether it knew the function. */
 bool library_call(Machine *machine, const Call *call, Operand *result);
 bool runtime_call(Machine *machine, const Call *call, Operand *result);
+/* The device may write there whenever it runs: managed, pinned or mapped memory. */
+void machine_share_with_device(Machine *machine, const Term *pointer);
+void machine_let_device_run(Machine *machine);
 /* Where the elements of an array, a list or a vector start, and how many they are; NULL if unknown.
  */
 const Term *library_elements(Machine *machine, Operand range, const Term **count);

@@ -272,6 +272,10 @@ static void initialise_global(Machine *machine, Variable *variable)
     if ((machine->globals_in_doubt || (machine->shared_globals_in_doubt && variable->is_shared)) &&
         variable->address->object)
         state_doubt_object(state, variable->address->object);
+    if (variable->is_managed) {
+        state_doubt(state, variable->address);
+        machine_share_with_device(machine, variable->address);
+    }
     state_commit(state, journal_count);
 
     machine->frame = outer;

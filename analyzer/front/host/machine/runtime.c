@@ -89,14 +89,37 @@ static void query_block_size(Machine *machine, const Call *call)
         term_apply(terms, TERM_MIN, SCALAR_INT, picked, term_integer(terms, SCALAR_INT, most)));
 }
 
-static Object *allocate(Machine *machine, const Call *call, const Term *bytes)
+static Object *object_at(Machine *machine, const Term *pointer)
+{
+    const Term *address = state_as_address(&machine->state, pointer);
+    return address ? address->object : NULL;
+}
+
+void machine_share_with_device(Machine *machine, const Term *pointer)
+{
+    Object *object = object_at(machine, term_plain(pointer));
+    if (!object || object->is_device_visible)
+        return;
+    object->is_device_visible = true;
+    VEC_PUSH(machine->arena, &machine->device_visible, object);
+}
+
+void machine_let_device_run(Machine *machine)
+{
+    machine->steps += machine->device_visible.count / 8;
+    for (size_t i = 0; i < machine->device_visible.count; i++)
+        state_doubt_object(&machine->state, machine->device_visible.items[i]);
+}
+
+static void allocate(Machine *machine, const Call *call, const Term *bytes)
 {
     Object *object = state_new_object(&machine->state);
     object->is_allocation = true;
     object->bytes = bytes;
-    state_store(&machine->state, call_value(machine, call, 0),
-                state_start_of(&machine->state, object));
-    return object;
+    const Term *start = state_start_of(&machine->state, object);
+    state_store(&machine->state, call_value(machine, call, 0), start);
+    if (!text_equal(call->function->name, "cudaMalloc"))
+        machine_share_with_device(machine, start);
 }
 
 /* Rows are padded to a multiple of 512 bytes on every GPU so far. */
@@ -119,12 +142,6 @@ static const Term *sum(Machine *machine, const Term *total, const Term *bytes)
     return total ? term_apply(machine->terms, TERM_ADD, SCALAR_LONG, total, bytes) : bytes;
 }
 
-static Object *object_at(Machine *machine, const Term *pointer)
-{
-    const Term *address = state_as_address(&machine->state, pointer);
-    return address ? address->object : NULL;
-}
-
 /* A copy belongs to a launch only if they are in the same loop, and so happen equally often. */
 static void copy_memory(Machine *machine, const Call *call)
 {
@@ -136,6 +153,8 @@ static void copy_memory(Machine *machine, const Call *call)
     if (direction > COPY_WITHIN_DEVICE && to && from && to->is_allocation != from->is_allocation)
         direction = to->is_allocation ? COPY_TO_DEVICE : COPY_TO_HOST;
     state_doubt(&machine->state, target);
+    if (direction != COPY_TO_DEVICE && text_ends_with(call->function->name, "Async"))
+        machine_share_with_device(machine, target);
     if (direction == COPY_TO_DEVICE && to) {
         to->bytes_copied_in = sum(machine, NULL, bytes);
         to->copied_in_loop = machine->loop;
@@ -174,10 +193,14 @@ bool runtime_call(Machine *machine, const Call *call, Operand *result)
     const char *name = text_after(call->function->name, "cuda");
     if (!name || !call->function->is_system || call->function->owner)
         return false;
-    if (!apply_effects(machine, call, name))
+    if (text_equal(name, "HostRegister"))
+        machine_share_with_device(machine, call_value(machine, call, 0));
+    if (!apply_effects(machine, call, name)) {
         for (size_t i = 0; i < call->arguments.count; i++)
             if (term_core(call_value(machine, call, i))->kind != TERM_FUNCTION)
                 machine_expose(machine, call->arguments.items[i], false);
+        machine_let_device_run(machine);
+    }
     *result = machine_unknown(machine, call->node->type, FROM_STATUS);
     return true;
 }

@@ -19,6 +19,7 @@ typedef struct Object {
     bool escaped; /* code that we cannot see may hold its address */
     Cell *cells;
 
+    bool is_device_visible;
     bool is_allocation;          /* made for the device, so its start is aligned */
     const Term *bytes;           /* NULL if unknown */
     const Term *bytes_copied_in; /* since a kernel last used it */

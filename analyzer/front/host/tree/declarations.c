@@ -164,6 +164,8 @@ Type *tree_type(Tree *tree, CXType handle)
     *type = (Type){.handle = handle, .id = tree->type_count++, .scalar = SCALAR_POINTER};
     pointers_put(tree->arena, &tree->types, key, type);
     type->is_const = clang_isConstQualifiedType(handle);
+    if (type->is_const && handle.kind == CXType_Record)
+        type->id = tree_type(tree, clang_getUnqualifiedType(handle))->id;
     type->bytes = size_of(handle);
     describe_type(tree, type);
     return type;
@@ -290,6 +292,30 @@ static CXCursor definition_of(CXCursor declaration)
     return definition.kind == declaration.kind ? definition : declaration;
 }
 
+enum { ON_HOST = 1, ON_DEVICE = 2, AS_KERNEL = 4 };
+
+static enum CXChildVisitResult read_attribute(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    unsigned *spaces = data;
+    if (cursor.kind == CXCursor_CUDAHostAttr)
+        *spaces |= ON_HOST;
+    else if (cursor.kind == CXCursor_CUDADeviceAttr)
+        *spaces |= ON_DEVICE;
+    else if (cursor.kind == CXCursor_CUDAGlobalAttr)
+        *spaces |= AS_KERNEL;
+    /* Attributes come before all other children. */
+    return clang_isAttribute(cursor.kind) ? CXChildVisit_Continue : CXChildVisit_Break;
+}
+
+static unsigned execution_spaces(CXCursor declaration)
+{
+    unsigned spaces = 0;
+    if (clang_Cursor_hasAttrs(declaration))
+        clang_visitChildren(declaration, read_attribute, &spaces);
+    return spaces;
+}
+
 Variable *tree_variable(Tree *tree, CXCursor declaration)
 {
     uint64_t key = declaration_key(declaration);
@@ -303,6 +329,7 @@ Variable *tree_variable(Tree *tree, CXCursor declaration)
     variable->name = tree_text(tree->arena, clang_getCursorSpelling(declaration));
     variable->type = tree_type(tree, clang_getCursorType(variable->cursor));
     variable->is_global = clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1;
+    variable->is_managed = variable->is_global && execution_spaces(variable->cursor) != 0;
     variable->is_shared = clang_getCursorLinkage(declaration) == CXLinkage_External;
     /* libclang gives a parameter the type that it was written with. */
     if (declaration.kind == CXCursor_ParmDecl &&
@@ -322,27 +349,6 @@ Type *tree_pointer_to(Tree *tree, Type *element)
     if (!element)
         pointer->element = tree_type(tree, (CXType){CXType_Invalid});
     return pointer;
-}
-
-static enum CXChildVisitResult read_attribute(CXCursor cursor, CXCursor parent, CXClientData data)
-{
-    (void)parent;
-    if (!clang_isAttribute(cursor.kind))
-        return CXChildVisit_Break; /* attributes come first */
-    unsigned *seen = data;
-    if (cursor.kind == CXCursor_CUDAGlobalAttr || cursor.kind == CXCursor_CUDADeviceAttr ||
-        cursor.kind == CXCursor_CUDAHostAttr)
-        *seen |= 1U << (cursor.kind - CXCursor_CUDADeviceAttr);
-    return CXChildVisit_Continue;
-}
-
-static void read_execution_space(Function *function)
-{
-    unsigned seen = 0;
-    if (clang_Cursor_hasAttrs(function->cursor))
-        clang_visitChildren(function->cursor, read_attribute, &seen);
-    function->is_kernel = seen & (1U << (CXCursor_CUDAGlobalAttr - CXCursor_CUDADeviceAttr));
-    function->is_device = seen == 1;
 }
 
 Function *tree_function(Tree *tree, CXCursor declaration)
@@ -366,7 +372,9 @@ Function *tree_function(Tree *tree, CXCursor declaration)
     function->copies = clang_CXXMethod_isDefaulted(cursor) &&
                        clang_Cursor_getNumArguments(cursor) == 1 &&
                        (function->is_constructor || text_equal(function->name, "operator="));
-    read_execution_space(function);
+    unsigned spaces = execution_spaces(cursor);
+    function->is_kernel = spaces & AS_KERNEL;
+    function->is_device = spaces == ON_DEVICE;
     for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++)
         VEC_PUSH(tree->arena, &function->params,
                  tree_variable(tree, clang_Cursor_getArgument(cursor, (unsigned)i)));

@@ -47,7 +47,7 @@ typedef VEC(Leaf) Leaves;
 
 struct Type {
     CXType handle;
-    uint32_t id;
+    uint32_t id; /* a record shares it with its const form */
     Shape shape;
     Scalar scalar;
     bool is_const;
@@ -75,6 +75,7 @@ typedef struct Variable {
     Type *type;
     bool is_global;      /* or a static local */
     bool is_shared;      /* with other files */
+    bool is_managed;     /* kernels can change it */
     const Term *address; /* of its storage, in the latest run of its declaration */
 } Variable;
 
