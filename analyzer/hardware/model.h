@@ -28,25 +28,27 @@ REAL_FUNCTION Real dram_ns(const Machine *machine, const Real *facts, const Flow
                       (1 / tuning->dram_read_share + facts[FACT_LONE_READ_SHARE] * lone_read);
     Real write_bytes = flow->dram_write_bytes *
                        (1 / tuning->dram_write_share + facts[FACT_LONE_WRITE_SHARE] * lone_write);
-    Real turn_bytes = least(read_bytes, write_bytes) * tuning->dram_turn_share;
-    return (read_bytes + write_bytes + turn_bytes) * machine->dram_byte_ns;
+    return (read_bytes + write_bytes) * machine->dram_byte_ns;
 }
 
-/* L2 takes one request for each line, however few of its sectors are wanted. Each SM's own link to
- * it is a limit too, so a few SMs cannot use all of it. */
-REAL_FUNCTION Real l2_ns(const Machine *machine, const Real *facts, const Outcome *outcome)
+/* L2 takes one request for each line, however few of its sectors are wanted. */
+REAL_FUNCTION Real l2_ns(const Machine *machine, const Real *facts, const Flow *flow)
 {
     const Tuning *tuning = &machine->tuning;
-    const Flow *flow = &outcome->flow;
     Real missed_lines = facts[FACT_LOAD_LINES] * share(flow->l2_read_bytes, facts[FACT_LOAD_BYTES]);
     Real read_ns = most(flow->l2_read_bytes * machine->l2_byte_ns,
                         missed_lines * (tuning->l2_load_line_cycles * machine->gpu_cycle_ns));
     Real write_cycles = flow->l2_write_bytes * (tuning->l2_store_sector_cycles / SECTOR_BYTES) +
                         facts[FACT_STORE_LINES] * tuning->l2_store_line_cycles;
-    Real link_cycles =
-        most(flow->l2_read_bytes * (1 / tuning->link_bytes_per_cycle), write_cycles / 2) *
-        outcome->placement.crowding;
-    return most(read_ns, most(write_cycles, link_cycles) * machine->gpu_cycle_ns);
+    return most(read_ns, write_cycles * machine->gpu_cycle_ns);
+}
+
+/* A few SMs cannot use all of L2: each has a link of its own. Nothing else queues for that link. */
+REAL_FUNCTION Real link_ns(const Machine *machine, const Outcome *outcome)
+{
+    Real cycles = most(outcome->flow.l2_read_bytes * machine->tuning.link_read_cycles,
+                       outcome->flow.l2_write_bytes * machine->tuning.link_write_cycles);
+    return cycles * outcome->placement.crowding * (machine->gpu_cycle_ns / SECTOR_BYTES);
 }
 
 REAL_FUNCTION void limit_memory(const Machine *machine, const Real *facts, Outcome *outcome)
@@ -55,7 +57,8 @@ REAL_FUNCTION void limit_memory(const Machine *machine, const Real *facts, Outco
     Real serial_cycles = most(facts[FACT_ATOMIC_SLICE_SECTORS] * tuning->atomic_slice_cycles,
                               facts[FACT_ATOMIC_SERIAL] * tuning->atomic_serial_cycles);
     outcome->limit_ns[LIMIT_DRAM] = dram_ns(machine, facts, &outcome->flow);
-    outcome->limit_ns[LIMIT_L2] = l2_ns(machine, facts, outcome);
+    outcome->limit_ns[LIMIT_L2] = l2_ns(machine, facts, &outcome->flow);
+    outcome->limit_ns[LIMIT_LINK] = link_ns(machine, outcome);
     outcome->limit_ns[LIMIT_ATOMICS] =
         most(facts[FACT_ATOMIC_SECTORS] * (tuning->atomic_sector_cycles * machine->gpu_cycle_ns),
              serial_cycles * machine->cycle_ns);
@@ -168,6 +171,7 @@ REAL_FUNCTION Real combine_limits(const Machine *machine, const Real *facts, con
     Real waiting_share = 1 - sm_ns / most(running_ns, real(1e-9F));
     queueing = between(real(tuning->busy_queueing), real(tuning->memory_queueing), waiting_share);
     running_ns = overlap(running_ns, memory_ns, queueing * facts[FACT_HAS_LATENCY]);
+    running_ns = most(running_ns, limit_ns[LIMIT_LINK]);
     running_ns += least(facts[FACT_LOAD_BYTES], real(1)) * tuning->cold_start_ns;
     return limit_ns[LIMIT_LAUNCH] + most(running_ns, limit_ns[LIMIT_DISPATCH]);
 }

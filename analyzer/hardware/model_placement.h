@@ -64,10 +64,8 @@ REAL_FUNCTION void place_blocks(const Machine *machine, const Real *facts, Place
     Real mean = facts[FACT_BLOCKS] / machine->sms, busiest = round_up(mean);
     placement->resident_blocks = least(room, busiest);
     placement->waves = between(mean / room, round_up(busiest / room), whole);
-    /* A last wave goes to whichever SMs finish first, so it is not spread evenly. */
-    Real tail_blocks = if_less(room, busiest, placement->waves * room - busiest, real(0));
-    Real load = most(busiest + machine->tuning.tail_share * tail_blocks, facts[FACT_IMBALANCE]);
-    placement->crowding = between(real(1), load / mean, whole);
+
+    placement->crowding = between(real(1), most(busiest, facts[FACT_IMBALANCE]) / mean, whole);
     placement->l1_bytes =
         (float)arch->l1_and_shared_bytes - carveout_bytes(arch->carveouts, room * shared_bytes);
 }

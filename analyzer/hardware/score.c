@@ -3,8 +3,8 @@
 #include "hardware/engines.h"
 
 const char *const limit_names[] = {
-    "dram", "l2",     "atomics", "l1",      "constant", "issue",    "fp32",   "fp64",
-    "half", "tensor", "integer", "special", "latency",  "dispatch", "launch", NULL};
+    "dram", "l2",     "sm-link", "atomics", "l1",      "constant", "issue",  "fp32", "fp64",
+    "half", "tensor", "integer", "special", "latency", "dispatch", "launch", NULL};
 
 const Tuning tuning_fitted = {
 #define CONSTANT(name, value, least, most) .name = (float)(value),

@@ -11,6 +11,7 @@
 typedef enum {
     LIMIT_DRAM,
     LIMIT_L2,
+    LIMIT_LINK, /* between L2 and one SM */
     LIMIT_ATOMICS,
     LIMIT_L1, /* with shared memory */
     LIMIT_CONSTANT,
