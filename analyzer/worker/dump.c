@@ -121,7 +121,8 @@ static int dump(Arena *arena, const Job *job, Stage stage)
 int dump_command(int argc, char **argv)
 {
     Arena *arena = arena_new();
-    Job job = {.arch = "sm_90", .cache = getenv("WARPLINT_CACHE_DIR")};
+    const char *cache = getenv("WARPLINT_CACHE_DIR");
+    Job job = {.arch = "sm_90", .cache = cache && *cache ? path_resolve(arena, cache) : NULL};
     Stage stage;
     Error error;
     int status = 2;

@@ -167,6 +167,11 @@ Span outline_statement(const Outline *outline, size_t token)
     }
 }
 
+Span outline_statement_from(const Outline *outline, size_t first)
+{
+    return (Span){first, statement_end(outline, first, outline->tokens.count)};
+}
+
 static bool is_class_head(const Outline *outline, Span head)
 {
     size_t keyword = NO_TOKEN;

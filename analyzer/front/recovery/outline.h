@@ -37,7 +37,9 @@ size_t outline_find_launch(const Outline *outline, Span span);
 /* The innermost statement or declaration around the token, with its semicolon. One that has a body
  * (a function, a class, a loop) ends with the body's opening brace. */
 Span outline_statement(const Outline *outline, size_t token);
-/* The same, with its body. */
+/* The same, for the one that starts at the token. */
+Span outline_statement_from(const Outline *outline, size_t first);
+/* The innermost one around the token, with its body. */
 Span outline_declaration(const Outline *outline, size_t token);
 /* The opening brace of the outermost function around the token, else NO_TOKEN. */
 size_t outline_function_body(const Outline *outline, size_t token);

@@ -141,30 +141,45 @@ static bool close_function(Round *round, const Problem *problem)
     return true;
 }
 
-static Casualty casualty_at(const Round *round, const Rewrite *rewrite, size_t name)
+/* NO_TOKEN for a prototype. What is too broken to tell counts as a definition. */
+static size_t defined_name(const Outline *outline, size_t keyword)
 {
-    const Token *token = &rewrite->outline.tokens.items[name];
-    return (Casualty){token_text(round->arena, token),
-                      {rewrite->source->path, token->line, 1},
-                      *VEC_LAST(&round->recovery->causes)};
+    Span head = outline_statement_from(outline, keyword);
+    size_t name = outline_function_name(outline, head);
+    if (name == NO_TOKEN)
+        return outline_is(outline, keyword + 1, "void") && keyword + 2 < head.end ? keyword + 2
+                                                                                  : keyword;
+    size_t parameters = outline_find(outline, (Span){name, head.end}, "(", false);
+    return outline_is(outline, outline->closer[parameters] + 1, ";") ? NO_TOKEN : name;
 }
 
 static void note_casualties(const Round *round, const Rewrite *rewrite, Span removed)
 {
+    Arena *arena = round->arena;
     Recovery *recovery = round->recovery;
     const Outline *outline = &rewrite->outline;
+    const Diagnostic *cause = *VEC_LAST(&recovery->causes);
+    Strings launched = launchers_find(arena, &recovery->launchers, outline, removed);
+    for (size_t i = 0; i < launched.count; i++)
+        VEC_PUSH(arena, &recovery->launches, (Casualty){launched.items[i], cause->at, cause});
     for (size_t i = removed.first; i < removed.end; i++) {
-        if (i > removed.first && (outline_find_launch(outline, (Span){i, i + 3}) == i ||
-                                  outline_is(outline, i + 1, CUT_LAUNCH)))
-            VEC_PUSH(round->arena, &recovery->launches,
-                     casualty_at(round, rewrite, outline_name_before(outline, i)));
-        if (!outline_is(outline, i, "__global__"))
+        size_t name = outline_is(outline, i, "__global__") ? defined_name(outline, i) : NO_TOKEN;
+        if (name == NO_TOKEN)
             continue;
-        Span head = outline_statement(outline, i);
-        size_t name = outline_function_name(outline, head);
-        if (name != NO_TOKEN && outline_find(outline, head, "{", true) != NO_TOKEN)
-            VEC_PUSH(round->arena, &recovery->kernels, casualty_at(round, rewrite, name));
+        const Token *token = &outline->tokens.items[name];
+        VEC_PUSH(
+            arena, &recovery->kernels,
+            (Casualty){token_text(arena, token), {rewrite->source->path, token->line, 1}, cause});
     }
+}
+
+static void find_launchers(Round *round)
+{
+    const Sources *sources = round->recovery->survey->sources;
+    for (size_t i = 0; i < sources->files.count; i++)
+        if (strstr(sources->files.items[i]->text.chars, "template"))
+            launchers_add_file(round->arena, &round->recovery->launchers,
+                               &rewrite_of(round, sources->files.items[i])->outline);
 }
 
 static void cut(Round *round, const Problem *problem)
@@ -233,6 +248,8 @@ bool recovery_step(Recovery *recovery, const Problems *problems, CXTranslationUn
         for_each_problem(&round, problems, cure) ||
         for_each_problem(&round, problems, close_function))
         return apply(&round);
+    if (recovery->cutting_rounds == 0)
+        find_launchers(&round);
     for (size_t i = 0; i < problems->count; i++)
         cut(&round, &problems->items[i]);
     recovery->cutting_rounds++;

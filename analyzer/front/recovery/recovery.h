@@ -3,6 +3,7 @@
 #define WARPLINT_FRONT_RECOVERY_RECOVERY_H
 
 #include "front/compiler.h"
+#include "front/recovery/launchers.h"
 
 /* A kernel whose definition, or a launch of it, was cut out. */
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     VEC(const Diagnostic *) causes; /* of the cuts, by their number; with resolved paths */
     VEC(MissingHeader) missing;     /* that were left out */
     VEC(Casualty) kernels, launches;
+    Launchers launchers;         /* as they were before the first cut */
     const Diagnostic *directive; /* an #error or a broken directive that was left out, or NULL */
 } Recovery;
 

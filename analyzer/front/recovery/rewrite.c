@@ -54,6 +54,25 @@ static void blank_directives(const Rewrite *rewrite, char *copy)
     }
 }
 
+/* One such as `#pragma unroll` is an error without the statement that it was for. */
+static void blank_pragmas(const Rewrite *rewrite, char *copy, Span span)
+{
+    const Text *original = &rewrite->source->text;
+    const Token *tokens = rewrite->outline.tokens.items;
+    if (span.first == 0 || span.end <= span.first + 1)
+        return;
+    Lexer lexer = {.at = tokens[span.first - 1].start, .end = tokens[span.end - 1].start};
+    for (Token hash, word; lexer_next(&lexer, &hash);) {
+        if (!hash.opens_directive || !lexer_next_in_directive(&lexer, &word) ||
+            !token_is(&word, "pragma"))
+            continue;
+        blank(original, copy, &hash);
+        do
+            blank(original, copy, &word);
+        while (lexer_next_in_directive(&lexer, &word));
+    }
+}
+
 static int compare_edits(const void *a, const void *b)
 {
     Span left = ((const Edit *)a)->span;
@@ -66,6 +85,8 @@ bool rewrite_apply(Rewrite *rewrite)
 {
     const Text *original = &rewrite->source->text;
     const Outline *outline = &rewrite->outline;
+    if (rewrite->edits.count == 0 && rewrite->directive_lines.count == 0)
+        return false;
     char *copy = arena_copy(rewrite->arena, original->chars, original->length + 1, 1);
     blank_directives(rewrite, copy);
 
@@ -80,6 +101,7 @@ bool rewrite_apply(Rewrite *rewrite)
         next_token = edit->span.end;
         for (size_t t = edit->span.first; t < edit->span.end; t++)
             blank(original, copy, &outline->tokens.items[t]);
+        blank_pragmas(rewrite, copy, edit->span);
         bool at_end = edit->span.first == outline->tokens.count;
         size_t offset =
             at_end ? original->length

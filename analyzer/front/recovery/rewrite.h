@@ -1,5 +1,5 @@
 /* Changes to one source file, gathered and then made together. Every line keeps its number, and
- * directives and comments stay. */
+ * comments and all directives but #pragma stay. */
 #ifndef WARPLINT_FRONT_RECOVERY_REWRITE_H
 #define WARPLINT_FRONT_RECOVERY_REWRITE_H
 

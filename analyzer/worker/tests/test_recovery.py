@@ -52,6 +52,15 @@ class HostErrors(WorkerTest):
         launch = "int main() { constexpr int n = UNKNOWN; fill<float, n><<<1, 1>>>(0, 0); fill<int><<<1, 1>>>(0, 0); }"
         self.assert_partial(self.analyse(FILL + launch), {"fill<int, 1>"}, lost={"fill"})
 
+    def test_instantiations_behind_a_broken_call_are_reported(self):
+        reply = self.analyse(
+            FILL
+            + """template <class T> struct Launcher { static void go(T *p) { fill<<<1, 32>>>(p, 0); } };
+            template <class T> void run(T *p) { Launcher<T>::go(p); }
+            int main() { run((int *)0); run(no_such_pointer); }"""
+        )
+        self.assert_partial(reply, {"fill<int, 1>"}, lost={"fill"})
+
     def test_host_code_without_kernels_is_not_a_failure(self):
         self.assert_partial(self.analyse("#include <no_mpi.h>\nint main() { MPI_Init(); }"), set())
 
@@ -73,7 +82,10 @@ class DeviceErrors(WorkerTest):
             struct Pair { no_such_type first; int second; };
             struct Tools { __device__ int fine() { return 1; } __device__ int bad() { return oops; } };
             BOTH int helper() { int x = missing(); return x; }
-            __global__ void own_error(int *p) { *p = ; }
+            __global__ void own_error(int *p) {
+                #pragma unroll
+                for (int i = 0; i < 4; i++) *p = ;
+            }
             __global__ void calls_helper(int *p) { *p = helper(); }
             __global__ void bad_parameter(real *p) { *p = 1; }
             __global__ void bad_layout(int *p) { *p = sizeof(Pair); }
@@ -90,12 +102,17 @@ class DeviceErrors(WorkerTest):
         lost = {"own_error", "calls_helper", "bad_parameter", "bad_layout", "bad_method"}
         self.assert_partial(reply, {"good", "fine_method"}, lost=lost | {"apply<host(int*)::{lambda()#1}>"})
         self.assertEqual(reply.line, 2)
+        self.assertIn("expected expression", reply.skipped["own_error"]["reason"])
         self.assertIn("'missing' (main.cu:5)", reply.skipped["calls_helper"]["reason"])
 
     def test_a_missing_brace_spares_the_next_kernel(self):
         reply = self.analyse("__global__ void open(int *p) {\n if (*p) {\n *p = 1;\n}\n" + GOOD)
         self.assert_partial(reply, {"good"}, lost={"open"})
         self.assertEqual(reply.kernels["good"]["at"]["line"], 5)
+
+    def test_a_kernel_with_a_broken_head_is_still_reported(self):
+        reply = self.analyse("__global__ void prototype(no_such_type);\n__global__ void open(int *p) *p = 1; }\n" + GOOD)
+        self.assert_partial(reply, {"good"}, lost={"open"})
 
     def test_kernels_made_by_macros(self):
         reply = self.analyse(
