@@ -215,6 +215,21 @@ static bool drop_stray_pragma(const Site *site)
     return cured;
 }
 
+/* nvcc needs no `template` in `Class<T>::member<N>(...)`. The site is at or before the member. */
+static bool add_template_keyword(const Site *site)
+{
+    const Outline *outline = &site->rewrite->outline;
+    size_t end = outline_statement(outline, site->token).end;
+    for (size_t name = site->token; name < end; name++) {
+        if (outline_is(outline, name - 3, ">") && outline_is(outline, name - 2, ":") &&
+            outline_is(outline, name - 1, ":") && outline_is(outline, name + 1, "<")) {
+            insert(site, name, "template ");
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Errors whose cure needs only their own place. */
 static const struct {
     const char *message_start;
@@ -225,6 +240,8 @@ static const struct {
     {"reference to __global__ function", call_instead_of_launching},
     {"kernel launch from __", call_instead_of_launching},
     {"expected a for, while, or do-while loop to follow", drop_stray_pragma},
+    {"missing 'template' keyword", add_template_keyword},
+    {"reference to overloaded function could not be resolved", add_template_keyword},
     {"ordered comparison between pointer and zero", compare_with_null},
     {"comparison between pointer and integer", compare_with_null},
 };

@@ -43,6 +43,17 @@ __global__ void case_after_initialiser(int *p)
     }
 }
 
+template <class T> struct Copier {
+    template <int N> static __device__ void copy(T *to, const T *from) { to[N] = from[N]; }
+    template <int N> static __device__ void copy(T *to) { to[N] = 0; }
+};
+
+template <class T, int N> __global__ void no_template_keyword(T *p)
+{
+    Copier<T>::copy<N>(p, p + 1);
+}
+template __global__ void no_template_keyword<int, 2>(int *);
+
 template <class T> struct Size { static const int value = sizeof(T); };
 template <class T> __global__ void spaced_brackets(T *p) { *p = 0; }
 
