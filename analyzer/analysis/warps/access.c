@@ -141,9 +141,9 @@ static void remember_store(Machine *machine, const Step *step, const Path *path,
         return;
     }
     const IrInst *insts = machine->frame->program->function->insts.items;
-    bool known = inst->op == IR_STORE && path_is_certain(path) && !(inst->flags & IR_FLAG_VOLATILE);
+    bool known = step->remembered && path_is_certain(path) && !(inst->flags & IR_FLAG_VOLATILE);
     uint32_t done = 0;
-    for (uint32_t i = 1; known && i < step->count && step->in[i] != IR_NONE; i++) {
+    for (uint32_t i = 1; known && i < step->count; i++) {
         uint32_t bytes = (ir_type_bits(insts[inst->operands[i]].type) + 7) / 8;
         if (done + bytes > inst->bytes)
             break;

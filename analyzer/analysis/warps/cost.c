@@ -12,6 +12,7 @@
 enum {
     DIVISION_INSTRUCTIONS = 20, /* integers of 32 bits; 64-bit ones that fit take the same path */
     REPEATED_DIVISION_INSTRUCTIONS = 9, /* with the reciprocal hoisted out of the loop */
+    SIGN_INSTRUCTIONS = 6,
     CONSTANT_DIVISION_INSTRUCTIONS = 3,
     LIBRARY_CALL_INSTRUCTIONS = 20,
     SINE_TABLE_LOADS = 3,
@@ -25,6 +26,8 @@ struct Use {
     uint32_t add_uses, fused_uses; /* by floating-point adds that may fuse, and that do */
     IrId user;                     /* the last */
     DoubleOrigin origin;
+    IrId divisor; /* by which it is divided, if it is: the remainder then comes cheaply */
+    bool is_divided;
     bool has_sine; /* a sine of it is taken */
     bool counts;   /* a phi or a comparison uses it */
     bool strides;  /* it is an induction variable of its loop, or a linear function of one */
@@ -149,6 +152,10 @@ Costing costing_of(Arena *arena, const IrFunction *function, const IrFlow *flow,
         const IrInst *inst = inst_at(&costing, id);
         costing.uses[id].origin = origin_of(&costing, inst);
         costing.uses[id].strides = strides(&costing, inst);
+        if (inst->op == IR_UDIV || inst->op == IR_SDIV) {
+            costing.uses[inst->operands[0]].is_divided = true;
+            costing.uses[inst->operands[0]].divisor = inst->operands[1];
+        }
         for (uint32_t i = 0; i < inst->operand_count; i++) {
             struct Use *use = &costing.uses[inst->operands[i]];
             use->count++;
@@ -345,6 +352,21 @@ static bool feeds_sum(const Costing *costing, IrId id)
     return user->operands[0] == id || (first != IR_MUL && first != IR_SHL);
 }
 
+static Cost divide_integers(const Costing *costing, const IrInst *inst, double words)
+{
+    const struct Use *left = &costing->uses[inst->operands[0]];
+    if ((inst->op == IR_UREM || inst->op == IR_SREM) && left->is_divided &&
+        left->divisor == inst->operands[1])
+        return plain(words);
+    if (operand_of(costing, inst, 1)->op == IR_CONST)
+        return plain(words * CONSTANT_DIVISION_INSTRUCTIONS);
+    double signs = inst->op == IR_SDIV || inst->op == IR_SREM ? SIGN_INSTRUCTIONS : 0;
+    if (is_invariant(costing, inst, 1) && words == 1)
+        return plain(REPEATED_DIVISION_INSTRUCTIONS + signs);
+    return (Cost){.pipes = {.integer = DIVISION_INSTRUCTIONS - 3 + signs, .special = 3},
+                  .depth = DIVISION_INSTRUCTIONS};
+}
+
 /* A 32-bit index is widened, scaled and added at once. */
 static double address_instructions(const Costing *costing, const IrInst *inst)
 {
@@ -371,12 +393,7 @@ static Cost integer_cost(const Costing *costing, IrId id)
     case IR_SDIV:
     case IR_UREM:
     case IR_SREM:
-        if (operand_of(costing, inst, 1)->op == IR_CONST)
-            return plain(words * CONSTANT_DIVISION_INSTRUCTIONS);
-        if (is_invariant(costing, inst, 1) && words == 1)
-            return plain(REPEATED_DIVISION_INSTRUCTIONS);
-        return (Cost){.pipes = {.integer = DIVISION_INSTRUCTIONS - 3, .special = 3},
-                      .depth = DIVISION_INSTRUCTIONS};
+        return divide_integers(costing, inst, words);
     case IR_POPCOUNT:
     case IR_CLZ:
     case IR_CTZ:

@@ -30,6 +30,12 @@ static bool is_fixed(const Value *value)
     return !value_is_data(value) && !value_moves(value);
 }
 
+static Value scale(Lockstep *step, const Value *value, int64_t factor)
+{
+    Value zero = value_constant(step, 0);
+    return value_sum(step, &zero, value, factor);
+}
+
 static Value as_number(Lockstep *step, const Value *value, int64_t if_true)
 {
     if (value->lanes)
@@ -109,21 +115,19 @@ static Value by_thread(Lockstep *step, const Operation *operation)
     for (unsigned i = 0; i < SCALAR_OPERANDS; i++)
         in[i] =
             i < operation->count ? as_number(step, operation->in[i], 1) : value_constant(step, 0);
+    bool bounds = data && (inst->op == IR_AND || inst->op == IR_UREM || inst->op == IR_SREM) &&
+                  is_uniform(step, &in[1]) && !value_is_data(&in[1]) && in[1].base > 0;
+    if (bounds && in[1].base >> STAND_IN_BITS > 0 && in[0].flags & VALUE_DATA_LANES)
+        in[0] = scale(step, &in[0], (in[1].base >> STAND_IN_BITS) | 1);
     Value result = compute_lanes(step, &scalar, in);
     if (data)
-        result.flags = VALUE_DATA | (varies ? VALUE_DATA_LANES : 0);
+        result.flags = VALUE_DATA | (varies ? VALUE_DATA_LANES : 0) | (bounds ? VALUE_BOUNDED : 0);
     for (unsigned i = 0; i < operation->count; i++) {
         value_derive(&result, &in[i]);
         if (varies && in[i].flags & (i > 0 ? VALUE_ASSUMED : VALUE_ASSUMED_STRIDE))
             result.flags |= VALUE_ASSUMED_LANES;
     }
     return inst->type == TYPE_I1 ? as_truth(step, &result) : result;
-}
-
-static Value scale(Lockstep *step, const Value *value, int64_t factor)
-{
-    Value zero = value_constant(step, 0);
-    return value_sum(step, &zero, value, factor);
 }
 
 static Value multiply(Lockstep *step, const Operation *operation)

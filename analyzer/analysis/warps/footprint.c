@@ -48,7 +48,7 @@ typedef struct {
     Footprint launch, runs[WORK_RUN_COUNT];
     bool irregular;          /* along the grid, and not because of data */
     double allocation_bytes; /* infinite if unknown */
-    bool scattered, read, written;
+    bool scattered, unbounded, read, written;
     double atomic_requests; /* counted once for each address that they reach */
     uint32_t atomic_bytes;
 } Array;
@@ -126,6 +126,8 @@ static void add_request(Survey *survey, const Request *request)
         index_object(survey->shop.arena, &survey->arrays, (uint64_t)region->start, sizeof *array);
     array->allocation_bytes = region->bytes > 0 ? (double)region->bytes : INFINITY;
     array->scattered |= (request->address.flags & VALUE_DATA_LANES) != 0;
+    array->unbounded |=
+        (request->address.flags & (VALUE_DATA_LANES | VALUE_BOUNDED)) == VALUE_DATA_LANES;
     array->read |= request->kind != ACCESS_STORE;
     array->written |= request->kind != ACCESS_LOAD;
     for (unsigned i = 0; i < request->shape->count && request->kind == ACCESS_ATOMIC; i++) {
@@ -266,7 +268,7 @@ static Footprint measure_launch(Survey *survey, const Array *array, Work *work)
     double bytes = ceil(array->allocation_bytes / PIECE_BYTES) * PIECE_BYTES;
     if (array->scattered) {
         double reach = (double)(array->all.hull.end - array->all.hull.start);
-        if (reach < NARROW_TABLE_BYTES)
+        if (!array->unbounded || reach < NARROW_TABLE_BYTES)
             bytes = fmin(bytes, ceil(reach / PIECE_BYTES) * PIECE_BYTES);
         else if (isinf(bytes))
             bytes = launch.touched.useful_bytes;

@@ -45,6 +45,7 @@ typedef struct {
     VEC(Hazard) hazards;
     Strings caveats;
     bool assumed;    /* an assumed size has decided a branch or an address */
+    bool sampled;    /* some blocks or iterations only stand for the others roughly */
     bool incomplete; /* something ran whose traffic we cannot count */
 } Log;
 

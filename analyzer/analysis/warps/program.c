@@ -7,17 +7,18 @@ typedef struct {
     const IrBlock *blocks;
     const IrFlow *flow;
     uint32_t *exit_depths; /* by instruction */
+    const bool *needed;    /* likewise */
 } Decoder;
 
 static void assign_registers(Decoder *decoder)
 {
     Program *program = decoder->program;
     size_t count = program->function->insts.count;
-    const bool *needed = slice_compute(decoder->arena, program->function);
+    decoder->needed = slice_compute(decoder->arena, program->function);
     program->registers = ARENA_ARRAY(decoder->arena, uint32_t, count);
     for (IrId id = 0; id < count; id++) {
         const IrInst *inst = &decoder->insts[id];
-        bool held = needed[id] && inst->result_count <= 1;
+        bool held = decoder->needed[id] && inst->result_count <= 1 && inst->op != IR_STORE;
         program->registers[id] = held ? program->register_count++ : IR_NONE;
         if (held && ir_is_leaf(inst))
             VEC_PUSH(decoder->arena, &program->leaves, id);
@@ -155,6 +156,7 @@ static Step step_for(const Decoder *decoder, StepKind kind, const IrInst *inst)
     const uint32_t *registers = decoder->program->registers;
     Step step = {.kind = kind, .inst = inst, .out = IR_NONE, .guard = IR_NONE};
     step.count = inst->operand_count;
+    step.remembered = inst->op == IR_STORE && decoder->needed[inst - decoder->insts];
     if (inst->flags & IR_FLAG_GUARDED)
         step.guard = registers[inst->operands[--step.count]];
     if (step.count > MAX_OPERANDS)

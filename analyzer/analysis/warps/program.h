@@ -30,6 +30,7 @@ typedef struct {
     uint32_t out, guard;
     uint32_t in[MAX_OPERANDS];
     uint32_t count;
+    bool remembered;      /* a store whose values some address or branch may need */
     uint32_t exit_depths; /* bit d: it may decide the end of the enclosing loop of depth d + 1 */
 } Step;
 

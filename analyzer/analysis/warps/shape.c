@@ -1,9 +1,15 @@
 #include "analysis/warps/shape.h"
 
+#include <math.h>
 #include <string.h>
 #include <xxhash.h>
 
-enum { BANKS = 32, LANES_PER_LOCAL_SECTOR = SECTOR_BYTES / WORD_BYTES, STEPS_PER_WARP = 4 };
+enum {
+    BANKS = 32,
+    LANES_PER_LOCAL_SECTOR = SECTOR_BYTES / WORD_BYTES,
+    TAGS_PER_WAVEFRONT = 4,
+    STEPS_PER_WARP = 4,
+};
 
 /* Keeps sums of offsets from overflowing when an address is garbage. */
 static const uint64_t OFFSET_MASK = (UINT64_C(1) << 48) - 1;
@@ -167,6 +173,7 @@ static void count_wavefronts(WarpShape *shape, int64_t start)
     const WarpRequest *request = &shape->request;
     unsigned group = WARP_LANES / divide_up(request->bytes, WORD_BYTES);
     bool pairs = group < WARP_LANES && request->kind == ACCESS_LOAD &&
+                 request->memory == MEMORY_SHARED &&
                  (shares_with_partner(request, 1) || shares_with_partner(request, 2));
     unsigned wavefronts = 0;
     unsigned ideal = 0;
@@ -222,6 +229,7 @@ static void count_global(WarpShape *shape, int64_t start, MemoryWork *cost)
         shape->partial_sectors[in_sector] = (uint8_t)(shape->sectors[in_sector] - whole);
     }
     cost->lines = shape->lines[start];
+    cost->wavefronts = fmax(cost->wavefronts, divide_up(shape->lines[start], TAGS_PER_WAVEFRONT));
     cost->sectors = shape->sectors[in_sector];
     cost->partial_sectors = shape->partial_sectors[in_sector];
     cost->ideal_sectors = divide_up(shape->useful_bytes, SECTOR_BYTES);

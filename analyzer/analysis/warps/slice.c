@@ -24,7 +24,7 @@ static const bool *find_loaded(Arena *arena, const IrFunction *function)
         for (size_t id = 0; id < function->insts.count; id++) {
             const IrInst *inst = &function->insts.items[id];
             bool is = (inst->op == IR_LOAD && inst->space == SPACE_GLOBAL) ||
-                      (inst->op > IR_LOAD && inst->op <= IR_MMA);
+                      (inst->op > IR_STORE && inst->op <= IR_MMA);
             for (uint32_t i = 0; i < inst->operand_count && !is; i++)
                 is = loaded[inst->operands[i]];
             changed |= is != loaded[id];
@@ -59,6 +59,7 @@ static void need_stores_for(Slicer *slicer, const IrInst *load)
         bool spaces_agree = store->space == load->space || store->space == SPACE_GENERIC ||
                             load->space == SPACE_GENERIC;
         if (spaces_agree && (origin == other || origin == IR_NONE || other == IR_NONE)) {
+            slicer->needed[slicer->stores.items[i]] = true;
             need_operands(slicer, store, store->operand_count);
         } else {
             slicer->stores.items[kept] = slicer->stores.items[i];

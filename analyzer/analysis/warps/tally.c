@@ -29,7 +29,9 @@ Figure tally_figure(const Tally *tally, Weights total)
 {
     double low = round(total.of[BOUND_LOW]);
     double high = round(total.of[BOUND_HIGH]);
-    Basis basis = high - low <= ROUNDING * high ? BASIS_EXACT : BASIS_ESTIMATED;
+    /* A sample may have missed something, even where it saw nothing of this kind. */
+    bool exact = high - low <= ROUNDING * high && !tally->machine->log.sampled;
+    Basis basis = exact ? BASIS_EXACT : BASIS_ESTIMATED;
     if (total.of[BOUND_OPEN] > 0) {
         basis = BASIS_ESTIMATED;
         high = INFINITY;
@@ -238,7 +240,8 @@ void tally_finish(Tally *tally)
         traffic->work_low = with_layout_of(work[BOUND_LOW], &traffic->work);
         traffic->work_high = with_layout_of(work[BOUND_HIGH], &traffic->work);
     }
-    traffic->basis = traffic->ranged || !traffic->bounded ? BASIS_ESTIMATED : BASIS_EXACT;
+    traffic->basis =
+        traffic->ranged || !traffic->bounded || log->sampled ? BASIS_ESTIMATED : BASIS_EXACT;
     if (rests_on_assumption(tally))
         traffic->basis = BASIS_ASSUMED;
 

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-/* Stand-ins are spread over so many elements; one that the whole block shares is a round size. */
-enum { STAND_IN_BITS = 24, SHARED_STAND_IN = 1024, POINTER_ALIGNMENT = 256 };
+/* A stand-in that the whole block shares is a round size. */
+enum { SHARED_STAND_IN = 1024, POINTER_ALIGNMENT = 256 };
 
 static const int64_t LARGEST = INT64_C(1) << 61;
 

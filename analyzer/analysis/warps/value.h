@@ -17,7 +17,11 @@ enum {
     VALUE_ASSUMED_LANES = 1 << 4,  /* they rest on one in some other way */
     VALUE_MIXED = 1 << 5,          /* not every thread points into `region` */
     VALUE_MODULAR = 1 << 6,        /* it is meant to wrap, or the optimiser has made it so */
+    VALUE_BOUNDED = 1 << 7,        /* a known mask or modulus limits the unknown part */
 };
+
+/* Stand-ins are spread over so many bits. */
+enum { STAND_IN_BITS = 24 };
 
 typedef struct Region Region;
 

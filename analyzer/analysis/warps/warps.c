@@ -9,15 +9,23 @@
 
 #include "analysis/warps/tally.h"
 
+static void note_sampling(Machine *machine)
+{
+    for (const Scope *scope = machine->step.axes.first_scope; scope; scope = scope->next) {
+        if (scope->margin == 0)
+            continue;
+        machine->log.sampled = true;
+        log_caveat(machine->arena, &machine->log, NULL,
+                   scope->axis < GRID_AXES
+                       ? "blocks differ, so totals come from a sample of them"
+                       : "iterations differ, so totals come from a sample of them");
+    }
+}
+
 static Traffic add_up(Arena *arena, Machine *machine, const Job *job)
 {
 
-    for (const Scope *scope = machine->step.axes.first_scope; scope; scope = scope->next)
-        if (scope->margin > 0)
-            log_caveat(machine->arena, &machine->log, NULL,
-                       scope->axis < GRID_AXES
-                           ? "blocks differ, so totals come from a sample of them"
-                           : "iterations differ, so totals come from a sample of them");
+    note_sampling(machine);
     Tally tally = {arena, machine->arena, machine, job};
     tally_requests(&tally);
     tally_visits(&tally);
