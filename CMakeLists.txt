@@ -27,7 +27,8 @@ add_compile_definitions(_GNU_SOURCE)
 add_compile_options(
   -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wformat=2 -Wstrict-prototypes
   -Wmissing-prototypes -Wwrite-strings -Wvla -Wno-overlength-strings -Wno-missing-field-initializers
-  -Wno-format-nonliteral $<$<BOOL:${WARPLINT_WERROR}>:-Werror>)
+  -Wno-format-nonliteral $<$<C_COMPILER_ID:Clang>:-Wno-enum-float-conversion>
+  $<$<BOOL:${WARPLINT_WERROR}>:-Werror>)
 add_link_options(-Wl,--as-needed)
 if(WARPLINT_SANITIZE)
   set(CMAKE_C_FLAGS_RELEASE "-O1 -g1")
