@@ -75,7 +75,9 @@ static void cure_local_memory(Work *work)
 static void cure_divergence(Work *work, uint32_t threads)
 {
     double split = ratio(work->divergent_instructions, work->warp_instructions);
-    double needed = fmax(1 - split, 1.0 / WARP_SIZE) * facts_warp_fill(threads);
+    double unsplit = fmax(1 - split, 1.0 / WARP_SIZE), needed = unsplit * facts_warp_fill(threads);
+    work->chain.instructions *= unsplit;
+    work->chain.arithmetic_depth *= unsplit;
     double *counts[] = {&work->warp_instructions, &work->pipes.fp32,    &work->pipes.fp64,
                         &work->pipes.half,        &work->pipes.integer, &work->pipes.special};
     for (size_t i = 0; i < COUNT_OF(counts); i++)

@@ -1,0 +1,64 @@
+"""Predictions against kernels that were measured on an H100."""
+
+import csv
+import itertools
+import subprocess
+import sys
+import unittest
+
+from harness import TESTDATA, WARPLINT, check, kernels_by_name
+
+TRUTH = TESTDATA / "truth"
+FAMILIES = {
+    "transposes": ("transpose_",),
+    "matmuls": ("matmul_", "gemv_"),
+    "reductions": ("reduce_", "scan_"),
+    "layouts": ("advance_", "sum_", "brighten"),
+    "bank conflicts": ("neighbour_sum",),
+    "spills": ("ring_",),
+}
+
+
+class Judge(unittest.TestCase):
+    def assert_every_target_holds(self, folder):
+        command = [sys.executable, TRUTH / "judge.py", WARPLINT, "traffic", folder]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+
+    def test_truth_set(self):
+        self.assert_every_target_holds(TRUTH)
+
+    def test_held_out_set(self):
+        self.assert_every_target_holds(TESTDATA / "heldout")
+
+
+class Ranking(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        kernels = kernels_by_name(check(TRUTH / "kernels", "--gpu", "h100-sxm"))
+        cls.launches = {name: kernel["launches"][0] for name, kernel in kernels.items()}
+        with (TRUTH / "h100.tsv").open(newline="") as file:
+            cls.measured = {row["kernel"]: int(row["duration_ns"]) for row in csv.DictReader(file, delimiter="\t")}
+
+    def test_clearly_slower_kernels_of_a_family_are_predicted_slower(self):
+        for family, prefixes in FAMILIES.items():
+            members = [name for name in self.measured if name.startswith(prefixes)]
+            pairs = [(a, b) for a, b in itertools.permutations(members, 2) if self.measured[b] >= 1.2 * self.measured[a]]
+            self.assertTrue(pairs, family)
+            for fast, slow in pairs:
+                with self.subTest(fast=fast, slow=slow):
+                    times = [self.launches[name]["duration_ns"]["value"] for name in (fast, slow)]
+                    self.assertLess(*times)
+
+    def test_the_chief_loss_is_the_fault_that_a_kernel_was_written_to_show(self):
+        for name, cause in {
+            "transpose_naive": "uncoalesced",
+            "transpose_tiled<0>": "bank-conflicts",
+            "ring_spilled": "local-memory",
+            "divergent_paths": "divergence",
+            "nbody_forces": "small-grid",
+        }.items():
+            self.assertEqual(self.launches[name]["losses"][0]["cause"], cause, name)
+            self.assertLess(self.launches[name]["score"]["value"], 75, name)
+        for name in ("transpose_swizzled", "scale_float4", "logistic_map_double"):
+            self.assertGreater(self.launches[name]["score"]["value"], 85, name)
