@@ -217,6 +217,7 @@ static void gather_footprints(const Work *work, double *facts)
 {
     const Footprint *all = &work->launch;
     facts[FACT_DISTINCT_READ_BYTES] = all->read.piece_bytes;
+    facts[FACT_DISTINCT_TOUCHED_BYTES] = all->touched.piece_bytes;
     facts[FACT_DISTINCT_WRITE_BYTES] = all->written.sector_bytes;
     /* A part-written sector is taken to be half written at most. */
     double unwritten_bytes = all->written.sector_bytes - all->written.useful_bytes;
@@ -251,7 +252,7 @@ static void gather_chain(const Chain *chain, double *facts)
 Facts facts_gather(const Work *work, BlockNeeds needs, double blocks, Cures cures)
 {
     /* Far beyond any real count, and small enough that a float can hold a product of them. */
-    const double largest = 1e18;
+    const double largest = 1e17;
 
     Work cured = *work;
     cure(&cured, &needs, cures);

@@ -49,6 +49,7 @@ typedef enum {
     /* What DRAM must give and take however large L2 is. */
     FACT_DISTINCT_READ_BYTES,
     FACT_DISTINCT_WRITE_BYTES,
+    FACT_DISTINCT_TOUCHED_BYTES,
     /* Shares of those: sectors that are never completed and never read, so that DRAM must fill
      * them in, and pieces with no neighbour, for which DRAM opens a row. */
     FACT_PARTIAL_WRITE_SHARE,

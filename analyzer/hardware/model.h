@@ -77,9 +77,8 @@ REAL_FUNCTION void limit_sm(const Machine *machine, const Real *facts, Outcome *
     Real *limit_ns = outcome->limit_ns;
     Real cycle_ns = outcome->placement.crowding * machine->gpu_cycle_ns;
     /* Loads leave L1 in order, so even a hit is handled again if it queues behind a miss. */
-    Real queued = (rounds_reaching(facts, outcome->flow.l2_read_bytes) +
-                   rounds_reaching(facts, outcome->flow.dram_read_bytes)) /
-                  2;
+    Real queued = 0.5F * (rounds_reaching(facts, outcome->flow.l2_read_bytes) +
+                          rounds_reaching(facts, outcome->flow.dram_read_bytes));
     Real load_cycles = facts[FACT_LOAD_REQUESTS] * (1 + queued * machine->tuning.l1_queued_cycles);
     Real extra_cycles = most(load_cycles - facts[FACT_L1_LOAD_CYCLES], real(0));
     limit_ns[LIMIT_L1] = (facts[FACT_L1_CYCLES] + extra_cycles) * cycle_ns;
@@ -135,14 +134,23 @@ REAL_FUNCTION void limit_latency(const Machine *machine, const Real *facts, Outc
     outcome->lockstep_share = lockstep_cycles / block_cycles;
 }
 
-/* The time t at which (t - a)(t - b) = queueing * a * b: the larger of the two at 0, their sum
- * at 1. With queueing = 1/n, this is the mean-value estimate for n customers of a server and a
- * delay. */
+/* The time t at which (t - a)(t - b) = queueing * a * b: the larger time at 0, the sum at 1.
+ * At 1/n, it is the mean-value estimate for n customers of a server and a delay. */
 REAL_FUNCTION Real overlap(Real a, Real b, Real queueing)
 {
     Real larger = most(a, b), ratio = least(a, b) / most(larger, real(1e-9F));
     Real half_gap = 0.5F * (1 - ratio);
     return larger * (1 - half_gap + root(half_gap * half_gap + queueing * ratio));
+}
+
+/* The fewer there are to take turns in an SM, the more often all of them wait at once. */
+REAL_FUNCTION Real sm_queueing(const Tuning *tuning, const Real *facts, const Outcome *outcome)
+{
+    Real per_block = 1 / outcome->placement.resident_blocks;
+    Real loops = least(facts[FACT_GLOBAL_ROUNDS] - facts[FACT_LOCKSTEP_ROUNDS], real(1));
+    Real of_warps = per_block / facts[FACT_BLOCK_WARPS] * tuning->warp_queueing +
+                    loops * tuning->convoy_queueing;
+    return between(of_warps, per_block * tuning->block_queueing, outcome->lockstep_share);
 }
 
 REAL_FUNCTION Real combine_limits(const Machine *machine, const Real *facts, const Outcome *outcome)
@@ -152,24 +160,18 @@ REAL_FUNCTION Real combine_limits(const Machine *machine, const Real *facts, con
     Real arithmetic_ns = limit_ns[LIMIT_ISSUE];
     for (Limit pipe = LIMIT_FP32; pipe <= LIMIT_SPECIAL; pipe++)
         arithmetic_ns = most(arithmetic_ns, limit_ns[pipe]);
-    Real units = real(tuning->unit_queueing);
-    Real sm_ns = overlap(arithmetic_ns, most(limit_ns[LIMIT_L1], limit_ns[LIMIT_CONSTANT]), units);
+
+    Real sm_ns = overlap(arithmetic_ns, most(limit_ns[LIMIT_L1], limit_ns[LIMIT_CONSTANT]),
+                         real(tuning->unit_queueing));
     Real memory_ns =
         overlap(limit_ns[LIMIT_DRAM], most(limit_ns[LIMIT_L2], limit_ns[LIMIT_ATOMICS]),
                 real(tuning->level_queueing));
 
-    /* The fewer there are to take turns, the more often all of them wait at once. */
-    Real per_block = 1 / outcome->placement.resident_blocks;
-    Real per_warp = per_block / facts[FACT_BLOCK_WARPS];
-    Real queueing =
-        between(tuning->convoy_queueing *
-                        least(facts[FACT_GLOBAL_ROUNDS] - facts[FACT_LOCKSTEP_ROUNDS], real(1)) +
-                    per_warp * tuning->warp_queueing,
-                per_block * tuning->block_queueing, outcome->lockstep_share);
-    Real running_ns = overlap(limit_ns[LIMIT_LATENCY], sm_ns, queueing);
+    Real running_ns = overlap(limit_ns[LIMIT_LATENCY], sm_ns, sm_queueing(tuning, facts, outcome));
     /* A busy SM keeps its requests coming; one that waits for them does not. */
     Real waiting_share = 1 - sm_ns / most(running_ns, real(1e-9F));
-    queueing = between(real(tuning->busy_queueing), real(tuning->memory_queueing), waiting_share);
+    Real queueing =
+        between(real(tuning->busy_queueing), real(tuning->memory_queueing), waiting_share);
     running_ns = overlap(running_ns, memory_ns, queueing * facts[FACT_HAS_LATENCY]);
     running_ns = most(running_ns, limit_ns[LIMIT_LINK]);
     running_ns += least(facts[FACT_LOAD_BYTES], real(1)) * tuning->cold_start_ns;
@@ -179,7 +181,8 @@ REAL_FUNCTION Real combine_limits(const Machine *machine, const Real *facts, con
 REAL_FUNCTION void model_predict(const Machine *machine, const Real *facts, Outcome *outcome)
 {
     place_blocks(machine, facts, &outcome->placement);
-    follow_bytes(machine, facts, &outcome->placement, &outcome->flow);
+    flow_past_l1(machine, facts, &outcome->placement, &outcome->flow);
+    flow_past_l2(machine, facts, &outcome->placement, &outcome->flow);
     limit_memory(machine, facts, outcome);
     limit_sm(machine, facts, outcome);
     limit_latency(machine, facts, outcome);

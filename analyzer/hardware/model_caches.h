@@ -8,6 +8,7 @@
 
 typedef struct {
     Real l2_read_bytes, l2_write_bytes;
+    Real missed_again_bytes, missed_local_bytes; /* of L2's reads: those that L1 once held */
     Real dram_read_bytes, dram_write_bytes;
 } Flow;
 
@@ -74,7 +75,7 @@ REAL_FUNCTION void flow_between_blocks(const Machine *machine, const Real *facts
     /* A launch that fits as a whole needs each byte once. */
     Real distinct_read = facts[FACT_DISTINCT_READ_BYTES];
     Real distinct_written = facts[FACT_DISTINCT_WRITE_BYTES];
-    Real overflow = l2_misses(machine, distinct_read + distinct_written);
+    Real overflow = l2_misses(machine, facts[FACT_DISTINCT_TOUCHED_BYTES]);
     flow->dram_read_bytes =
         between(distinct_read, most(run.read_bytes + later_blocks * read, distinct_read), overflow);
     flow->dram_write_bytes =
@@ -82,42 +83,48 @@ REAL_FUNCTION void flow_between_blocks(const Machine *machine, const Real *facts
                 overflow);
 }
 
-REAL_FUNCTION void follow_bytes(const Machine *machine, const Real *facts,
+REAL_FUNCTION void flow_past_l1(const Machine *machine, const Real *facts,
                                 const Placement *placement, Flow *flow)
 {
-    const Tuning *tuning = &machine->tuning;
-
-    Real resident = placement->resident_blocks;
-    Real wave_blocks = least(resident * machine->sms, facts[FACT_BLOCKS]);
-
-    Real first_bytes = facts[FACT_FIRST_LOAD_BYTES];
-    Real again_bytes = facts[FACT_LOAD_BYTES] - first_bytes;
-    Real distance = facts[FACT_REUSE_DISTANCE_BYTES];
-    Real missed_again_bytes = again_bytes * l1_misses(machine, placement, distance * resident);
+    Real resident = placement->resident_blocks, first_bytes = facts[FACT_FIRST_LOAD_BYTES];
+    flow->missed_again_bytes =
+        (facts[FACT_LOAD_BYTES] - first_bytes) *
+        l1_misses(machine, placement, facts[FACT_REUSE_DISTANCE_BYTES] * resident);
+    flow->missed_local_bytes =
+        facts[FACT_LOCAL_LOAD_BYTES] *
+        l1_misses(machine, placement, facts[FACT_BLOCK_LOCAL_BYTES] * resident);
     /* The blocks that share an SM move through common data together, even if it does not fit. */
     Real sharers = between(most(facts[FACT_BLOCKS] / machine->sms, real(1)), resident,
                            l1_misses(machine, placement, facts[FACT_COMMON_DATA_BYTES]));
     Real spared_bytes = least(facts[FACT_COMMON_LOAD_BYTES], first_bytes) * (1 - 1 / sharers);
-    Real local_bytes = facts[FACT_BLOCK_LOCAL_BYTES];
-    Real local_missed_bytes =
-        facts[FACT_LOCAL_LOAD_BYTES] * l1_misses(machine, placement, local_bytes * resident);
-    flow->l2_read_bytes = first_bytes - spared_bytes + missed_again_bytes + local_missed_bytes;
+    flow->l2_read_bytes =
+        first_bytes - spared_bytes + flow->missed_again_bytes + flow->missed_local_bytes;
     flow->l2_write_bytes = facts[FACT_STORE_BYTES] + facts[FACT_LOCAL_STORE_BYTES];
+}
 
+REAL_FUNCTION void flow_past_l2(const Machine *machine, const Real *facts,
+                                const Placement *placement, Flow *flow)
+{
+    Real wave_blocks = least(placement->resident_blocks * machine->sms, facts[FACT_BLOCKS]);
     flow_between_blocks(machine, facts, wave_blocks, flow);
     Real global_write_bytes = flow->dram_write_bytes;
+
     /* Data that blocks share is in L2 once, however many of them wait to read it again. */
-    Real own_share = least(share(facts[FACT_DISTINCT_READ_BYTES], first_bytes), real(1));
-    Real local_overflow = l2_misses(machine, local_bytes * wave_blocks);
+    Real own_share =
+        least(share(facts[FACT_DISTINCT_READ_BYTES], facts[FACT_FIRST_LOAD_BYTES]), real(1));
+    Real waiting_bytes = facts[FACT_REUSE_DISTANCE_BYTES] * wave_blocks * own_share;
     flow->dram_read_bytes +=
-        missed_again_bytes * own_share * l2_misses(machine, distance * wave_blocks * own_share) +
-        local_missed_bytes * local_overflow;
-    flow->dram_write_bytes += most(facts[FACT_LOCAL_STORE_BYTES] * local_overflow,
-                                   least(local_bytes * wave_blocks, facts[FACT_LOCAL_STORE_BYTES]));
+        flow->missed_again_bytes * own_share * l2_misses(machine, waiting_bytes);
+
+    Real frame_bytes = facts[FACT_BLOCK_LOCAL_BYTES] * wave_blocks;
+    Real frames_lost = l2_misses(machine, frame_bytes),
+         stored_bytes = facts[FACT_LOCAL_STORE_BYTES];
+    flow->dram_read_bytes += flow->missed_local_bytes * frames_lost;
+    flow->dram_write_bytes += most(stored_bytes * frames_lost, least(frame_bytes, stored_bytes));
 
     /* The last writes are still in L2 when the kernel ends; a lone sector takes up a whole line. */
     Real dirty_bytes =
-        machine->l2_bytes * tuning->l2_dirty_share / (1 + 3 * facts[FACT_LONE_WRITE_SHARE]);
+        machine->l2_bytes * machine->tuning.l2_dirty_share / (1 + 3 * facts[FACT_LONE_WRITE_SHARE]);
     flow->dram_write_bytes = most(flow->dram_write_bytes - dirty_bytes, real(0));
     flow->dram_read_bytes +=
         least(flow->dram_write_bytes, global_write_bytes) * facts[FACT_PARTIAL_WRITE_SHARE];

@@ -127,7 +127,7 @@ static void rate_occupancy(const Gpu *gpu, const Resources *resources, const Lau
         return;
     rating->blocks_per_sm = figure_of_cases(blocks, basis);
     rating->occupancy_pct = figure_of_cases(percent, basis);
-    if (rating->occupancy.blocks_per_sm > 0)
+    if (rating->occupancy.blocks_per_sm > 0 && setup_grid_blocks(setup) > 0)
         rating->waves = figure_of_cases(waves, basis_weaker(basis, setup->grid_basis));
 }
 

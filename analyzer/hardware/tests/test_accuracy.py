@@ -43,7 +43,9 @@ class Ranking(unittest.TestCase):
     def test_clearly_slower_kernels_of_a_family_are_predicted_slower(self):
         for family, prefixes in FAMILIES.items():
             members = [name for name in self.measured if name.startswith(prefixes)]
-            pairs = [(a, b) for a, b in itertools.permutations(members, 2) if self.measured[b] >= 1.2 * self.measured[a]]
+            pairs = [
+                (a, b) for a, b in itertools.permutations(members, 2) if self.measured[b] >= 1.2 * self.measured[a]
+            ]
             self.assertTrue(pairs, family)
             for fast, slow in pairs:
                 with self.subTest(fast=fast, slow=slow):

@@ -59,4 +59,6 @@ class Gpus(ScratchTest):
         self.write(".warplint.yaml", "custom-gpus:\n  slice:\n    base: h100-sxm\n    sms: 16\n")
         (gpu,) = json.loads(self.warplint("gpus", "slice", "--format", "json").stdout)["gpus"]
         self.assertEqual((gpu["arch"], gpu["sm_count"]), ("sm_90", 16))
-        self.assertIn("1.00 on the 16 SMs", self.warplint("occupancy", "--gpu=slice", "--block=256", "--grid=128").stdout)
+        self.assertIn(
+            "1.00 on the 16 SMs", self.warplint("occupancy", "--gpu=slice", "--block=256", "--grid=128").stdout
+        )

@@ -175,6 +175,18 @@ static void ranges_follow_the_facts(void **state)
     assert_true(figure_known(rating.occupancy_pct));
 }
 
+static void an_empty_grid_has_no_time_and_a_vast_one_a_finite_time(void **state)
+{
+    Subject subject = subject_of(sample_copy(0x1p31 - 1, 256, 1));
+    subject.setup.grid[1] = subject.setup.grid[2] = 65535;
+    subject.resources.usage.registers = figure_of(255, BASIS_MEASURED);
+    subject.traffic.work.chain.global_rounds = subject.traffic.work.warp_instructions = 1e40;
+    Rating rating = rate(*state, &subject);
+    assert_true(isfinite(rating.duration_ns.value) && rating.score.value >= 0);
+    subject.setup.grid[1] = 0;
+    assert_false(figure_known(rate(*state, &subject).duration_ns));
+}
+
 static void the_roof_is_that_of_the_slowest_arithmetic(void **state)
 {
     Subject subject = subject_of(sample_copy(1 << 16, 256, 1));
@@ -217,6 +229,7 @@ int main(void)
         UNIT_TEST(low_occupancy_costs_only_where_latency_binds),
         UNIT_TEST(spills_cost_what_ptxas_reports),
         UNIT_TEST(ranges_follow_the_facts),
+        UNIT_TEST(an_empty_grid_has_no_time_and_a_vast_one_a_finite_time),
         UNIT_TEST(the_roof_is_that_of_the_slowest_arithmetic),
         UNIT_TEST(copies_are_timed_where_their_sizes_are_known),
         UNIT_TEST(a_rating_survives_its_codec),
