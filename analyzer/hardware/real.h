@@ -98,10 +98,10 @@ REAL_FUNCTION Real share(Real part, Real whole)
     return part / most(whole, real(1));
 }
 
-/* From `a` at 0 to `b` at 1. */
+/* From `a` at 0 to `b` at 1, and exactly those however far apart they are. */
 REAL_FUNCTION Real between(Real a, Real b, Real position)
 {
-    return a + (b - a) * position;
+    return a * (1 - position) + b * position;
 }
 
 /* Of a value that is not negative. From 2^23 on, a float has no fraction. */
