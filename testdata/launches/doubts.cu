@@ -47,6 +47,14 @@ void written_by_the_device()
     K<<<managed_blocks, *pinned>>>(nullptr, 1); // launch: grid=5? block=2048?
 }
 
+void worked_out_by_a_loop(int n)
+{
+    int threads = 1;
+    while (n % (2 * threads) == 0)
+        threads *= 2;
+    K<<<1, threads>>>(nullptr, 1); // launch: block=256? !block_is_default
+}
+
 void written_by_a_mutable_lambda()
 {
     int threads = 2048, calls = 0;

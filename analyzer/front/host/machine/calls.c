@@ -163,8 +163,8 @@ static bool may_enter(Machine *machine, const Call *call)
     if (function->is_library || function->running || call->node->is_virtual ||
         machine->frame->depth >= MAX_CALL_DEPTH || is_mutable_lambda(machine, function))
         return false;
-    if (machine->steps > (function->leads_to_launch ? 2 * RUN_STEPS : RUN_STEPS) &&
-        !function->is_system)
+    bool matters = function->leads_to_launch || function->result->shape == SHAPE_NUMBER;
+    if (machine->steps > (matters ? 2 * RUN_STEPS : RUN_STEPS) && !function->is_system)
         return false;
     return tree_body(machine->tree, function) != NULL;
 }

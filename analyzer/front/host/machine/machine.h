@@ -11,8 +11,8 @@
 #include "result/job.h"
 
 enum { MAX_CALL_DEPTH = 24 };
-/* After this many steps, a run enters only functions that lead to a launch; after twice as many,
- * none. */
+/* After this many steps, a run enters only functions that lead to a launch or return a number;
+ * after twice as many, none. */
 enum { RUN_STEPS = 100000 };
 
 /* One scalar of one parameter. */
@@ -50,6 +50,7 @@ typedef struct Frame {
     Join *breaks, *continues;
     bool has_jumped; /* by goto */
     unsigned depth;
+    unsigned summaries; /* loops that are being summarised */
 } Frame;
 
 typedef struct {

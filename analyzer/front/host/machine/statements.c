@@ -105,6 +105,7 @@ static void summarise_loop(Machine *machine, const Node *loop, const Range *rang
     State *state = &machine->state;
     Join whole = join_begin(state);
     const Term *condition = NULL;
+    machine->frame->summaries++;
     for (bool widened = true; widened;) {
         Join round = join_begin(state);
         condition = begin_round(machine, loop, range, -1);
@@ -115,6 +116,7 @@ static void summarise_loop(Machine *machine, const Node *loop, const Range *rang
             machine->has_skipped = true;
         widened = join_widen(state, &round);
     }
+    machine->frame->summaries--;
     join_doubt_changes(state, &whole);
     if (term_is_exact(condition) && condition->value.integer && !machine->exploring)
         state->dead = true;
@@ -123,7 +125,11 @@ static void summarise_loop(Machine *machine, const Node *loop, const Range *rang
 static void run_rounds(Machine *machine, const Node *loop, const Range *range)
 {
     uint64_t first_step = machine->steps;
-    for (int64_t round = 0; !machine->state.dead; round++) {
+    /* Within a loop that is being summarised, real rounds would be run again on every pass. */
+    const Frame *frame = machine->frame;
+    bool is_futile = frame->summaries > 0 && frame->function && !frame->function->leads_to_launch &&
+                     loop->kind != NODE_DO;
+    for (int64_t round = 0; !machine->state.dead && !is_futile; round++) {
         size_t site_count = machine->sites.count;
         const Term *condition = begin_round(machine, loop, range, round);
         if (term_is_exact(condition) && !condition->value.integer &&

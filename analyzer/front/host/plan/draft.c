@@ -212,6 +212,14 @@ static bool is_ruled_out(Draft *draft)
     return false;
 }
 
+/* A loop that works out the block leaves us the value that it started from, which is often tiny. */
+static bool stopped_short(Draft *draft)
+{
+    draft_evaluate(draft);
+    return (draft->site->block[0]->sources & FROM_CHANGE) &&
+           setup_block_threads(&draft->setup) < (double)WARP_SIZE;
+}
+
 static void settle(Draft *draft, const Choices *choices)
 {
     const Site *site = draft->site;
@@ -227,6 +235,11 @@ static void settle(Draft *draft, const Choices *choices)
     bool block_is_known = true;
     for (int d = 0; d < 3; d++)
         block_is_known &= valuation_evaluate(&draft->values, site->block[d]).is_defined;
+    if (block_is_known && !draft->block_given && stopped_short(draft)) {
+        uint32_t side = draft->outline->block[0];
+        valuation_bind_variable(&draft->values, site->block[0], (Number){side, side}, false);
+        block_is_known = false;
+    }
     draft_guess(draft);
     if (setup->block_basis != BASIS_EXACT) {
         setup->block_is_bound =

@@ -251,14 +251,35 @@ static void limit_shared(Guessing *guessing)
     }
 }
 
+/* For a side that nothing sizes. Beside one that a formula does, it is more often a batch. */
+static uint32_t usual_grid_side(const Guessing *guessing, int dimension)
+{
+    static const uint32_t threads_across[] = {1, FULL_GPU_THREADS / 4, USUAL_EXTENT, 128};
+    const Draft *draft = guessing->draft;
+    const bool *used = draft->outline->uses_block_index;
+    if (!used[dimension])
+        return 1;
+    for (int d = 0; d < 3; d++)
+        if (d != dimension && draft->site->grid[d]->inputs && !guessing->grid_is_free[d])
+            return USUAL_PIECE;
+    uint32_t block = draft->setup.block[dimension];
+    return (uint32_t)clamped(threads_across[used[0] + used[1] + used[2]] / (block ? block : 1), 1,
+                             4096);
+}
+
+/* A grid that the host caps stops growing, so the kernel's guards measure the work instead. */
 static double threads_wanted(const Guessing *guessing)
 {
     const Draft *draft = guessing->draft;
     double threads = setup_block_threads(&draft->setup);
     for (int d = 0; d < 3; d++) {
         double needed = outline_blocks_needed(draft->outline, &draft->setup, d);
-        double side = guessing->grid_is_free[d] ? 1 : draft->setup.grid[d];
-        threads *= needed > side ? needed : side;
+        double side = draft->setup.grid[d];
+        if (guessing->grid_is_free[d])
+            side = needed > 0 ? needed : usual_grid_side(guessing, d);
+        else if (draft->outline->strides_over_grid && needed > side)
+            side = needed;
+        threads *= side;
     }
     return threads;
 }
@@ -286,7 +307,7 @@ static void match_grid(Guessing *guessing, int dimension)
         else
             high = (low + high) / 2;
     }
-    if (low >= LARGEST_SIZE)
+    if (outline_blocks_needed(draft->outline, &draft->setup, dimension) == 0)
         return;
     bool one_dimension = !draft->outline->uses_block_index[1];
     if (draft->outline->strides_over_grid && one_dimension && low < FULL_GPU_THREADS &&
@@ -336,16 +357,6 @@ static void guess_the_rest(Guessing *guessing, int64_t size)
     }
 }
 
-static uint32_t usual_grid_side(const Draft *draft, int dimension)
-{
-    const bool *used = draft->outline->uses_block_index;
-    static const uint32_t threads_across[] = {1, FULL_GPU_THREADS / 4, USUAL_EXTENT, 128};
-    if (!used[dimension])
-        return 1;
-    uint32_t side = threads_across[used[0] + used[1] + used[2]] / draft->setup.block[dimension];
-    return (uint32_t)clamped(side, 1, 4096);
-}
-
 /* Puts usable values where the guesses gave none. */
 static void repair(Guessing *guessing)
 {
@@ -364,7 +375,7 @@ static void repair(Guessing *guessing)
         if (!guessing->grid_is_free[d] && setup->grid[d] >= 1 && setup->grid[d] <= limit)
             continue;
         uint32_t needed = outline_blocks_needed(draft->outline, setup, d);
-        setup->grid[d] = needed > 0 && needed <= limit ? needed : usual_grid_side(draft, d);
+        setup->grid[d] = needed > 0 && needed <= limit ? needed : usual_grid_side(guessing, d);
     }
 }
 
