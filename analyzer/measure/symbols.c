@@ -9,6 +9,8 @@
 
 #include "base/text.h"
 
+enum { MAX_NESTING = 8 };
+
 typedef char *(*Demangler)(const char *symbol, char *buffer, size_t *length, int *status);
 
 const char *symbols_unwrapped(const char *symbol)
@@ -77,14 +79,15 @@ static const char *without_parameters(Arena *arena, const char *function)
 }
 
 /* A function as a template argument is "&(f(float))" to one compiler and "&f" to the other. */
-static const char *without_signatures(Arena *arena, const char *text)
+static const char *without_signatures(Arena *arena, const char *text, unsigned nesting)
 {
     Text kept = text_new(arena);
-    for (const char *start; (start = strstr(text, "&("));) {
+    for (const char *start; nesting < MAX_NESTING && (start = strstr(text, "&("));) {
         const char *end = closing_bracket(start + 1);
         text_append_bytes(&kept, text, (size_t)(start + 1 - text));
         const char *function = arena_strndup(arena, start + 2, (size_t)(end - start - 2));
-        text_append(&kept, without_parameters(arena, function));
+        text_append(&kept,
+                    without_signatures(arena, without_parameters(arena, function), nesting + 1));
         text = *end ? end + 1 : end;
     }
     text_append(&kept, text);
@@ -93,5 +96,5 @@ static const char *without_signatures(Arena *arena, const char *text)
 
 const char *symbols_identity(Arena *arena, const char *symbol)
 {
-    return without_signatures(arena, without_local_namespaces(arena, demangled(arena, symbol)));
+    return without_signatures(arena, without_local_namespaces(arena, demangled(arena, symbol)), 0);
 }

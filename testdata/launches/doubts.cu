@@ -1,9 +1,12 @@
 // Values that something may change are never exact.
 #include <algorithm>
+#include <array>
+#include <cmath>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
+#include <vector>
 
 #include "kernel.cuh"
 

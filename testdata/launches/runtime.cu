@@ -1,5 +1,12 @@
 // The ways to launch a kernel, and to raise its limit of dynamic shared memory.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdio>
 #include <cstdlib>
+#include <cstring>
+#include <functional>
+#include <vector>
 
 #include "kernel.cuh"
 

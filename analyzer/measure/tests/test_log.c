@@ -84,6 +84,14 @@ static void lines_that_cannot_be_told_apart_only_narrow_the_estimate(void **stat
     assert_null(resources.measured_by);
 }
 
+static void a_file_local_function_within_another_is_matched(void **state)
+{
+    const char *text =
+        WHOLE("_Z1kIXadL_ZN14_INTERNAL_a_cu5outerIXadL_ZNS0_5innerEiEEEEvfEEEvv", "sm_90", 15);
+    const char *symbol = "_Z1kIXadL_ZL5outerIXadL_ZL5inneriEEEvfEEEvv";
+    assert_measured(read_kernel(*state, text, symbol, 0).usage.registers, 15);
+}
+
 static void file_local_symbols_are_matched(void **state)
 {
     const char *text = WHOLE("_ZN23_GLOBAL__N__1a2b_4_a_cu2anEPf", "sm_90", 11)
@@ -105,6 +113,7 @@ int main(void)
         UNIT_TEST(mixed_lines_are_told_apart_by_shared_size),
         UNIT_TEST(lines_that_cannot_be_told_apart_only_narrow_the_estimate),
         UNIT_TEST(file_local_symbols_are_matched),
+        UNIT_TEST(a_file_local_function_within_another_is_matched),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -73,9 +73,9 @@ class NvccTest(ScratchTest):
             expected = {
                 row["symbol"]: [measured(int(row[column])) for column in FIGURES.values()]
                 for row in csv.DictReader(table, delimiter="\t")
-                if row["arch"] == "sm_86" and row["file"] == "local_memory.cu"
+                if row["arch"] == "sm_90" and row["file"] == "local_memory.cu"
             }
-        report = self.check("--measure", "--arch", "sm_86", TESTDATA / "truth" / "kernels" / "local_memory.cu")
+        report = self.check("--measure", "--arch", "sm_90", TESTDATA / "truth" / "kernels" / "local_memory.cu")
         self.assertEqual({k["symbol"]: [k[figure] for figure in FIGURES] for k in report["kernels"]}, expected)
 
     def test_shell_syntax_in_names_and_macros_stays_text(self):
