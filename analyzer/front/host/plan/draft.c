@@ -88,18 +88,22 @@ static void apply_block(Draft *draft, const uint32_t sides[3])
     }
 }
 
+/* A value that the argument's type cannot hold is replaced by the nearest, as an assumption. */
 static void apply_argument(Draft *draft, size_t index, const SettingValue *value)
 {
     Argument *argument = &draft->setup.arguments.items[index];
     const Term *term = draft->site->arguments.items[index].value;
     Number number = {value->integer, value->real};
-    valuation_bind_variable(&draft->values, term, number, true);
+    if (argument->kind == ARGUMENT_REAL) {
+        argument->real = number.real;
+    } else {
+        number = number_nearest(term->type, number);
+        argument->integer = number.integer;
+    }
+    bool fits = number.real == value->real;
+    valuation_bind_variable(&draft->values, term, number, fits);
     argument->given = true;
-    argument->basis = BASIS_EXACT;
-    if (argument->kind == ARGUMENT_REAL)
-        argument->real = value->real;
-    else
-        argument->integer = number_of_integer(term->type, value->integer).integer;
+    argument->basis = fits ? BASIS_EXACT : BASIS_ASSUMED;
 }
 
 static void apply_choice(Draft *draft, const Choice *choice)

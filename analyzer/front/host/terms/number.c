@@ -17,6 +17,19 @@ Number number_of_integer(Scalar type, int64_t value)
     return (Number){value, type.is_signed ? (double)value : (double)(uint64_t)value};
 }
 
+int64_t number_highest(Scalar type)
+{
+    return type.bits >= 64 ? INT64_MAX : (INT64_C(1) << (type.bits - type.is_signed)) - 1;
+}
+
+Number number_nearest(Scalar type, Number value)
+{
+    int64_t highest = number_highest(type), lowest = type.is_signed ? -highest - 1 : 0;
+    if (value.real >= (double)highest)
+        return number_of_integer(type, highest);
+    return number_of_integer(type, value.real <= (double)lowest ? lowest : value.integer);
+}
+
 static bool number_of_real(Scalar type, double value, Number *result)
 {
     bool fits = fabs(value) < 0x1p63;

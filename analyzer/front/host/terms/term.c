@@ -13,11 +13,6 @@ static bool same_scalar(Scalar a, Scalar b)
     return a.bits == b.bits && a.is_signed == b.is_signed && a.is_real == b.is_real;
 }
 
-static int64_t highest_of(Scalar type)
-{
-    return type.bits >= 64 ? INT64_MAX : (INT64_C(1) << (type.bits - type.is_signed)) - 1;
-}
-
 static int64_t least(int64_t a, int64_t b)
 {
     return a < b ? a : b;
@@ -98,7 +93,7 @@ static const Term *add_term(Terms *terms, Term term)
     inherit(&term, term.c);
     find_value(&term);
     term.high = term_is_exact(&term) ? term.value.integer
-                                     : least(upper_bound(&term), highest_of(term.type));
+                                     : least(upper_bound(&term), number_highest(term.type));
     return arena_copy(terms->arena, &term, 1, sizeof term);
 }
 

@@ -119,7 +119,11 @@ bool term_alike(const Term *a, const Term *b);
 /* The term and all that it is made of, each once. */
 TermList term_parts(Arena *arena, const Term *term);
 
+/* Wraps, as a conversion in C does. */
 Number number_of_integer(Scalar type, int64_t value);
+int64_t number_highest(Scalar type);
+/* The integer of this type that is closest. */
+Number number_nearest(Scalar type, Number value);
 /* The result of the term's operation on its operands' values; false if C leaves it undefined. */
 bool term_compute(const Term *term, Number a, Number b, Number *result);
 

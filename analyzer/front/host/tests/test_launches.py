@@ -91,6 +91,16 @@ class LaunchTest(ScratchTest):
         self.assert_launches(found["square"], "grid=32x32? side=512 !sweep")
         self.assert_launches(found["stripe"], "grid=5 p.width=10")
 
+    def test_a_value_that_does_not_fit_is_not_exact(self):
+        found = launches_by_name(FIXTURES / "settings.cu", "p.width=1e12,2.5")
+        self.assert_launches(found["stripe"], "p.width=2147483647? | p.width=2? grid=1?")
+
+    def test_a_malformed_setting_is_refused(self):
+        for setting in ("n=12k", "n=1,,2", "n=1<<70", "block=16x0", "grid=1x2x3x4", "shared=-1"):
+            done = self.warplint("check", "--no-db", "--set", setting, FIXTURES / "settings.cu")
+            self.assertEqual((done.returncode, done.stdout), (2, ""), setting)
+            self.assertIn("is not a", done.stderr)
+
     def test_the_launch_follows_the_block(self):
         found = launches_by_name(FIXTURES / "settings.cu", "block=64,512")
         self.assert_launches(found["scale<1>"], "block=64 grid=16384 shared=256 | block=512 grid=2048 shared=2048")
