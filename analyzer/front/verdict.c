@@ -207,7 +207,7 @@ static void give_reason(const Verdict *verdict, const SkippedKernel *first_lost,
     } else if (error) {
         cause = error->message;
         report->reason_at = error->at;
-    } else {
+    } else if (first_lost) {
         cause = first_lost->reason;
         report->reason_at = first_lost->at;
     }

@@ -67,7 +67,8 @@ static bool read_job(Arena *arena, int argc, char **argv, Job *job)
         if (text_equal(word, "--fast-math")) {
             job->flags.fast_math = true;
         } else if (text_starts_with(word, "--")) {
-            if (++i == argc || !read_option(arena, word, argv[i], job))
+            i++;
+            if (i == argc || !read_option(arena, word, argv[i], job))
                 return false;
         } else if (text_starts_with(word, "-I")) {
             VEC_PUSH(arena, &job->flags.preprocessor,
@@ -118,23 +119,30 @@ static int dump(Arena *arena, const Job *job, Stage stage)
     return result.file.status == FILE_FAILED ? 2 : 0;
 }
 
+static bool equip(Arena *arena, Job *job, Error *error)
+{
+    const char *program = path_own_program(arena);
+    if (!program)
+        return FAIL(error, "cannot tell where this program is");
+    const char *cache = getenv("WARPLINT_CACHE_DIR");
+    job->cache = cache && *cache ? path_resolve(arena, cache) : NULL;
+    job->headers = path_resolve(arena, path_join(arena, path_directory(arena, program), "headers"));
+    job->scratch = file_make_temporary_directory(arena, error);
+    return job->scratch != NULL;
+}
+
 int dump_command(int argc, char **argv)
 {
     Arena *arena = arena_new();
-    const char *cache = getenv("WARPLINT_CACHE_DIR");
-    Job job = {.arch = "sm_90", .cache = cache && *cache ? path_resolve(arena, cache) : NULL};
+    Job job = {.arch = "sm_90"};
     Stage stage;
     Error error;
     int status = 2;
-    const char *program = path_own_program(arena);
-    if (argc < 2 || !program || !find_stage(argv[1], &stage) ||
-        !read_job(arena, argc, argv, &job)) {
+    if (argc < 2 || !find_stage(argv[1], &stage) || !read_job(arena, argc, argv, &job)) {
         fputs(usage, stderr);
-    } else if (!(job.scratch = file_make_temporary_directory(arena, &error))) {
+    } else if (!equip(arena, &job, &error)) {
         fprintf(stderr, "%s\n", error.message);
     } else {
-        job.headers =
-            path_resolve(arena, path_join(arena, path_directory(arena, program), "headers"));
         status = dump(arena, &job, stage);
         file_remove_tree(job.scratch);
     }

@@ -15,6 +15,7 @@
 #include "base/map.h"
 #include "front/passes/inlining.h"
 #include "front/passes/library.h"
+#include "front/passes/seams.h"
 #include "front/passes/spaces.h"
 #include "front/passes/unrolling.h"
 #include "front/passes/vectors.h"
@@ -193,8 +194,10 @@ static bool optimise(const Pipeline *pipeline)
         if (map_get(&declared, walk_name(shared.items[i])) &&
             LLVMGetAlignment(shared.items[i]) < WIDEST_ACCESS_BYTES)
             LLVMSetAlignment(shared.items[i], WIDEST_ACCESS_BYTES);
+    Values seams = seams_insert(pipeline->arena, pipeline->module);
     if (!run_llvm_passes(pipeline, "function(infer-alignment,load-store-vectorizer,dce)"))
         return false;
+    seams_remove(&seams);
     for (size_t i = 0; i < shared.count; i++) {
         const unsigned *alignment = map_get(&declared, walk_name(shared.items[i]));
         if (alignment)

@@ -1,8 +1,8 @@
 /* A precompiled header differs from plain inclusion in two ways, and each has its checks.
  *
- * Its headers are read earlier, without the user's macros and include folders. So no header
- * may mention a macro that the user sets before including it, or be hidden by a file in
- * the user's folders. A -D that matters becomes part of the precompiled header instead.
+ * Its headers are read earlier, without the user's macros and include folders. So no header may
+ * mention a macro that the user sets before including it, or be hidden by a file in the user's
+ * folders. A -D that matters becomes part of the precompiled header instead.
  *
  * It may hold extra headers, which the file never asks for. So after compiling: the file may not
  * mention a macro that only they define, no error may involve them, and no device code may come

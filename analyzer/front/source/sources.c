@@ -87,7 +87,8 @@ static void load(Sources *sources, Source *source)
         source->refusal = read_text(arena, source);
     if (!source->refusal && memchr(source->text.chars, '\0', source->text.length))
         source->refusal = "not a text file: it holds NUL bytes";
-    if (!source->refusal && (source->refusal_line = line_of_deep_nesting(&source->text)))
+    source->refusal_line = source->refusal ? 0 : line_of_deep_nesting(&source->text);
+    if (source->refusal_line)
         source->refusal = arena_printf(arena, "brackets are nested deeper than the limit of %d",
                                        MOST_BRACKET_DEPTH);
     if (source->refusal) {

@@ -111,7 +111,7 @@ class DeviceErrors(WorkerTest):
         self.assertEqual(reply.kernels["good"]["at"]["line"], 5)
 
     def test_a_kernel_with_a_broken_head_is_still_reported(self):
-        reply = self.analyse("__global__ void prototype(no_such_type);\n__global__ void open(int *p) *p = 1; }\n" + GOOD)
+        reply = self.analyse("__global__ void prototype(oops);\n__global__ void open(int *p) *p = 1; }\n" + GOOD)
         self.assert_partial(reply, {"good"}, lost={"open"})
 
     def test_kernels_made_by_macros(self):

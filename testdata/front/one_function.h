@@ -1,0 +1,4 @@
+constexpr int one()
+{
+    return 1;
+}
