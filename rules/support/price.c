@@ -1,8 +1,10 @@
 #include "rules/support/price.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <strings.h>
 
-enum { MOST_REMARKS = 3, NEAR_REGISTERS = 4, NEAR_SHARED_BYTES = 1024 };
+enum { MOST_REMARKS = 3, WIDEST_ACCESS_BYTES = 16, NEAR_REGISTERS = 4, NEAR_SHARED_BYTES = 1024 };
 
 static double lost_share(const Subject *subject, LossCause cause, const Loc *line)
 {
@@ -62,6 +64,22 @@ static double share_of_access(const Subject *subject, LossCause cause, const Acc
     return price_of_line(subject, cause, access->at) * excess_transactions(access) / on_line;
 }
 
+/* Whether the access looks like one member of a vector that its line moves as a whole. Our pipeline
+ * splits some such moves that nvcc keeps in one instruction, so their pattern is not proven. */
+static bool is_part_of_vector(const Subject *subject, const Access *access)
+{
+    static const char *const types[] = {"float2", "float4", "int2", "int4", "uint2", "uint4", "double2", "half2"};
+    int64_t stride_bytes = llabs(access->stride_bytes);
+    if (stride_bytes > WIDEST_ACCESS_BYTES || stride_bytes <= access->lane_bytes)
+        return false;
+    TokenRange line = listings_tokens(subject->listings, access->at.file, access->at.line, access->at.line);
+    for (const Token *token = line.first; token != line.end; token++)
+        for (size_t i = 0; i < COUNT_OF(types); i++)
+            if (strcasecmp(token->text, types[i]) == 0)
+                return true;
+    return false;
+}
+
 static void add_access(Arena *arena, Waste *waste, const Access *access)
 {
     VEC_PUSH(arena, &waste->all, access);
@@ -104,7 +122,7 @@ Wastes price_accesses(const Subject *subject, LossCause cause, bool (*chosen)(co
     Wastes wastes = {0};
     for (size_t i = 0; i < traffic->accesses.count; i++) {
         const Access *access = &traffic->accesses.items[i];
-        if (access->requests <= 0 || !figure_known(access->transactions) || !chosen(access))
+        if (access->requests <= 0 || !figure_known(access->transactions) || !chosen(access) || is_part_of_vector(subject, access))
             continue;
         Waste *waste = waste_of(subject->arena, &wastes, access);
         add_access(subject->arena, waste, access);

@@ -33,6 +33,16 @@ __global__ void gathered(const float *in, const int *where, float *out)
     out[i] = in[where[i]];
 }
 
+// Whole vectors, through a shared array that is declared with narrower elements.
+__global__ void vector_copies(const float *in, float *out)
+{
+    __shared__ float staged[1024];
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    *(float4 *)&staged[threadIdx.x * 4] = *(const float4 *)&in[i * 4];
+    __syncthreads();
+    *(float4 *)&out[i * 4] = *(float4 *)&staged[(255 - threadIdx.x) * 4];
+}
+
 // Whatever the width, it is that of a row.
 __global__ void width_unknown(float *x, int width)
 {
