@@ -4,8 +4,6 @@
 
 #include "db/packed.h"
 
-enum { WORK_NUMBERS = sizeof(Work) / sizeof(double) };
-
 /* The scoring pass works in single precision, so no more is kept. */
 typedef struct {
     uint32_t arch_number;
@@ -19,7 +17,7 @@ bool launch_work_of(const Kernel *kernel, const Launch *launch, LaunchWork *work
     const Arch *arch = kernel->arch ? arch_find(kernel->arch) : NULL;
     *work = (LaunchWork){arch ? arch->number : 0,
                          rating_block_needs(&kernel->resources, &launch->setup),
-                         setup_grid_blocks(&launch->setup), launch->traffic.work};
+                         setup_grid_blocks(&launch->setup), .work = launch->traffic.work};
     return launch->traffic.basis != BASIS_UNKNOWN && figure_known(launch->rating.blocks_per_sm);
 }
 
@@ -43,12 +41,10 @@ int64_t launch_work_layout(void)
 
 SqlValue launch_work_pack(Arena *arena, const LaunchWork *work)
 {
-    double numbers[WORK_NUMBERS];
-    memcpy(numbers, &work->work, sizeof numbers);
     PackedWork *packed = ARENA_NEW(arena, PackedWork);
     *packed = (PackedWork){work->arch_number, work->needs, (float)work->blocks};
     for (size_t i = 0; i < WORK_NUMBERS; i++)
-        packed->work[i] = (float)numbers[i];
+        packed->work[i] = (float)work->numbers[i];
     return sql_blob(packed, sizeof *packed);
 }
 
@@ -59,12 +55,11 @@ bool launch_work_unpack(sqlite3_stmt *row, int column, LaunchWork *work)
     if ((size_t)sqlite3_column_bytes(row, column) != sizeof packed)
         return false;
     memcpy(&packed, bytes, sizeof packed);
-    double numbers[WORK_NUMBERS];
+#pragma GCC unroll 8 /* so that it becomes vector instructions at -O2 */
     for (size_t i = 0; i < WORK_NUMBERS; i++)
-        numbers[i] = packed.work[i];
+        work->numbers[i] = packed.work[i];
     work->arch_number = packed.arch_number;
     work->needs = packed.needs;
     work->blocks = packed.blocks;
-    memcpy(&work->work, numbers, sizeof numbers);
     return true;
 }

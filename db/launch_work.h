@@ -8,11 +8,16 @@
 #include "db/sql.h"
 #include "result/record.h"
 
+enum { WORK_NUMBERS = sizeof(Work) / sizeof(double) };
+
 typedef struct {
     uint32_t arch_number;
     BlockNeeds needs;
     double blocks;
-    Work work;
+    union {
+        Work work;
+        double numbers[WORK_NUMBERS];
+    };
 } LaunchWork;
 
 /* False if too little is known of the launch to score it. */

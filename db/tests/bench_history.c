@@ -12,6 +12,7 @@
 #include <time.h>
 
 #include "base/file.h"
+#include "base/process.h"
 #include "db/internal.h"
 #include "db/rescore.h"
 #include "report/trend.h"
@@ -157,9 +158,11 @@ static void time_rescoring(Arena *arena, Store *store)
     const Gpu *gpus = gpu_table(&gpu_count);
     RescoreTotals *totals = ARENA_ARRAY(arena, RescoreTotals, gpu_count);
     clock_t start = clock();
+    double wall_start = process_clock();
     require(rescore_store(store, gpus, gpu_count, totals, &error), &error);
-    printf("re-scoring               %8.2f s of CPU (%lld launches, %zu GPUs)\n",
-           cpu_seconds_since(start), (long long)totals->launches, gpu_count);
+    printf("re-scoring               %8.2f s, %.2f s of CPU (%lld launches, %zu GPUs)\n",
+           process_clock() - wall_start, cpu_seconds_since(start), (long long)totals->launches,
+           gpu_count);
 }
 
 int main(int argc, char **argv)
