@@ -77,6 +77,22 @@ static size_t add_cause(Recovery *recovery, const Problem *problem)
     return recovery->causes.count - 1;
 }
 
+/* Without PyTorch's types an extension's launches are cut, and its template kernels go with them.
+ */
+static void stand_in_for_torch(Recovery *recovery)
+{
+    Survey *survey = recovery->survey;
+    const char *flag = arena_printf(recovery->arena, "-include%s/warplint/torch/stand_in.h",
+                                    survey->sources->job->headers);
+    for (size_t i = 0; i < recovery->missing.count; i++) {
+        const char *name = recovery->missing.items[i].name;
+        bool of_torch = text_starts_with(name, "torch/") || text_starts_with(name, "ATen/") ||
+                        text_starts_with(name, "c10/");
+        if (of_torch && !strings_contain(&survey->fallback_flags, flag))
+            VEC_PUSH(recovery->arena, &survey->fallback_flags, flag);
+    }
+}
+
 /* clang stops at the first missing header, so all that the survey missed go with it. */
 static bool leave_out_missing_headers(Round *round, const Problem *problem)
 {
@@ -241,6 +257,7 @@ bool recovery_step(Recovery *recovery, const Problems *problems, CXTranslationUn
     if (++recovery->rounds > MOST_ROUNDS || find_limit(problems))
         return false;
     if (for_each_problem(&round, problems, leave_out_missing_headers)) {
+        stand_in_for_torch(recovery);
         apply(&round);
         return true;
     }

@@ -33,7 +33,7 @@ typedef struct {
     Strings instantiations; /* from `// warplint: instantiate NAME<ARGUMENTS>` comments */
     VEC(uint64_t) words;    /* the token_hash of each distinct identifier */
     IntMap word_set;
-    Strings fallback_flags;     /* let clang find the headers that only a fallback folder has */
+    Strings fallback_flags;     /* for headers that only a fallback folder has, and for stand-ins */
     Strings probed, absent;     /* found by __has_include; looked for in vain */
     Strings computed_includers; /* the folders of files that #include a macro */
 } Survey;

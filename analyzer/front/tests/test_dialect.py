@@ -62,6 +62,15 @@ class WithoutToolkit(unittest.TestCase):
         self.assertIn("cub/block/block_reduce.cuh", report["files"][0]["reason"])
         self.assertEqual(list(harness.kernels_by_name(report)), ["needs_no_library"])
 
+    def test_pytorch_host_code_instantiates_its_kernels_without_pytorch(self):
+        report = harness.check("--no-toolkit", "torch", cwd=DIALECT)
+        blocks = {kernel["name"]: kernel["launches"][0]["block"][0] for kernel in report["kernels"]}
+        self.assertEqual(
+            blocks, {"scale<float>": 128, "scale<double>": 128, "scale<c10::Half>": 128, "row_sums<4>": 64}
+        )
+        self.assertEqual(report["files"][0]["status"], "partial")
+        self.assertIn("torch/extension.h", report["files"][0]["reason"])
+
 
 @needs_nvcc
 class WithToolkit(unittest.TestCase):
