@@ -56,6 +56,7 @@ bool compiler_open(Arena *arena, const Job *job, Compiler *compiler, Error *erro
     if (!compiler->folder)
         return FAIL(error, "cannot write in %s: %s", job->scratch, strerror(errno));
     compiler->home = usable_folder(arena, job->cache);
+    compiler->home_lasts = compiler->home != NULL;
     if (!compiler->home)
         compiler->home = usable_folder(arena, job->scratch);
     if (!compiler->home)

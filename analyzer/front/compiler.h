@@ -14,6 +14,7 @@ typedef struct {
     Strings dialect, preprocessor;
     const char *folder; /* for this job's temporary files */
     const char *home;   /* for precompiled headers */
+    bool home_lasts;    /* beyond this run */
     CXIndex index;
 } Compiler;
 

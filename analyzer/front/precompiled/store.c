@@ -20,7 +20,7 @@ enum { FORMAT_VERSION = 3 };
 typedef struct {
     Strings arguments;
     Text source;
-    const char *header_path, *manifest_path, *lock_path;
+    const char *header_path, *manifest_path, *lock_path, *wish_path;
 } Entry;
 
 static Entry entry_for(const Compiler *compiler, const Strings *headers, const Strings *flags)
@@ -52,6 +52,7 @@ static Entry entry_for(const Compiler *compiler, const Strings *headers, const S
     entry.header_path = arena_printf(arena, "%s.pch", stem);
     entry.manifest_path = arena_printf(arena, "%s.manifest", stem);
     entry.lock_path = arena_printf(arena, "%s.lock", stem);
+    entry.wish_path = arena_printf(arena, "%s.wanted", stem);
     return entry;
 }
 
@@ -132,10 +133,20 @@ static bool build_once(const Compiler *compiler, const Entry *entry, Manifest *m
     return ready;
 }
 
+/* Without a cache, a header that one file alone wants would cost more than it saves. */
+static bool is_worth_building(const Compiler *compiler, const Entry *entry)
+{
+    if (compiler->home_lasts || file_exists(entry->wish_path))
+        return true;
+    file_write(entry->wish_path, "", 0, NULL);
+    return false;
+}
+
 const char *store_obtain(const Compiler *compiler, const Strings *headers, const Strings *flags,
                          Manifest *manifest)
 {
     Entry entry = entry_for(compiler, headers, flags);
-    bool ready = load(compiler->arena, &entry, manifest) || build_once(compiler, &entry, manifest);
+    bool ready = load(compiler->arena, &entry, manifest) ||
+                 (is_worth_building(compiler, &entry) && build_once(compiler, &entry, manifest));
     return ready && manifest->usable ? entry.header_path : NULL;
 }

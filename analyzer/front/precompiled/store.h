@@ -6,7 +6,8 @@
 #include "front/precompiled/manifest.h"
 
 /* The precompiled form of the prelude and then `headers`, under the -D, -U and -std `flags`. It is
- * built unless it is there, whole and up to date. NULL if it cannot be built. */
+ * built unless it is there, whole and up to date. NULL if it cannot be built, or is not worth it.
+ */
 const char *store_obtain(const Compiler *compiler, const Strings *headers, const Strings *flags,
                          Manifest *manifest);
 

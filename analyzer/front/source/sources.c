@@ -56,23 +56,26 @@ static const char *read_text(Arena *arena, Source *source)
 {
     const char *path = source->path;
     struct stat status;
-    bool found = stat(path, &status) == 0;
-    if (found && status.st_size > (off_t)MOST_SOURCE_MEGABYTES << 20)
+    if (stat(path, &status) == 0 && status.st_size > (off_t)MOST_SOURCE_MEGABYTES << 20)
         return arena_printf(arena, "larger than the limit of %d MB for one file",
                             MOST_SOURCE_MEGABYTES);
     Error error;
-    if (!source_read(arena, path, &source->text, &error)) {
+    if (!file_read(arena, path, &source->text, &error)) {
         const char *cause = text_after(error.message, arena_printf(arena, "%s: ", path));
         return arena_strdup(arena, cause ? cause : error.message);
     }
-    source->replaced = !found || (size_t)status.st_size != source->text.length;
     return NULL;
 }
 
-static const char *without_byte_order_mark(const char *text)
+static const char *decode(Arena *arena, Source *source)
 {
-    const char *rest = text_after(text, "\xEF\xBB\xBF");
-    return rest ? rest : text;
+    size_t length = source->text.length;
+    source->replaced |= source_is_utf16(&source->text);
+    if (!source_decode(arena, &source->text))
+        return "not a text file: it is broken UTF-16";
+    source->replaced |= source->text.length != length;
+    bool binary = memchr(source->text.chars, '\0', source->text.length) != NULL;
+    return binary ? "not a text file: it holds NUL bytes" : NULL;
 }
 
 static void load(Sources *sources, Source *source)
@@ -82,11 +85,11 @@ static void load(Sources *sources, Source *source)
     source->replaced = overlay != NULL;
     source->text = text_new(arena);
     if (overlay)
-        text_append(&source->text, without_byte_order_mark(overlay->contents));
+        text_append(&source->text, overlay->contents);
     else
         source->refusal = read_text(arena, source);
-    if (!source->refusal && memchr(source->text.chars, '\0', source->text.length))
-        source->refusal = "not a text file: it holds NUL bytes";
+    if (!source->refusal)
+        source->refusal = decode(arena, source);
     source->refusal_line = source->refusal ? 0 : line_of_deep_nesting(&source->text);
     if (source->refusal_line)
         source->refusal = arena_printf(arena, "brackets are nested deeper than the limit of %d",

@@ -44,6 +44,7 @@ class Limits(WorkerTest):
     @unittest.skipIf(SANITIZED, "the sanitizer's own memory is over any limit")
     def test_a_template_bomb(self):
         self.analyse(GOOD)  # the headers are precompiled without a limit
+        self.assert_clean(self.analyse(GOOD, memory_megabytes=60), "good")
         bomb = """template <int N, class T> struct Bomb {
                       enum { size = Bomb<N - 1, T *>::size + Bomb<N - 1, T *const *>::size };
                   };

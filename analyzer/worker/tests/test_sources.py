@@ -113,6 +113,10 @@ class PrecompiledHeaders(SourceTest):
         self.write("include/time.h", "#include_next <time.h>\n#define SIZE 28")
         self.assert_means("", 28, f"-I{self.folder}/include")
 
+    def test_no_cache_gives_the_same(self):
+        self.write("size.h", "#define SIZE 4")
+        self.assertEqual(self.analyse(KERNEL, cache=None).raw, self.analyse(KERNEL).raw)
+
     def test_a_damaged_cache_is_rebuilt(self):
         # A file that needs libcu++ skips the popular headers, which would take longer to build.
         self.write("size.h", "#define SIZE 36")
