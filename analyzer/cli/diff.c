@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/database.h"
@@ -43,13 +45,26 @@ static int exit_status(Arena *arena, const Run *base, const Run *head)
     Comparison comparison = comparison_make(arena, base, head);
     if (comparison_regressed(&comparison))
         return EXIT_FINDINGS;
-    return run_incomplete(head) ? EXIT_TROUBLE : EXIT_CLEAN;
+    return run_incomplete(head) || comparison.disjoint ? EXIT_TROUBLE : EXIT_CLEAN;
+}
+
+/* The operands, with git's BASE..HEAD taken apart. */
+static Strings revision_names(Arena *arena, const Strings *operands)
+{
+    const char *dots = operands->count == 1 ? strstr(operands->items[0], "..") : NULL;
+    if (!dots || dots[2] == '.')
+        return *operands;
+    Strings names = {0};
+    size_t length = (size_t)(dots - operands->items[0]);
+    VEC_PUSH(arena, &names, length ? arena_strndup(arena, operands->items[0], length) : "HEAD");
+    VEC_PUSH(arena, &names, dots[2] ? dots + 2 : "HEAD");
+    return names;
 }
 
 static int run(Arena *arena, const Arguments *arguments)
 {
-    const Strings *names = &arguments->operands;
-    if (names->count < 1 || names->count > 2)
+    Strings names = revision_names(arena, &arguments->operands);
+    if (names.count < 1 || names.count > 2)
         return cli_fail("give one or two revisions or runs, such as: warplint diff main");
     Error error;
     CheckRequest request;
@@ -64,8 +79,8 @@ static int run(Arena *arena, const Arguments *arguments)
     Run base;
     Run head;
     bool ok = store && revisions_start(arena, store, &request, &revisions, &error) &&
-              revisions_get_pair(&revisions, names->items[0],
-                                 names->count > 1 ? names->items[1] : NULL, &base, &head, &error);
+              revisions_get_pair(&revisions, names.items[0],
+                                 names.count > 1 ? names.items[1] : NULL, &base, &head, &error);
     revisions_finish(&revisions);
     Report report = {.arena = arena, .run = &head, .base = &base, .store = store};
     ok = ok && outputs_write(&outputs, report, &error);

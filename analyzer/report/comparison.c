@@ -183,6 +183,8 @@ Comparison comparison_make(Arena *arena, const Run *base, const Run *head)
     Comparer comparer = {arena, &result, side_of(arena, base), side_of(arena, head)};
     select_kernels(&comparer, &comparer.base, &comparer.head);
     select_kernels(&comparer, &comparer.head, &comparer.base);
+    result.disjoint = base->kernels.count > 0 && head->kernels.count > 0 &&
+                      comparer.base.kernels.count + comparer.head.kernels.count == 0;
     compare_kernels(&comparer);
     compare_findings(&comparer);
     if (!text_equal(base->info.options, head->info.options))
@@ -210,6 +212,8 @@ const char *comparison_verdict(Arena *arena, const Comparison *comparison)
     if (errors)
         VEC_PUSH(arena, &parts,
                  arena_printf(arena, "%zu new error%s", errors, text_plural(errors)));
+    if (comparison->disjoint)
+        VEC_PUSH(arena, &parts, "no kernel could be compared");
     if (parts.count == 0)
         VEC_PUSH(arena, &parts,
                  run_incomplete(comparison->head) ? "no regression in what could be analysed"

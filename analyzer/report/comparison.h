@@ -15,6 +15,7 @@ typedef struct {
     Findings new_findings;
     size_t new_error_count, fixed_finding_count;
     Strings caveats; /* each once, whether or not its kernels changed */
+    bool disjoint;   /* both runs have kernels, but none for the same files and GPUs */
 } Comparison;
 
 Comparison comparison_make(Arena *arena, const Run *base, const Run *head);

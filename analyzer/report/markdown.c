@@ -261,7 +261,7 @@ static void print_comparison(const Page *page, const Comparison *comparison)
     Arena *arena = page->arena;
     const Run *head = comparison->head;
     print_heading(page, comparison_regressed(comparison),
-                  run_incomplete(head) ||
+                  run_incomplete(head) || comparison->disjoint ||
                       count_severity(&comparison->new_findings, SEVERITY_WARNING) > 0,
                   comparison_verdict(arena, comparison));
     fprintf(

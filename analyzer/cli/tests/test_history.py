@@ -85,7 +85,7 @@ class PlantedRegression(HistoryTest):
             self.assertIn(
                 f"{bad[:7]} (Widen", self.succeed("diff", first, "HEAD", "--format", output, *QUICK, status=1)
             )
-        self.assertIn("no regression", self.succeed("diff", bad, "HEAD", *QUICK))
+        self.assertIn("no regression", self.succeed("diff", f"{bad}..HEAD", *QUICK))
         self.assertIn("1 improvement", self.succeed("diff", "HEAD", first, *QUICK))
         self.assertEqual(self.query("SELECT count(*) AS n FROM runs"), [{"n": 5}])
 
@@ -242,6 +242,7 @@ class StoredRuns(HistoryTest):
     def test_scoring_needs_no_source(self):
         fresh = self.store("--gpu", "h200")["kernels"]
         self.store()
+        self.assertIn("no kernel could be compared", self.succeed("diff", "1", "2", status=2))
         (self.folder / "blur.cu").unlink()
         self.assertEqual(json.loads(self.succeed("score", "--gpu", "h200", "--format", "json"))["kernels"], fresh)
         self.assertNotIn("figured for", self.succeed("score", "--gpu", "h200"))
