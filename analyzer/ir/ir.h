@@ -179,6 +179,8 @@ typedef struct {
     Loc loc;
     uint32_t max_threads, min_blocks; /* __launch_bounds__; 0 if not given */
     uint32_t max_registers;           /* __maxnreg__; 0 if not given */
+    /* Of the dynamic shared memory that any kernel of the file uses; 0 if none does. */
+    uint32_t dynamic_shared_alignment;
     VEC(IrParam) params;
     VEC(IrInst) insts;   /* the leaves, then each block's instructions */
     VEC(IrBlock) blocks; /* the reachable ones, in reverse postorder: block 0 is the entry */

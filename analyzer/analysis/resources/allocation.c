@@ -1,37 +1,95 @@
 /* How many registers does ptxas take?
  *
- * It aims at the highest occupancy at which the kernel fits, and spends what that leaves on hiding
- * latency. */
+ * It aims at the highest occupancy at which the kernel fits comfortably, and spends what that step
+ * leaves on hiding latency, as far as it has a use for them. A budget from the programmer replaces
+ * the step. It spills only if the cap is below the least that the kernel can do with. These three
+ * amounts are fitted sums of the kernel's traits; tools/registers/model.py mirrors this file. */
 #include "analysis/resources/allocation.h"
 
 #include <math.h>
 
+#include "analysis/resources/fit.h"
 #include "hardware/occupancy.h"
 
-enum { RESERVED_REGISTERS = 4 };
+enum {
+    EMPTY_KERNEL_REGISTERS = 4,
+    MOST_TINY_REGISTERS = 13,
+    /* One warp in each partition, so that every step of occupancy is one more such block. */
+    STEP_THREADS = 4 * WARP_SIZE,
+    WORD_BYTES = 4,
+};
 
-static double step_above(const Arch *arch, double registers)
+/* How far the least count, and the spill code for each register lacking, can be off. */
+#define LEAST_LOW 0.6
+#define LEAST_HIGH 1.3
+#define SPILL_CODE_FACTOR 4.0
+
+static double sum(const Term *terms, const Traits *traits, const Arch *arch)
 {
-    for (uint32_t blocks = arch->warps_per_sm / 4; blocks > 0; blocks--)
-        if (occupancy_register_cap(arch, 128, blocks) >= registers)
-            return occupancy_register_cap(arch, 128, blocks);
+    double total = 0;
+    for (; terms->weight != 0; terms++)
+        if (arch->number >= terms->first_arch)
+            total += terms->weight * traits->of[terms->trait];
+    return fmax(total, EMPTY_KERNEL_REGISTERS);
+}
+
+static uint32_t step_above(const Arch *arch, double registers)
+{
+    for (uint32_t blocks = arch->warps_per_sm * WARP_SIZE / STEP_THREADS; blocks > 0; blocks--) {
+        uint32_t step = occupancy_register_cap(arch, STEP_THREADS, blocks);
+        if (step >= registers)
+            return step;
+    }
     return MAX_THREAD_REGISTERS;
 }
 
-static Figure estimated(double value, double low, double high)
+uint32_t allocation_lowest_step(const Arch *arch)
 {
-    return figure_range(round(value), floor(low), ceil(high), BASIS_ESTIMATED);
+    return step_above(arch, 1);
 }
 
-Allocation allocation_estimate(const Demand *demand, const Arch *arch, Cap cap)
+static Regime regime_of(double registers, const Arch *arch)
 {
-    double needed = demand_needed(demand) + RESERVED_REGISTERS;
-    double wanted = demand_wanted(demand) + RESERVED_REGISTERS;
-    double count = fmin(fmin(wanted, step_above(arch, needed)), cap.registers);
+    if (registers <= MOST_TINY_REGISTERS)
+        return REGIME_TINY;
+    if (registers < allocation_lowest_step(arch))
+        return REGIME_FREE;
+    return registers == allocation_lowest_step(arch) ? REGIME_HELD : REGIME_HEAVY;
+}
+
+static Figure spill_bytes(Figure least, Cap cap, double words_each)
+{
+    return figure_range(
+        ceil(fmax(least.value - cap.registers, 0) * words_each) * WORD_BYTES,
+        ceil(fmax(least.low - cap.registers, 0) * words_each / SPILL_CODE_FACTOR) * WORD_BYTES,
+        ceil(fmax(least.high - cap.registers, 0) * words_each * SPILL_CODE_FACTOR) * WORD_BYTES,
+        BASIS_ESTIMATED);
+}
+
+Allocation allocation_estimate(const Traits *traits, const Arch *arch, Cap cap)
+{
+    const Fit *fit = &register_fit;
+    double fewest = round(sum(fit->least, traits, arch));
+    double target = cap.registers;
+    if (!cap.budgeted)
+        target = fmin(target, step_above(arch, sum(fit->comfortable, traits, arch)));
+    double registers = round(fmin(sum(fit->wanted, traits, arch), target));
+    if (fewest > cap.registers)
+        registers = cap.registers;
+    else
+        fewest = fmin(fewest, registers);
+
+    Spread spread = fit->spreads[regime_of(registers, arch)];
+    Figure least = figure_range(fewest, round(fewest * LEAST_LOW), round(fewest * LEAST_HIGH),
+                                BASIS_ESTIMATED);
+    double low = fmax(round(registers * spread.low), fmin(least.low, cap.registers));
     return (Allocation){
-        estimated(count, count * 0.78, fmin(count * 1.28, cap.registers)),
-        estimated(needed, needed * 0.75, needed * 1.3),
-        estimated(fmax(needed - cap.registers, 0), fmax(needed * 0.75 - cap.registers, 0),
-                  fmax(needed * 1.3 - cap.registers, 0)),
+        .registers = figure_range(
+            registers, low, fmin(round(registers * spread.high), cap.registers), BASIS_ESTIMATED),
+        .least_registers = least,
+        .frame_bytes = spill_bytes(least, cap, fit->frame_words),
+        .store_bytes = spill_bytes(least, cap, fit->spill_stores),
+        .load_bytes = spill_bytes(least, cap, fit->spill_loads),
+        .lacking_registers = fmax(fewest - cap.registers, 0),
     };
 }

@@ -3,14 +3,18 @@
 #define WARPLINT_ANALYSIS_RESOURCES_ALLOCATION_H
 
 #include "analysis/resources/cap.h"
-#include "analysis/resources/demand.h"
+#include "analysis/resources/traits.h"
 
 typedef struct {
     Figure registers;
-    Figure needed;        /* to spill nothing */
-    Figure spilled_words; /* of the frame */
+    Figure least_registers;                      /* to spill nothing */
+    Figure frame_bytes, store_bytes, load_bytes; /* of the spills */
+    double lacking_registers;
 } Allocation;
 
-Allocation allocation_estimate(const Demand *demand, const Arch *arch, Cap cap);
+Allocation allocation_estimate(const Traits *traits, const Arch *arch, Cap cap);
+
+/* The most registers at which the architecture's SM is still full of warps. */
+uint32_t allocation_lowest_step(const Arch *arch);
 
 #endif

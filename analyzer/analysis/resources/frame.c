@@ -10,7 +10,7 @@
 #include <math.h>
 
 #include "base/text.h"
-#include "ir/routines.h"
+#include "ir/expansions.h"
 
 enum {
     FRAME_ALIGNMENT_BYTES = 8,
@@ -142,14 +142,14 @@ static LocalVariable library_table(Arena *arena, const IrFunction *function, con
     bool single = true;
     for (size_t i = 0; i < function->insts.count; i++) {
         const IrInst *inst = &function->insts.items[i];
-        const Routine *routine = inst->op == IR_MATH ? routine_find(inst->name) : NULL;
-        if (!routine || !routine->frame_bytes)
+        const Expansion *expansion = inst->op == IR_MATH ? expansion_find(inst->name) : NULL;
+        if (!expansion || !expansion->frame_bytes)
             continue;
         calls++;
         single &= inst->type == TYPE_F32;
-        if (routine->frame_bytes > table.bytes)
-            table = (LocalVariable){arena_printf(arena, "the slow path of %s", routine->name),
-                                    routine->frame_bytes, LOCAL_LIBRARY, ir_user_loc(inst)};
+        if (expansion->frame_bytes > table.bytes)
+            table = (LocalVariable){arena_printf(arena, "the slow path of %s", expansion->name),
+                                    expansion->frame_bytes, LOCAL_LIBRARY, ir_user_loc(inst)};
     }
     *promotable = single && (calls <= 1 || arch->number >= 100);
     table.certain = !single;

@@ -6,12 +6,14 @@
 #include "analysis/resources/machine.h"
 
 #include "analysis/resources/liveness.h"
-#include "ir/routines.h"
+#include "ir/expansions.h"
 
 enum {
     MOST_PREDICATED_STEPS = 12,
+
     /* The calling convention lets a function outside the module overwrite this many. */
     OUTSIDE_CALL_WORDS = 18,
+    MOST_LOOSE_WORDS = 6,
     ALU_CYCLES = 5,
     DOUBLE_CYCLES = 10,
     SPECIAL_CYCLES = 20,
@@ -21,7 +23,6 @@ enum {
 
 typedef struct {
     Arena *arena;
-    const IrFlow *flow;
     const uint16_t *callee_words;
     uint32_t *block_steps; /* by block: its first step; one more entry ends the last */
     Machine machine;
@@ -69,10 +70,10 @@ static void describe_division(const IrFunction *function, const IrInst *inst, St
 
 static void describe_math(const IrInst *inst, Step *step)
 {
-    const Routine *routine = routine_find(inst->name);
-    if (routine && (inst->type == TYPE_F64 || !(inst->flags & IR_FLAG_APPROXIMATE) ||
-                    routine->instructions > 1))
-        expand(step, routine->registers, routine->instructions, routine->branches);
+    const Expansion *expansion = expansion_find(inst->name);
+    if (expansion && (inst->type == TYPE_F64 || !(inst->flags & IR_FLAG_APPROXIMATE) ||
+                      expansion->instructions > 1))
+        expand(step, expansion->registers, expansion->instructions, expansion->branches);
     else
         step->latency_cycles = SPECIAL_CYCLES;
 }
@@ -158,6 +159,39 @@ static void describe(const Lowering *lowering, const IrInst *inst, Step *step)
     }
 }
 
+/* The words of a free value; 0 for a zero, which has a register of its own. */
+static uint16_t free_words(const Machine *machine, IrId value)
+{
+    const IrInst *inst = &machine->function->insts.items[value];
+    if (machine->operands[value].home != HOME_FREE || inst->op == IR_UNDEF ||
+        (inst->op == IR_CONST && inst->imm == 0))
+        return 0;
+    return ir_type_bits(inst->type) == 64 ? 2 : 1;
+}
+
+/* An arithmetic instruction takes one immediate or constant-bank operand, and a memory instruction
+ * takes none but a short address. */
+static uint16_t count_loose_words(const Machine *machine, const IrInst *inst)
+{
+    bool is_memory = ir_is_access(inst) || inst->op == IR_TEXTURE;
+    bool short_address = is_memory && inst->space != SPACE_GLOBAL && inst->space != SPACE_GENERIC;
+    unsigned total = 0, widest = 0;
+    if (inst->op == IR_PHI || inst->op == IR_SWITCH || inst->op == IR_SHUFFLE)
+        return 0;
+    for (uint32_t i = short_address || inst->op == IR_TEXTURE; i < inst->operand_count; i++) {
+        const IrInst *operand = &machine->function->insts.items[inst->operands[i]];
+        bool fused = (operand->op == IR_FMUL || operand->op == IR_MUL) &&
+                     machine->operands[inst->operands[i]].home == HOME_FOLDED;
+        for (uint32_t k = 0; k < (fused ? 2 : 1); k++) {
+            uint16_t words = free_words(machine, fused ? operand->operands[k] : inst->operands[i]);
+            total += words;
+            widest = words > widest ? words : widest;
+        }
+    }
+    total -= is_memory ? 0 : widest;
+    return (uint16_t)(total < MOST_LOOSE_WORDS ? total : MOST_LOOSE_WORDS);
+}
+
 static void add_step(Lowering *lowering, IrId id)
 {
     const IrFunction *function = lowering->machine.function;
@@ -172,6 +206,7 @@ static void add_step(Lowering *lowering, IrId id)
     for (uint32_t i = 0; i < inst->operand_count; i++)
         add_input(lowering, &step, inst->operands[i]);
     describe(lowering, inst, &step);
+    step.loose_words = step.scratch_words ? 0 : count_loose_words(&lowering->machine, inst);
     VEC_PUSH(lowering->arena, &lowering->machine.steps, step);
 }
 
@@ -193,13 +228,13 @@ static bool is_entered_only_from(const Lowering *lowering, IrId block, IrId firs
     for (size_t i = 0; i < predecessors->count; i++)
         if (predecessors->items[i] < first || predecessors->items[i] >= block)
             return false;
-    return lowering->flow->loop[block] == lowering->flow->loop[first];
+    return lowering->machine.flow->loop[block] == lowering->machine.flow->loop[first];
 }
 
 /* The block where the paths from `block` meet again, if all between can be predicated. */
 static IrId predicated_until(const Lowering *lowering, IrId block)
 {
-    IrId meeting = lowering->flow->post_dominator[block];
+    IrId meeting = lowering->machine.flow->post_dominator[block];
     if (meeting == IR_NONE || meeting <= block)
         return IR_NONE;
     uint32_t first = lowering->block_steps[block + 1];
@@ -220,10 +255,10 @@ static void add_regions(Lowering *lowering)
         IrId last = first;
         for (IrId next = first; next != IR_NONE; next = predicated_until(lowering, last))
             last = next;
-        IrId loop = lowering->flow->loop[first];
+        IrId loop = lowering->machine.flow->loop[first];
         Region region = {first, last + 1, lowering->block_steps[first],
                          lowering->block_steps[last + 1],
-                         loop == IR_NONE ? 0 : lowering->flow->loops.items[loop].depth};
+                         loop == IR_NONE ? 0 : lowering->machine.flow->loops.items[loop].depth};
         while (region.first_step < lowering->block_steps[first + 1] &&
                lowering->machine.function->insts
                        .items[lowering->machine.steps.items[region.first_step].inst]
@@ -237,9 +272,9 @@ static void add_regions(Lowering *lowering)
 Machine machine_lower(Arena *arena, const IrFunction *function, const IrFlow *flow,
                       const uint16_t *callee_words)
 {
-    Lowering lowering = {arena, flow, callee_words,
+    Lowering lowering = {arena, callee_words,
                          ARENA_ARRAY(arena, uint32_t, function->blocks.count + 1),
-                         (Machine){function, operands_compute(arena, function, flow)}};
+                         (Machine){function, flow, operands_compute(arena, function, flow)}};
     add_steps(&lowering);
     add_regions(&lowering);
     liveness_fill(arena, &lowering.machine);

@@ -19,6 +19,7 @@ typedef struct {
     IrIds inputs;                  /* the values that it reads from registers, each once */
     Order order;
     uint16_t latency_cycles, issue_cycles;
+    uint16_t loose_words;   /* constants and parameters that it must first move into registers */
     uint16_t scratch_words; /* what its expansion takes, with its inputs and results */
 } Step;
 
@@ -33,6 +34,7 @@ typedef struct {
 
 typedef struct {
     const IrFunction *function;
+    const IrFlow *flow;
     const Operand *operands; /* by instruction */
     VEC(Step) steps;
     VEC(Region) regions;

@@ -7,6 +7,7 @@
 #include <math.h>
 
 #include "analysis/resources/allocation.h"
+#include "analysis/resources/calibration.h"
 #include "analysis/resources/explain.h"
 #include "analysis/resources/frame.h"
 #include "analysis/resources/shared_layout.h"
@@ -18,10 +19,6 @@ enum {
     RETURN_ADDRESS_WORDS = 2,
     NAMED_BARRIERS = 16,
 };
-
-/* For each word spilled: medians over the kernels that spill in the calibration data. */
-#define STORES_PER_SPILLED_WORD 1.5
-#define LOADS_PER_SPILLED_WORD 1.8
 
 typedef struct {
     Arena *arena, *scratch;
@@ -66,16 +63,9 @@ static uint32_t count_barriers(const IrModule *module, const Reach *reach)
     return (uint32_t)count;
 }
 
-static Figure spill_bytes(Figure words, double accesses_per_word)
+static double with_spills(double variable_bytes, double spilled_bytes)
 {
-    return figure_range(round(words.value * accesses_per_word) * WORD_BYTES, words.low * WORD_BYTES,
-                        ceil(words.high * accesses_per_word * 3) * WORD_BYTES, BASIS_ESTIMATED);
-}
-
-static double with_spills(double frame_bytes, double spilled_words)
-{
-    return ceil((frame_bytes + (spilled_words * WORD_BYTES)) / FRAME_ALIGNMENT_BYTES) *
-           FRAME_ALIGNMENT_BYTES;
+    return ceil((variable_bytes + spilled_bytes) / FRAME_ALIGNMENT_BYTES) * FRAME_ALIGNMENT_BYTES;
 }
 
 static void add_locals(Arena *arena, const Frame *frame, Resources *resources)
@@ -88,7 +78,7 @@ static void add_locals(Arena *arena, const Frame *frame, Resources *resources)
 }
 
 /* Where calls follow the calling convention, ptxas reports each frame on its own function. */
-static void fill_stack(const Analysis *analysis, bool separate_frames, Figure spilled_words,
+static void fill_stack(const Analysis *analysis, bool separate_frames, Figure spilled_bytes,
                        Resources *resources)
 {
     const Frame *own = &analysis->kernel_frame;
@@ -96,14 +86,14 @@ static void fill_stack(const Analysis *analysis, bool separate_frames, Figure sp
     add_locals(analysis->arena, own, resources);
     add_locals(analysis->arena, callee, resources);
     resources->estimate.stack_bytes =
-        figure_range(with_spills((double)own->bytes + callee->bytes, spilled_words.value),
-                     with_spills((double)own->least_bytes + callee->least_bytes, spilled_words.low),
-                     with_spills((double)own->most_bytes + callee->most_bytes, spilled_words.high),
+        figure_range(with_spills((double)own->bytes + callee->bytes, spilled_bytes.value),
+                     with_spills((double)own->least_bytes + callee->least_bytes, spilled_bytes.low),
+                     with_spills((double)own->most_bytes + callee->most_bytes, spilled_bytes.high),
                      BASIS_ESTIMATED);
 }
 
 /* Each region takes a share of the spill code in proportion to how far it is over the cap. */
-static void place_spills(Arena *arena, const Demand *demand, double spilled_words,
+static void place_spills(Arena *arena, const Demand *demand, const Allocation *allocation,
                          Placement *placement)
 {
     const Machine *machine = &demand->machine;
@@ -111,7 +101,7 @@ static void place_spills(Arena *arena, const Demand *demand, double spilled_word
     float *loads = ARENA_ARRAY(arena, float, machine->function->blocks.count);
     placement->spill_stores = stores;
     placement->spill_loads = loads;
-    double room = demand_needed(demand) - spilled_words, total = 0;
+    double room = demand_needed(demand) - allocation->lacking_registers, total = 0;
     double *excess = ARENA_ARRAY(arena, double, machine->regions.count);
     for (size_t i = 0; i < machine->regions.count; i++) {
         const RegionDemand *region = &demand->regions[i];
@@ -121,48 +111,69 @@ static void place_spills(Arena *arena, const Demand *demand, double spilled_word
     }
     for (size_t i = 0; i < machine->regions.count && total > 0; i++) {
         IrId block = machine->regions.items[i].first_block;
-        stores[block] = (float)(spilled_words * STORES_PER_SPILLED_WORD * excess[i] / total);
-        loads[block] = (float)(spilled_words * LOADS_PER_SPILLED_WORD * excess[i] / total);
+        stores[block] = (float)(allocation->store_bytes.value / WORD_BYTES * excess[i] / total);
+        loads[block] = (float)(allocation->load_bytes.value / WORD_BYTES * excess[i] / total);
     }
+}
+
+static Analysis analysis_new(Arena *arena, const IrModule *module, const Job *job)
+{
+    Arena *scratch = arena_new();
+    return (Analysis){arena,
+                      scratch,
+                      module,
+                      arch_find(job->arch),
+                      ARENA_ARRAY(scratch, uint16_t, module->functions.count),
+                      ARENA_ARRAY(arena, bool, module->variables.count)};
+}
+
+static Demand analyse_call_tree(Analysis *analysis, const Reach *reach)
+{
+    for (size_t i = 0; i + 1 < reach->functions.count; i++)
+        analyse_function(analysis, reach->functions.items[i]);
+    return analyse_function(analysis, *VEC_LAST(&reach->functions));
+}
+
+Traits resources_traits(Arena *arena, const IrModule *module, const IrFunction *kernel,
+                        const Job *job)
+{
+    Analysis analysis = analysis_new(arena, module, job);
+    Reach reach = reach_compute(analysis.scratch, module, kernel);
+    Demand demand = analyse_call_tree(&analysis, &reach);
+    Traits traits = traits_compute(analysis.scratch, &demand);
+    arena_free(analysis.scratch);
+    return traits;
 }
 
 Resources resources_compute(Arena *arena, const IrModule *module, const IrFunction *kernel,
                             const Job *job, Placement *placement)
 {
-    Arena *scratch = arena_new();
-    Analysis analysis = {arena,
-                         scratch,
-                         module,
-                         arch_find(job->arch),
-                         ARENA_ARRAY(scratch, uint16_t, module->functions.count),
-                         ARENA_ARRAY(arena, bool, module->variables.count)};
-    Reach reach = reach_compute(scratch, module, kernel);
-    for (size_t i = 0; i + 1 < reach.functions.count; i++)
-        analyse_function(&analysis, reach.functions.items[i]);
-    Demand demand = analyse_function(&analysis, *VEC_LAST(&reach.functions));
+    Analysis analysis = analysis_new(arena, module, job);
+    Reach reach = reach_compute(analysis.scratch, module, kernel);
+    Demand demand = analyse_call_tree(&analysis, &reach);
+    Traits traits = traits_compute(analysis.scratch, &demand);
     Cap cap = cap_compute(analysis.arch, kernel, &job->flags);
-    Allocation allocation = allocation_estimate(&demand, analysis.arch, cap);
+    Allocation allocation = allocation_estimate(&traits, analysis.arch, cap);
 
     Resources resources = {
         .estimate.registers = allocation.registers,
-        .estimate.spill_store_bytes =
-            spill_bytes(allocation.spilled_words, STORES_PER_SPILLED_WORD),
-        .estimate.spill_load_bytes = spill_bytes(allocation.spilled_words, LOADS_PER_SPILLED_WORD),
+        .estimate.spill_store_bytes = allocation.store_bytes,
+        .estimate.spill_load_bytes = allocation.load_bytes,
         .bound_threads = kernel->max_threads,
         .bound_blocks = kernel->min_blocks,
         .cap_source = cap.source,
         .cap_registers = cap.registers,
-        .wanted_registers = allocation.needed,
+        .wanted_registers = allocation.least_registers,
         .barriers = count_barriers(module, &reach),
     };
     shared_layout_compute(arena, module, &reach, &resources);
     fill_stack(&analysis, reach.recursive || reach.indirect || job->flags.relocatable,
-               allocation.spilled_words, &resources);
-    explain_pressure(arena, &demand, allocation.registers.value + allocation.spilled_words.value,
+               allocation.frame_bytes, &resources);
+    explain_pressure(arena, &demand, allocation.registers.value + allocation.lacking_registers,
                      &resources);
     resources.usage = resources.estimate;
     placement->promoted = analysis.promoted;
-    place_spills(arena, &demand, allocation.spilled_words.value, placement);
-    arena_free(scratch);
+    place_spills(arena, &demand, &allocation, placement);
+    arena_free(analysis.scratch);
     return resources;
 }

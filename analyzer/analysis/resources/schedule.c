@@ -51,7 +51,8 @@ static float freed_weight(const Tally *tally, const Node *node)
 static float tally_issue(Tally *tally, const Node *node)
 {
     float kept = tally->live - freed_weight(tally, node);
-    float during = fmaxf(tally->live, kept + (float)node->step->scratch_words);
+    float during = fmaxf(tally->live + (float)node->step->loose_words,
+                         kept + (float)node->step->scratch_words);
     for (size_t i = 0; i < node->inputs.count; i++)
         tally->readers_left[node->inputs.items[i]]--;
     tally->live = kept + defined_weight(tally->graph, node);
@@ -177,6 +178,7 @@ static const uint32_t *path_lengths(Arena *arena, const Graph *graph)
 typedef struct {
     const Graph *graph;
     const Schedule *base;
+
     const uint32_t *lengths;
     uint32_t *waiting, *ready_at; /* by node; an issued node waits for IR_NONE */
     uint32_t head;                /* the first position of the base order not yet issued */
@@ -198,6 +200,7 @@ static uint32_t choose_next(const Lifter *lifter)
         if (lifter->waiting[index] == IR_NONE)
             continue;
         rise = fmaxf(rise, base->pressure[i] - base->pressure[lifter->head]);
+
         if (lifter->waiting[index] != 0)
             continue;
         uint32_t start =
@@ -222,6 +225,7 @@ Schedule schedule_for_latency(Arena *arena, const Graph *graph, const Schedule *
     size_t count = graph->nodes.count;
     Lifter lifter = {.graph = graph,
                      .base = base,
+
                      .lengths = path_lengths(arena, graph),
                      .waiting = ARENA_ARRAY(arena, uint32_t, count),
                      .ready_at = ARENA_ARRAY(arena, uint32_t, count),

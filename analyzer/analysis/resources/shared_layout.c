@@ -20,21 +20,6 @@ static void mark_used(const IrFunction *function, bool *used)
             used[function->insts.items[i].index] = true;
 }
 
-/* 0 if no function of the file uses dynamic shared memory. */
-static uint32_t dynamic_alignment(Arena *arena, const IrModule *module)
-{
-    bool *used = ARENA_ARRAY(arena, bool, module->variables.count);
-    for (size_t i = 0; i < module->functions.count; i++)
-        mark_used(&module->functions.items[i], used);
-    uint32_t alignment = 0;
-    for (size_t i = 0; i < module->variables.count; i++) {
-        const IrVariable *variable = &module->variables.items[i];
-        if (used[i] && variable->dynamic && variable->alignment > alignment)
-            alignment = variable->alignment;
-    }
-    return (uint32_t)round_up(alignment, DYNAMIC_ALIGNMENT_BYTES);
-}
-
 void shared_layout_compute(Arena *arena, const IrModule *module, const Reach *reach,
                            Resources *resources)
 {
@@ -56,6 +41,7 @@ void shared_layout_compute(Arena *arena, const IrModule *module, const Reach *re
         VEC_PUSH(arena, &resources->shared,
                  (SharedVariable){variable->name, variable->declared, listed});
     }
-    bytes = round_up(bytes, dynamic_alignment(arena, module));
+    const IrFunction *kernel = &module->functions.items[*VEC_LAST(&reach->functions)];
+    bytes = round_up(bytes, round_up(kernel->dynamic_shared_alignment, DYNAMIC_ALIGNMENT_BYTES));
     resources->estimate.static_shared_bytes = figure_of((double)bytes, BASIS_EXACT);
 }

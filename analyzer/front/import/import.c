@@ -335,6 +335,7 @@ static void import_function(Importer *importer, LLVMValueRef llvm, IrId index)
     function->max_threads = number_attribute(scratch, llvm, MAX_THREADS_ATTRIBUTE);
     function->min_blocks = number_attribute(scratch, llvm, MIN_BLOCKS_ATTRIBUTE);
     function->max_registers = number_attribute(scratch, llvm, MAX_REGISTERS_ATTRIBUTE);
+    function->dynamic_shared_alignment = number_attribute(scratch, llvm, DYNAMIC_SHARED_ATTRIBUTE);
     for (unsigned i = 0; i < LLVMCountParams(llvm); i++)
         import_param(importer, llvm, i, function);
 

@@ -6,6 +6,9 @@
 
 #include "ir/ir.h"
 
+/* On a kernel, in bytes: the alignment of the dynamic shared memory that its file uses. */
+#define DYNAMIC_SHARED_ATTRIBUTE "warplint.dynamic_shared_alignment"
+
 /* Call before optimising: names values after the source variables that they are stored in, and
  * moves launch bounds and __maxnreg__ from annotations to where they survive the passes. */
 void import_prepare(LLVMModuleRef llvm);

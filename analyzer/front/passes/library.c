@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "ir/routines.h"
+#include "ir/expansions.h"
 
 #define ROUTINE_PREFIX "__nv_"
 
@@ -120,7 +120,7 @@ void library_fold_constants(Arena *arena, LLVMModuleRef module)
 
 uint64_t library_inlined_size(LLVMValueRef function)
 {
-    const Routine *routine =
-        is_routine(function) ? routine_find(walk_name(function) + strlen(ROUTINE_PREFIX)) : NULL;
-    return routine ? routine->instructions : 1;
+    const Expansion *expansion =
+        is_routine(function) ? expansion_find(walk_name(function) + strlen(ROUTINE_PREFIX)) : NULL;
+    return expansion ? expansion->instructions : 1;
 }

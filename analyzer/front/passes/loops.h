@@ -25,7 +25,7 @@ typedef enum {
 typedef struct {
     TripsKind kind;
     uint64_t count; /* if constant */
- bool may_wrap; /* the counter could step over the bound and come round again */
+    bool may_wrap;  /* the counter could step over the bound and come round again */
 } Trips;
 
 /* The natural loops, inner ones first. Expects the form that loop-simplify leaves. */

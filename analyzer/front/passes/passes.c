@@ -12,22 +12,21 @@
 #include <llvm-c/TargetMachine.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
-#include "base/map.h"
+#include "front/passes/copies.h"
 #include "front/passes/inlining.h"
 #include "front/passes/library.h"
 #include "front/passes/seams.h"
+#include "front/passes/shared.h"
 #include "front/passes/spaces.h"
 #include "front/passes/unrolling.h"
-#include "front/passes/vectors.h"
 #include "hardware/gpu.h"
-
-enum { WIDEST_ACCESS_BYTES = 16 };
 
 typedef enum {
     NOTHING,
     INTERNALIZE,
-    KEEP_VECTORS,
+    SPLIT_COPIES,
     CHOOSE_INLINING,
+    NOTE_DYNAMIC_SHARED,
     RELAX_CALLS,
     FOLD_LIBRARY,
     COPY_PARAMETERS,
@@ -39,7 +38,7 @@ typedef enum {
 
 typedef struct {
     Preparation preparation;
-    const char *passes;
+    const char *passes; /* may be NULL */
 } Stage;
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
@@ -52,8 +51,9 @@ typedef struct {
 /* Sizes, which decide the inlining, are counted without clang's stack slots. */
 static const Stage opening[] = {
     {INTERNALIZE, "globaldce"},
-    {KEEP_VECTORS, "function(lower-expect," TIDY ")"},
-    {CHOOSE_INLINING, "no-op-module"},
+    {SPLIT_COPIES, "function(lower-expect," TIDY ")"},
+    {CHOOSE_INLINING, NULL},
+    {NOTE_DYNAMIC_SHARED, NULL},
 };
 
 static const Stage optimised[] = {
@@ -112,11 +112,14 @@ static void prepare(const Pipeline *pipeline, Preparation preparation)
     case INTERNALIZE:
         inlining_internalize(arena, module);
         break;
-    case KEEP_VECTORS:
-        vectors_keep_whole(arena, module);
+    case SPLIT_COPIES:
+        copies_split(arena, module);
         break;
     case CHOOSE_INLINING:
         inlining_decide(arena, module);
+        break;
+    case NOTE_DYNAMIC_SHARED:
+        shared_note_dynamic(arena, module);
         break;
     case RELAX_CALLS:
         library_relax_calls(arena, module);
@@ -159,50 +162,26 @@ static bool run_stages(const Pipeline *pipeline, const Stage *stages, size_t cou
 {
     for (size_t i = 0; i < count; i++) {
         prepare(pipeline, stages[i].preparation);
-        if (!run_llvm_passes(pipeline, stages[i].passes))
+        if (stages[i].passes && !run_llvm_passes(pipeline, stages[i].passes))
             return false;
     }
     return true;
 }
 
-static Values shared_variables(Arena *arena, LLVMModuleRef module)
-{
-    Values variables = {0};
-    for (LLVMValueRef each = LLVMGetFirstGlobal(module); each; each = LLVMGetNextGlobal(each))
-        if (LLVMGetPointerAddressSpace(LLVMTypeOf(each)) == NVPTX_SHARED)
-            VEC_PUSH(arena, &variables, each);
-    return variables;
-}
-
-/* ptxas knows where it has put each shared variable, and so merges neighbouring accesses that the
- * declared alignment would not allow. The layout still follows the declared one. */
 static bool optimise(const Pipeline *pipeline)
 {
-    Map declared = {0};
-    Values shared = shared_variables(pipeline->arena, pipeline->module);
-    unsigned *alignments = ARENA_ARRAY(pipeline->arena, unsigned, shared.count);
-    for (size_t i = 0; i < shared.count; i++) {
-        alignments[i] = LLVMGetAlignment(shared.items[i]);
-        map_put(pipeline->arena, &declared,
-                arena_strdup(pipeline->arena, walk_name(shared.items[i])), &alignments[i]);
-    }
+    Alignments declared = shared_save_alignments(pipeline->arena, pipeline->module);
     if (!run_stages(pipeline, optimised, COUNT_OF(optimised)))
         return false;
-
-    shared = shared_variables(pipeline->arena, pipeline->module);
-    for (size_t i = 0; i < shared.count; i++)
-        if (map_get(&declared, walk_name(shared.items[i])) &&
-            LLVMGetAlignment(shared.items[i]) < WIDEST_ACCESS_BYTES)
-            LLVMSetAlignment(shared.items[i], WIDEST_ACCESS_BYTES);
+    Alignments narrow = shared_raise_alignments(pipeline->arena, pipeline->module, &declared);
+    if (!run_llvm_passes(pipeline, "function(infer-alignment)"))
+        return false;
+    shared_restore_alignments(pipeline->module, &narrow);
     Values seams = seams_insert(pipeline->arena, pipeline->module);
-    if (!run_llvm_passes(pipeline, "function(infer-alignment,load-store-vectorizer,dce)"))
+    if (!run_llvm_passes(pipeline, "function(load-store-vectorizer,dce)"))
         return false;
     seams_remove(&seams);
-    for (size_t i = 0; i < shared.count; i++) {
-        const unsigned *alignment = map_get(&declared, walk_name(shared.items[i]));
-        if (alignment)
-            LLVMSetAlignment(shared.items[i], *alignment);
-    }
+    shared_restore_alignments(pipeline->module, &declared);
     return true;
 }
 

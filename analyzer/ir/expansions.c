@@ -1,6 +1,6 @@
 /* The figures are those of a kernel that loads the arguments, calls the function once and stores
  * the result, built by nvcc 13.0 for sm_90, less what that kernel takes without the call. */
-#include "ir/routines.h"
+#include "ir/expansions.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -8,7 +8,7 @@
 #include "base/vec.h"
 
 /* Sorted by name. */
-static const Routine routines[] = {
+static const Expansion expansions[] = {
     {"acos", 113, 16, 0, true},
     {"acosf", 37, 4, 0, false},
     {"acosh", 138, 20, 0, true},
@@ -103,12 +103,12 @@ static const Routine routines[] = {
     {"y1f", 484, 16, 32, true},
 };
 
-static int compare_name(const void *name, const void *routine)
+static int compare_name(const void *name, const void *expansion)
 {
-    return strcmp(name, ((const Routine *)routine)->name);
+    return strcmp(name, ((const Expansion *)expansion)->name);
 }
 
-const Routine *routine_find(const char *name)
+const Expansion *expansion_find(const char *name)
 {
-    return bsearch(name, routines, COUNT_OF(routines), sizeof *routines, compare_name);
+    return bsearch(name, expansions, COUNT_OF(expansions), sizeof *expansions, compare_name);
 }

@@ -1,6 +1,6 @@
 /* What nvcc's math library functions become once they are inlined. */
-#ifndef WARPLINT_IR_ROUTINES_H
-#define WARPLINT_IR_ROUTINES_H
+#ifndef WARPLINT_IR_EXPANSIONS_H
+#define WARPLINT_IR_EXPANSIONS_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -11,9 +11,9 @@ typedef struct {
     uint8_t registers;   /* at its peak, with arguments and result */
     uint8_t frame_bytes; /* for the reduction of a large angle */
     bool branches;       /* so the instructions around it cannot be interleaved with it */
-} Routine;
+} Expansion;
 
 /* NULL for a function that takes only an instruction or two. */
-const Routine *routine_find(const char *name);
+const Expansion *expansion_find(const char *name);
 
 #endif

@@ -1,0 +1,99 @@
+/* Prints the register model's inputs for tools/registers/fit.py: a row for each kernel and
+ * architecture. Each file is compiled once, for sm_90, with its project's flags.
+ *
+ *     WARPLINT_CACHE_DIR=DIR bench_register_traits FOLDER [DATABASE] > traits.tsv
+ */
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "analysis/resources/allocation.h"
+#include "analysis/resources/calibration.h"
+#include "base/file.h"
+#include "base/path.h"
+#include "front/front.h"
+#include "front/import/import.h"
+#include "front/passes/passes.h"
+#include "measure/measure.h"
+#include "project/project.h"
+
+static void print_kernel(Arena *arena, const IrModule *module, const IrFunction *kernel,
+                         const Job *job)
+{
+    Traits traits = resources_traits(arena, module, kernel, job);
+    size_t count;
+    const Arch *archs = arch_table(&count);
+    for (const Arch *arch = archs; arch < archs + count; arch++) {
+        Cap cap = cap_compute(arch, kernel, &job->flags);
+        printf("%s\t%s\t%s\t%u\t%d\t%u", job->path, kernel->symbol, arch->name, cap.registers,
+               cap.budgeted, allocation_lowest_step(arch));
+        for (size_t i = 0; i < TRAIT_COUNT; i++)
+            printf("\t%.5g", traits.of[i]);
+        putchar('\n');
+    }
+}
+
+static bool print_file(Arena *arena, const Job *job)
+{
+    Front *front = front_read(arena, job, &(UnitResult){0});
+    if (!front)
+        return false;
+    import_prepare(front->llvm);
+    if (!passes_prepare(front->llvm, job, NULL) || !passes_run(front->llvm, job, NULL))
+        return false;
+    const IrModule *module = import_module(arena, front->llvm, &front->search.system_roots);
+    for (size_t i = 0; i < module->functions.count; i++)
+        if (module->functions.items[i].is_kernel)
+            print_kernel(arena, module, &module->functions.items[i], job);
+    return fflush(stdout) == 0;
+}
+
+/* The front end frees nothing, and may crash. */
+static void print_in_child(Arena *arena, const Job *job)
+{
+    fflush(stdout);
+    pid_t child = fork();
+    if (child == 0)
+        _exit(!print_file(arena, job));
+    int status = 0;
+    if (child < 0 || waitpid(child, &status, 0) < 0 || status != 0)
+        fprintf(stderr, "%s: left out\n", job->path);
+}
+
+static bool print_project(Arena *arena, const char *folder, const char *database, Error *error)
+{
+    ProjectQuery query = {.root = path_resolve(arena, folder), .database = database};
+    VEC_PUSH(arena, &query.paths, query.root);
+    ProjectUnits units = {0};
+    Toolkit toolkit = {0};
+    Job job = {.arch = "sm_90",
+               .toolkit = toolkit_find(arena, &toolkit) ? toolkit.root : NULL,
+               .headers = path_resolve(arena, TESTDATA "/../analyzer/headers"),
+               .cache = getenv("WARPLINT_CACHE_DIR")};
+    if (!project_find_units(arena, &query, &units, error) ||
+        !(job.scratch = file_make_temporary_directory(arena, error)))
+        return false;
+#define X(name) "\t" #name
+    puts("file\tsymbol\tarch\tcap\tbudgeted\tlowest_step" TRAITS(X));
+#undef X
+    for (size_t i = 0; i < units.count; i++) {
+        job.path = units.items[i].path;
+        job.flags = units.items[i].flags;
+        job.fallback_includes = units.items[i].fallback_includes;
+        if (!units.items[i].is_header && !units.items[i].problem)
+            print_in_child(arena, &job);
+    }
+    file_remove_tree(job.scratch);
+    return true;
+}
+
+int main(int argc, char **argv)
+{
+    Arena *arena = arena_new();
+    Error error = {"usage: bench_register_traits FOLDER [DATABASE]"};
+    bool done = (argc == 2 || argc == 3) && print_project(arena, argv[1], argv[2], &error);
+    if (!done)
+        fprintf(stderr, "%s\n", error.message);
+    arena_free(arena);
+    return done ? 0 : 2;
+}

@@ -1,0 +1,197 @@
+#!/usr/bin/env python3
+"""Fit the register model, and print analyzer/analysis/resources/fit.c.
+
+The traits come from build/tests/bench_register_traits, and ptxas' figures from record.py. One program
+in four, chosen by a hash of its name, takes no part: report.py measures the error on those.
+"""
+
+import argparse
+import math
+import sys
+from itertools import pairwise
+from operator import mul
+from pathlib import Path
+from statistics import median
+
+from model import EMPTY_KERNEL_REGISTERS, REGIMES, STEPS, Sample, Term, is_held_out, read_samples
+
+# Each term with its starting weight.
+COMFORTABLE: dict[Term, float] = {
+    ("ONE", 0): 3,
+    ("FRUGAL", 0): 1,
+    ("RECOMPUTABLE", 0): 0,
+    ("DERIVED", 0): 0,
+    ("UNIFORM", 0): 0,
+    ("LOG_SLACK", 0): 1,
+    ("LOG_VECTOR_LOADS", 0): 0,
+    ("TEXTURE_GAIN", 0): 0,
+}
+WANTED: dict[Term, float] = {
+    ("ONE", 0): 4,
+    ("ONE", 90): 0,
+    ("ONE", 100): 0,
+    ("FRUGAL", 0): 0.2,
+    ("EAGER", 0): 0.4,
+    ("COLOURED", 0): 0.4,
+    ("LOG_FRUGAL", 0): 0,
+    ("LOG_EAGER", 0): 0,
+    ("LOG_MEAN_FRUGAL", 0): 0,
+    ("LATENCY_GAIN", 0): 0,
+    ("LOG_LOADED", 0): 0,
+    ("LOG_ADDRESSES", 0): 0,
+    ("LOG_STREAMS", 90): 0,
+    ("UNIFORM", 0): 0,
+    ("CALLS", 0): 0,
+}
+LEAST: list[Term] = [("ONE", 0), ("FRUGAL", 0), ("SLACK", 0)]
+
+SOFTNESS = [0.12] * 3 + [0.07] * 6  # of the occupancy steps, in each round
+NOISE, OUTLIER = 0.04, 0.3  # errors below the first count squared; those above the second count less
+COVERAGE = 0.92  # of the true counts that low and high should hold
+MISSED_SPILL_COST = 2  # in invented spills
+
+Vector = list[float]
+
+
+def dot(a: Vector, b: Vector) -> float:
+    return float(sum(map(mul, a, b)))
+
+
+def logistic(x: float) -> float:
+    return 1 / (1 + math.exp(-max(-30, min(30, x))))
+
+
+def soft_estimate(sample: Sample, comfortable: float, wanted: float, softness: float) -> tuple[float, float, float]:
+    """The log of the estimate with its steps and its minimum smoothed, and its slopes in the two sums."""
+    target, slope = float(sample.lowest_step), 0.0
+    for step, following in pairwise(STEPS):
+        if step >= sample.lowest_step:
+            passed = logistic((comfortable / step - 1) / softness)
+            target += (following - step) * passed
+            slope += (following - step) * passed * (1 - passed) / softness / step
+    if sample.budgeted or target > sample.cap:
+        target, slope = sample.cap, 0
+    wanted = max(wanted, EMPTY_KERNEL_REGISTERS)
+    free = logistic(math.log(target / wanted) * 3 / softness)
+    return math.log(min(wanted, target)), (1 - free) * slope / target, free / wanted
+
+
+def solve(matrix: list[Vector], right: Vector) -> Vector:
+    """Gauss-Jordan elimination; the matrix is positive definite."""
+    rows = [[*row, value] for row, value in zip(matrix, right, strict=True)]
+    for i in range(len(rows)):
+        pivot = rows[i] = [value / rows[i][i] for value in rows[i]]
+        for k, row in enumerate(rows):
+            if k != i:
+                rows[k] = [value - row[i] * scaled for value, scaled in zip(row, pivot, strict=True)]
+    return [row[-1] for row in rows]
+
+
+def fit_sums(samples: list[Sample]) -> tuple[Vector, Vector]:
+    """Reweighted Gauss-Newton steps on the log of the count."""
+    inputs = [(sample.values(list(COMFORTABLE)), sample.values(list(WANTED))) for sample in samples]
+    weights, split = [*COMFORTABLE.values(), *WANTED.values()], len(COMFORTABLE)
+    for softness in SOFTNESS:
+        rows, errors = [], []
+        for sample, (first, second) in zip(samples, inputs, strict=True):
+            sums = dot(first, weights), dot(second, weights[split:])
+            estimate, first_slope, second_slope = soft_estimate(sample, *sums, softness)
+            error = estimate - math.log(sample.record.usage.registers)
+            scale = math.sqrt(sample.weight / math.hypot(error, NOISE) / (1 + abs(error) / OUTLIER))
+            rows.append([x * first_slope * scale for x in first] + [x * second_slope * scale for x in second])
+            errors.append(error * scale)
+        columns = [list(column) for column in zip(*rows, strict=True)]
+        normal = [[dot(a, b) + (0.2 if a is b else 0) for b in columns] for a in columns]
+        change = solve(normal, [dot(column, errors) for column in columns])
+        weights = [weight - 0.9 * delta for weight, delta in zip(weights, change, strict=True)]
+    return weights[:split], weights[split:]
+
+
+def fit_least(samples: list[Sample]) -> Vector:
+    """A grid search for the sum that best tells the kernels that spill from those that do not."""
+    near = [(s, s.values(LEAST)) for s in samples if s.traits["EAGER"] * 1.4 + 12 > s.cap]
+
+    def cost(weights: Vector) -> float:
+        total = 0.0
+        for sample, values in near:
+            spills = sample.record.usage.spill_store_bytes > 0
+            if spills != (round(dot(values, weights)) > sample.cap):
+                total += sample.weight * (MISSED_SPILL_COST if spills else 1)
+        return total
+
+    grid = [[one, frugal / 20, slack / 20] for one in range(2, 12, 2) for frugal in range(18, 26) for slack in range(5)]
+    return min(grid, key=cost)
+
+
+def fit_spreads(samples: list[Sample], estimates: list[int]) -> dict[str, tuple[float, float]]:
+    """The narrowest ranges that together reach the coverage: each side grows while that pays a common price."""
+    ratios: dict[str, list[tuple[float, float]]] = {regime: [] for regime in REGIMES}
+    for sample, estimate in zip(samples, estimates, strict=True):
+        ratios[sample.regime(estimate)].append((sample.record.usage.registers / estimate, sample.weight))
+    sides = {}
+    for regime, pairs in ratios.items():
+        total = sum(weight for _, weight in pairs)
+        for sign in (-1, 1):
+            sides[regime, sign] = total, [sum(w for r, w in pairs if sign * (r - 1) > i / 100) for i in range(90)]
+    everything = sum(sample.weight for sample in samples)
+    for price in (tenths / 10 for tenths in range(10, 400)):
+        reach = {
+            side: min((price * missed + total * i / 100, i) for i, missed in enumerate(misses))[1]
+            for side, (total, misses) in sides.items()
+        }
+        if sum(sides[side][1][i] for side, i in reach.items()) <= (1 - COVERAGE) * everything:
+            break
+    return {regime: (1 - reach[regime, -1] / 100, 1 + reach[regime, 1] / 100) for regime in REGIMES}
+
+
+def fit_spill_code(samples: list[Sample], least: Vector) -> Vector:
+    """The median words of frame, stores and loads for each register lacking."""
+    lacking = [(s.record.usage, dot(s.values(LEAST), least) - s.cap) for s in samples]
+    rates = [[size / 4 / words for size in usage[1:4]] for usage, words in lacking if words > 4 and usage[2] > 0]
+    return [median(column) for column in zip(*rates, strict=True)]
+
+
+def terms_in_c(name: str, terms: list[Term], weights: Vector) -> str:
+    rows = [
+        f"    {{{weight:.3f}, TRAIT_{trait}{f', {first}' if first else ''}}},\n"
+        for (trait, first), weight in zip(terms, weights, strict=True)
+        if round(weight, 3)
+    ]
+    return f"static const Term {name}[] = {{\n{''.join(rows)}    {{0}},\n}};\n\n"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--traits", nargs="+", type=Path, required=True)
+    parser.add_argument("--records", nargs="+", type=Path, required=True)
+    args = parser.parse_args()
+    samples = [sample for sample in read_samples(args.traits, args.records) if not is_held_out(sample.record.file)]
+    if not samples:
+        sys.exit("no kernel has both traits and a record")
+    comfortable, wanted = fit_sums(samples)
+    least = fit_least(samples)
+    estimates = [
+        round(
+            min(
+                max(dot(sample.values(list(WANTED)), wanted), EMPTY_KERNEL_REGISTERS),
+                sample.target(dot(sample.values(list(COMFORTABLE)), comfortable)),
+            )
+        )
+        for sample in samples
+    ]
+    frame, stores, loads = fit_spill_code(samples, least)
+    kernels = len({sample.record[:2] for sample in samples})
+    print(f"/* Written by tools/registers/fit.py from {len(samples)} figures of {kernels} kernels. */")
+    print('#include "analysis/resources/fit.h"\n\n// clang-format off')
+    print(terms_in_c("comfortable", list(COMFORTABLE), comfortable), end="")
+    print(terms_in_c("wanted", list(WANTED), wanted), end="")
+    print(terms_in_c("least", LEAST, least), end="")
+    print("const Fit register_fit = {\n    .comfortable = comfortable,\n    .wanted = wanted,\n    .least = least,")
+    for regime, (low, high) in fit_spreads(samples, estimates).items():
+        print(f"    .spreads[REGIME_{regime}] = {{{low:.2f}, {high:.2f}}},")
+    print(f"    .frame_words = {frame:.2f},\n    .spill_stores = {stores:.2f},\n    .spill_loads = {loads:.2f},\n}};")
+    print("// clang-format on")
+
+
+if __name__ == "__main__":
+    main()

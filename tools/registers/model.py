@@ -1,0 +1,76 @@
+"""The register model's last step, as in analyzer/analysis/resources/allocation.c, and its data."""
+
+import csv
+import zlib
+from collections import Counter
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import ptxas
+
+STEPS = [32, 40, 48, 56, 64, 72, 80, 96, 128, 168, 255]
+EMPTY_KERNEL_REGISTERS = 4
+MOST_TINY_REGISTERS = 13
+REGIMES = ["TINY", "FREE", "HELD", "HEAVY"]
+# A program of a hundred template instances must not outweigh a dozen others.
+MOST_KERNELS_PER_PROGRAM = 8
+HELD_OUT_ONE_IN = 4
+BUILD_FILES = ["Makefile", "CMakeLists.txt"]
+DEEPEST_SOURCE_FOLDER = 3
+
+Term = tuple[str, int]  # a trait, and the first architecture on which it counts
+
+
+@dataclass
+class Sample:
+    record: ptxas.Record
+    traits: dict[str, float]
+    cap: int
+    budgeted: bool
+    lowest_step: int
+    weight: float = 1
+
+    def values(self, terms: list[Term]) -> list[float]:
+        number = int(self.record.arch.removeprefix("sm_"))
+        return [self.traits[trait] if number >= first else 0 for trait, first in terms]
+
+    def regime(self, registers: int) -> str:
+        if registers <= MOST_TINY_REGISTERS:
+            return "TINY"
+        if registers == self.lowest_step:
+            return "HELD"
+        return "FREE" if registers < self.lowest_step else "HEAVY"
+
+    def target(self, comfortable: float) -> int:
+        step = next((step for step in STEPS if step >= max(comfortable, self.lowest_step)), STEPS[-1])
+        return self.cap if self.budgeted else min(step, self.cap)
+
+
+@cache
+def program_of(file: Path) -> str:
+    """The name of the nearest folder with a build file. A file with none is a program by itself."""
+    for folder in list(file.parents)[:DEEPEST_SOURCE_FOLDER]:
+        if any((folder / name).exists() for name in BUILD_FILES):
+            return folder.name
+    return file.name
+
+
+def is_held_out(file: Path) -> bool:
+    return zlib.crc32(program_of(file).encode()) % HELD_OUT_ONE_IN == 0
+
+
+def read_samples(trait_tables: list[Path], record_files: list[Path]) -> list[Sample]:
+    records = {record[:3]: record for path in record_files for record in ptxas.read_records(path)}
+    samples = []
+    for path in trait_tables:
+        with path.open(newline="") as table:
+            for row in csv.DictReader(table, delimiter="\t"):
+                record = records.get((Path(row["file"]), row["symbol"], row["arch"]))
+                if record:
+                    traits = {name: float(value) for name, value in row.items() if name.isupper()}
+                    samples.append(Sample(record, traits, int(row["cap"]), row["budgeted"] == "1", int(row["lowest_step"])))
+    sizes = Counter((program_of(sample.record.file), sample.record.arch) for sample in samples)
+    for sample in samples:
+        sample.weight = min(1, MOST_KERNELS_PER_PROGRAM / sizes[program_of(sample.record.file), sample.record.arch])
+    return samples
