@@ -15,7 +15,7 @@
 enum { GRID_AXES = 3, MAX_AXES = 10 };
 
 /* The budget: what a kernel should take, where sampling ends, and where loops and calls are cut. */
-enum { USUAL_STEPS = 100000, MOST_STEPS = 1000000, LAST_STEP = 2000000 };
+enum { USUAL_STEPS = 150000, MOST_STEPS = 1000000, LAST_STEP = 1500000 };
 
 #define AXIS_ENDLESS INT64_MAX
 

@@ -310,7 +310,7 @@ static void measure_array(Survey *survey, Array *array, Work *work)
 static bool is_surveyed(const Request *request)
 {
     return (request->memory == MEMORY_GLOBAL || request->memory == MEMORY_TEXTURE) &&
-           request->path.mass > 0;
+           request->path.mass > 0 && request->scope->times > 0;
 }
 
 /* Growth goes on as it last did, and at least fast enough to end at the launch's size. */

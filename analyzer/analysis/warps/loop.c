@@ -143,13 +143,13 @@ static bool is_remainder_loop(const IrFunction *function, const IrLoop *loop)
            (uint64_t)insts[bound->operands[1]].imm < ASSUMED_TRIPS / 2;
 }
 
-static int64_t assumed_trips(const Runner *runner)
+/* Of a loop that only unknown data ends, as the optimiser has left it. */
+static double assumed_trips(const Runner *runner)
 {
     const IrFunction *function = runner->machine->frame->program->function;
     if (is_remainder_loop(function, runner->loop))
         return 2;
-    int64_t trips = ASSUMED_TRIPS / unroll_factor(function, runner->loop);
-    return trips > 2 ? trips : 2;
+    return fmax(1, (double)ASSUMED_TRIPS / unroll_factor(function, runner->loop));
 }
 
 /* Ends the loop here. Those still in it leave by the unknown exit, if there is one. */
@@ -163,11 +163,11 @@ static void cut_short(Runner *runner, const Path *staying)
         leaving->mass += staying->mass;
     }
     const Stage *latch = &machine->frame->program->stages[*VEC_LAST(&runner->loop->blocks)];
-    if (lap->doubting)
+    if (lap->doubting || !lap->exit_source)
         log_caveat(machine->arena, &machine->log, latch->end,
-                   "no end was found to this loop, so totals have no upper bound");
+                   "the end of this loop could not be found, so totals have no upper bound");
     else
-        log_caveat(machine->arena, &machine->log, lap->exit_source ? lap->exit_source : latch->end,
+        log_caveat(machine->arena, &machine->log, lap->exit_source,
                    "a trip count depends on data from here; 16 is assumed, with no upper bound");
     for (size_t i = 0; i < runner->phis->count; i++)
         machine->frame->slots[runner->phis->items[i].slot].arrived = NULL;
@@ -217,7 +217,10 @@ static bool look_ahead(Runner *runner, const Path *before, const Path *after, Ou
         return false;
 
     if (outlook->span == AXIS_ENDLESS && runner->lap.unknown_exit && !blind) {
-        int64_t left = assumed_trips(runner) - 1 - walk->index;
+        /* Two iterations must run for what leaves the loop to be seen to vary. */
+        double trips = assumed_trips(runner);
+        runner->expected = fmin(1, trips - 1);
+        int64_t left = (int64_t)fmax(1, trips - 1) - walk->index;
         if (left <= 0 && (repeats || walk->index > ASSUMED_TRIPS))
             return false;
         outlook->span = left > 0 ? left - 1 : 0;

@@ -101,6 +101,13 @@ static void price(const Request *request, MemoryWork *cost)
     if (request->address.flags & VALUE_DATA_LANES || request->memory == MEMORY_TEXTURE) {
         least = shape_least_cost(request->shape);
         most = shape_most_cost(request->shape);
+        /* A stand-in that is the same in every lane, as in a search, says nothing. */
+        if (request->shape->span_bytes == request_bytes(request) &&
+            request->memory != MEMORY_TEXTURE) {
+            cost[BOUND_VALUE] = (MemoryWork){0};
+            memory_work_add(&cost[BOUND_VALUE], &least, 0.5 * (double)request->repeats);
+            memory_work_add(&cost[BOUND_VALUE], &most, 0.5 * (double)request->repeats);
+        }
     } else if (value_is_data(&request->address)) {
         bound_alignment(request, &least, &most);
     } else {

@@ -33,6 +33,16 @@ static Value unknown_result(Machine *machine, const IrInst *inst, IrType type)
     return value;
 }
 
+/* Threads that add to one counter most likely get neighbouring numbers. */
+static Value atomic_result(Machine *machine, const Step *step)
+{
+    Value value = unknown_result(machine, step->inst, step->type);
+    if (value.lanes && !value.region && !ir_type_is_float(step->type) &&
+        !value_varies_in_warp(&machine->step, machine_operand(machine, step, 0)))
+        value.lanes = machine->step.thread_ranks;
+    return value;
+}
+
 static Value compute(Machine *machine, const Step *step)
 {
     if (step->kind == STEP_FETCH)
@@ -40,6 +50,8 @@ static Value compute(Machine *machine, const Step *step)
     if (step->kind == STEP_RETURNED &&
         (machine->returned[step->piece].lanes || machine->returned[step->piece].yes))
         return machine->returned[step->piece];
+    if (step->inst->op == IR_ATOMIC)
+        return atomic_result(machine, step);
     if (step->kind > STEP_EXCHANGE)
         return unknown_result(machine, step->inst, step->type);
     Operation operation = operation_of(machine, step);

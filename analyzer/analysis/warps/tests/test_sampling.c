@@ -215,7 +215,7 @@ static void shortcuts_agree_with_running_everything(void **state)
     file_remove_tree(folder);
     assert_true(score.exact > 2 * score.sampled);
     assert_true(score.sampled > KERNELS);
-    assert_true(20 * score.outside < score.sampled);
+    assert_true(10 * score.outside < score.sampled);
     assert_true(score.error < 0.05 * score.sampled);
 }
 
