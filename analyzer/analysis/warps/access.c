@@ -31,7 +31,9 @@ static IrSpace space_of(const Value *address, IrSpace stated)
 {
     if (address->region && (stated == SPACE_GENERIC || stated == SPACE_PARAM))
         return address->region->space;
-    return stated == SPACE_GENERIC ? SPACE_GLOBAL : stated;
+    if (stated == SPACE_GENERIC)
+        return SPACE_GLOBAL;
+    return stated;
 }
 
 static Memory memory_of(const Transfer *transfer, IrSpace space)

@@ -105,7 +105,8 @@ static DoubleOrigin origin_of(const Costing *costing, const IrInst *inst)
         DoubleOrigin operand = costing->uses[inst->operands[i]].origin;
         if (operand == DOUBLE_GENUINE)
             return DOUBLE_GENUINE;
-        origin = operand > origin ? operand : origin;
+        if (operand == DOUBLE_WIDENED)
+            origin = DOUBLE_WIDENED;
     }
     return origin;
 }
@@ -359,10 +360,10 @@ static Cost divide_integers(const Costing *costing, const IrInst *inst, double w
         left->divisor == inst->operands[1])
         return plain(words);
     if (operand_of(costing, inst, 1)->op == IR_CONST)
-        return plain(words * CONSTANT_DIVISION_INSTRUCTIONS);
+        return plain(words * (double)CONSTANT_DIVISION_INSTRUCTIONS);
     double signs = inst->op == IR_SDIV || inst->op == IR_SREM ? SIGN_INSTRUCTIONS : 0;
     if (is_invariant(costing, inst, 1) && words == 1)
-        return plain(REPEATED_DIVISION_INSTRUCTIONS + signs);
+        return plain((double)REPEATED_DIVISION_INSTRUCTIONS + signs);
     return (Cost){.pipes = {.integer = DIVISION_INSTRUCTIONS - 3 + signs, .special = 3},
                   .depth = DIVISION_INSTRUCTIONS};
 }
@@ -426,7 +427,7 @@ static Cost multiply_tiles(const IrTile *tile)
 {
     double products = (double)tile->m * tile->n * tile->k / (tile->warpgroup ? 4 : 1);
     double instructions =
-        tile->warpgroup ? 1 : ceil(products * tile->element_bits / 16 / MMA_PRODUCTS);
+        tile->warpgroup ? 1 : ceil(products * tile->element_bits / 16 / (double)MMA_PRODUCTS);
     return (Cost){.pipes.tensor = instructions, .flops_tensor = 2 * products, .depth = 8};
 }
 

@@ -186,7 +186,7 @@ static Value at_these_indices(Lockstep *step, const Operation *operation, unsign
 
 static void set_slope(Value *value, unsigned axis, int64_t slope)
 {
-    if (!((value->wild | value->renewed) & axis_set(axis)))
+    if (axis < MAX_AXES && !((value->wild | value->renewed) & axis_set(axis)))
         value->slope[axis] = slope;
 }
 
@@ -194,8 +194,9 @@ static void set_slope(Value *value, unsigned axis, int64_t slope)
 static bool changes_seldom(const Axes *axes, unsigned axis, int64_t slope, int64_t divisor)
 {
     double period = (double)divisor / fabs((double)slope);
-    return axis < GRID_AXES ? period * FEW_QUOTIENTS >= (double)axes->grid[axis] && period >= 2
-                            : period >= LONG_PERIOD;
+    return axis < GRID_AXES
+               ? period * (double)FEW_QUOTIENTS >= (double)axes->grid[axis] && period >= 2
+               : period >= (double)LONG_PERIOD;
 }
 
 /* Records the limits within which moves at these slopes leave the quotient as it is. */

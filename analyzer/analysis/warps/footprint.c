@@ -108,9 +108,9 @@ static void select_request(Survey *survey, Selection *selection, const Request *
         spans_add(&survey->shop, &group->spans, shape_spans(survey, request->shape), start);
     } else {
         MemoryWork cost = shape_cost(request->shape, start);
-        double sector_bytes = cost.sectors * SECTOR_BYTES;
-        Extent size = {cost.ideal_sectors * SECTOR_BYTES, sector_bytes,
-                       fmax(sector_bytes, cost.lines * PIECE_BYTES)};
+        double sector_bytes = cost.sectors * (double)SECTOR_BYTES;
+        Extent size = {cost.ideal_sectors * (double)SECTOR_BYTES, sector_bytes,
+                       fmax(sector_bytes, cost.lines * (double)PIECE_BYTES)};
         patch_add(&group->patch, &(Patch){size, hull});
     }
     for (unsigned i = 0; i < DIMENSIONS; i++)
@@ -260,16 +260,21 @@ static void footprint_add(Footprint *sum, Footprint more)
                     extent_sum(sum->touched, more.touched, 1)};
 }
 
+static double in_whole_pieces(double bytes)
+{
+    return ceil(bytes / (double)PIECE_BYTES) * (double)PIECE_BYTES;
+}
+
 /* An array that data indexes is as long as the indices reach, or as its allocation; failing both,
  * it is taken to have an element for each access. */
 static Footprint measure_launch(Survey *survey, const Array *array, Work *work)
 {
     Footprint launch = measure(survey, array, &array->all, NULL);
-    double bytes = ceil(array->allocation_bytes / PIECE_BYTES) * PIECE_BYTES;
+    double bytes = in_whole_pieces(array->allocation_bytes);
     if (array->scattered) {
         double reach = (double)(array->all.hull.end - array->all.hull.start);
-        if (!array->unbounded || reach < NARROW_TABLE_BYTES)
-            bytes = fmin(bytes, ceil(reach / PIECE_BYTES) * PIECE_BYTES);
+        if (!array->unbounded || reach < (double)NARROW_TABLE_BYTES)
+            bytes = fmin(bytes, in_whole_pieces(reach));
         else if (isinf(bytes))
             bytes = launch.touched.useful_bytes;
         work->scattered_span_bytes += bytes;
@@ -397,7 +402,8 @@ void tally_footprints(Tally *tally)
         measure_array(&survey, array, work);
         irregular |= array->irregular;
     }
-    if (irregular && work->blocks > MOST_PROBES && tally->machine->step.pool.steps < MOST_STEPS / 2)
+    if (irregular && work->blocks > (double)MOST_PROBES &&
+        tally->machine->step.pool.steps < MOST_STEPS / 2)
         probe_runs(&survey, work->blocks);
     for (size_t i = 0; i < survey.arrays.objects.count; i++)
         for (unsigned run = 0; run < WORK_RUN_COUNT; run++)

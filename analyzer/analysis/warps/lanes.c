@@ -142,15 +142,16 @@ uint32_t mask_split_warps(const Mask *whole, const Mask *part)
 
 const Lanes *lanes_of(Pool *pool, int64_t *numbers)
 {
-    pool->steps += 1 + (pool->threads / THREADS_PER_STEP);
+    const uint32_t threads = pool->threads;
+    pool->steps += 1 + (threads / THREADS_PER_STEP);
     int64_t first = numbers[0];
     int64_t any = 0;
-    for (uint32_t thread = 0; thread < pool->threads; thread++)
+    for (uint32_t thread = 0; thread < threads; thread++)
         any |= numbers[thread] = wrapping_sum(numbers[thread], first, -1);
     if (any == 0)
         return pool->zero;
 
-    size_t bytes = pool->threads * sizeof *numbers;
+    size_t bytes = threads * sizeof *numbers;
     void **slot = index_slot(pool->passing, &pool->vectors, XXH3_64bits(numbers, bytes));
     const Lanes *known = *slot;
     if (known && memcmp(known->at, numbers, bytes) == 0)
@@ -161,7 +162,7 @@ const Lanes *lanes_of(Pool *pool, int64_t *numbers)
     memcpy(lanes->at, numbers, bytes);
     Range range = {0, 0};
     int64_t differences = 0;
-    for (uint32_t thread = 0; thread < pool->threads; thread++) {
+    for (uint32_t thread = 0; thread < threads; thread++) {
         range.low = numbers[thread] < range.low ? numbers[thread] : range.low;
         range.high = numbers[thread] > range.high ? numbers[thread] : range.high;
         differences |= numbers[thread] ^ numbers[thread - (thread % WARP_LANES)];

@@ -13,7 +13,8 @@
 static const double NEARLY_IDEAL = 1.02;
 
 /* From microbenchmarks on an H100. A lane that collides takes several tries. */
-enum { WARP_SUM_INSTRUCTIONS = 6, SWAP_INSTRUCTIONS = 12, SWAP_WAVEFRONTS = 5, SWAP_RETRIES = 3 };
+static const double WARP_SUM_INSTRUCTIONS = 6;
+static const double SWAP_INSTRUCTIONS = 12, SWAP_WAVEFRONTS = 5, SWAP_RETRIES = 3;
 
 typedef struct {
     Access access;

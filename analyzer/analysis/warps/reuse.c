@@ -57,8 +57,9 @@ static double add_to_iterations(Tally *tally, Index *iterations, const Request *
         if (moves_along(request, scope->axis, SECTOR_BYTES))
             bytes *= (double)scope->count;
         else
-            bytes *= 1 + ((double)(scope->count - 1) *
-                          (double)llabs(request->address.slope[scope->axis]) / SECTOR_BYTES);
+            bytes *=
+                1 + ((double)(scope->count - 1) *
+                     (double)llabs(request->address.slope[scope->axis]) / (double)SECTOR_BYTES);
     }
     return bytes;
 }
@@ -75,7 +76,7 @@ static double mean_reuse_distance(Tally *tally)
     for (const Request *request = tally->machine->log.requests; request; request = request->next) {
         if (request->scope->block != tally->typical || !is_global_load(request))
             continue;
-        double bytes = shape_cost(request->shape, request->start).sectors * SECTOR_BYTES;
+        double bytes = shape_cost(request->shape, request->start).sectors * (double)SECTOR_BYTES;
         const Earlier *earlier = find_earlier(&history, request);
         if (earlier) {
             double distance = earlier->request->scope == request->scope

@@ -100,7 +100,8 @@ static void add_predicated(Tally *tally, Index *stages, const StageTally *tallie
     const Stage *stage = tallied->stage;
     const IrIds *before = &stage->program->function->blocks.items[stage->block].predecessors;
     double instructions = tallied->instructions + count_accesses(stage);
-    if (before->count != 1 || stage->end->op != IR_JUMP || instructions > PREDICATED_INSTRUCTIONS)
+    if (before->count != 1 || stage->end->op != IR_JUMP ||
+        instructions > (double)PREDICATED_INSTRUCTIONS)
         return;
     const Stage *fork = &stage->program->stages[before->items[0]];
     const Stage *join = &stage->program->stages[stage->edges[0].target];
@@ -167,7 +168,7 @@ static void add_spills(Tally *tally, const StageTally *stage, AccessKind kind, d
         Work *work = &tally->work[bound];
         double requests = stage->warps.of[bound] * words * margin_at(bound, SPILL_MARGIN);
         double lanes = stage->lanes.of[bound] * words * margin_at(bound, SPILL_MARGIN);
-        sectors.of[bound] = fmax(requests, lanes * WORD_BYTES / SECTOR_BYTES);
+        sectors.of[bound] = fmax(requests, lanes * (double)WORD_BYTES / (double)SECTOR_BYTES);
         MemoryWork cost = {requests, lanes,    sectors.of[bound], sectors.of[bound],
                            0,        requests, requests,          requests};
         memory_work_add(kind == ACCESS_LOAD ? &work->local_load : &work->local_store, &cost, 1);

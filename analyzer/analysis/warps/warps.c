@@ -42,7 +42,7 @@ Traffic warps_run_within(Arena *arena, const IrModule *module, const IrFunction 
                          uint64_t usual_steps)
 {
     double threads = setup_block_threads(setup);
-    if (threads < 1 || threads > MAX_THREADS || setup_grid_blocks(setup) < 1) {
+    if (threads < 1 || threads > (double)MAX_THREADS || setup_grid_blocks(setup) < 1) {
         Traffic nothing = {0};
         VEC_PUSH(arena, &nothing.caveats, "no GPU can run a launch of this shape");
         return nothing;

@@ -230,7 +230,7 @@ IrIds memory_masked(Importer *importer, LLVMValueRef call, bool loads)
 static IrInst piece_access(IrInst whole, uint32_t done, uint32_t total)
 {
     whole.bytes = whole.alignment;
-    while (whole.bytes > total - done || done % whole.bytes != 0)
+    while (whole.bytes > 1 && (whole.bytes > total - done || done % whole.bytes != 0))
         whole.bytes /= 2;
     whole.alignment = whole.bytes;
     whole.imm += done;

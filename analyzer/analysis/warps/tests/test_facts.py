@@ -35,7 +35,8 @@ def figure(traffic, name):
 
 
 def marked_lines(lines, word):
-    return {n: found[1].strip() for n, line in enumerate(lines, 1) if (found := re.search(rf"// {word}: ([^/]*)", line))}
+    marks = (re.search(rf"// {word}: ([^/]*)", line) for line in lines)
+    return {number: mark[1].strip() for number, mark in enumerate(marks, 1) if mark}
 
 
 def doubt(fact):
