@@ -3,6 +3,7 @@
 
 Each routine is compiled alone for sm_90 and disassembled. Its cost is that of the usual path: the
 one with the most FLOPs among those that avoid loops, local memory and the slow-path subroutines.
+Predicated arithmetic handles special cases, so it is issued but makes no FLOPs.
 Needs nvcc and nvdisasm on PATH.
 """
 
@@ -42,10 +43,10 @@ def source() -> str:
     return text
 
 
-def cost_of(opcode: str) -> Cost:
+def cost_of(opcode: str, guarded: bool) -> Cost:
     if opcode in FLOPS:
         column, flops = FLOPS[opcode]
-        return Counter({column: flops, "fp32" if opcode[0] == "F" else "fp64": 1})
+        return Counter({column: 0 if guarded else flops, "fp32" if opcode[0] == "F" else "fp64": 1})
     if opcode == "DSETP":
         return Counter(fp64=1)
     if opcode in SPECIAL:
@@ -65,7 +66,7 @@ def usual_path(listing: str) -> Cost:
     @cache
     def onwards(at: int) -> Cost:
         guarded, opcode, rest = code[at]
-        cost = cost_of(opcode)
+        cost = cost_of(opcode, guarded)
         target = re.search(r"`\((.*)\)", rest)
         if opcode in ("EXIT", "RET") and not guarded:
             return cost

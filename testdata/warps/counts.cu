@@ -175,6 +175,17 @@ __global__ void product(const float* a, const float* b, float* c, int n) {
     c[y * n + x] = sum;
 }
 
+// The additions of a scan are predicated: 31 + 30 + 28 + 24 + 16 lanes make them.
+// counts: flops_fp32=129
+__global__ void warp_scan(float* x) {
+    float v = x[threadIdx.x];
+    for (int d = 1; d < 32; d *= 2) {
+        float below = __shfl_up_sync(~0u, v, d);
+        if (threadIdx.x >= d) v += below;
+    }
+    x[threadIdx.x] = v;
+}
+
 // The size is assumed, and so is all that rests on it.
 // counts: global_store_requests=1?
 __global__ void unknown_size(float* out, int n) {
@@ -201,5 +212,6 @@ void launch(float* a, float* b, float* c, int unknown) {
     members<<<1, 32>>>(Layout{a, 64, 10, 1}, b);
     shared_by_neighbours<<<8192, 256>>>(a, b);
     product<<<dim3(64, 64), dim3(16, 16)>>>(a, b, c, 1024);
+    warp_scan<<<1, 32>>>(a);
     unknown_size<<<1, 32>>>(a, unknown);
 }

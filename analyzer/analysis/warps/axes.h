@@ -80,7 +80,7 @@ typedef struct {
 
 static inline AxisSet axis_set(unsigned axis)
 {
-    return axis < MAX_AXES ? (AxisSet)(1U << axis) : 0;
+    return (AxisSet)(axis < MAX_AXES ? 1U << axis : 0);
 }
 
 /* The steps that count against the budget. */
@@ -92,7 +92,7 @@ static inline uint64_t axes_spent(const Axes *axes)
 /* The axes from `first` on. */
 static inline AxisSet axes_from(unsigned first)
 {
-    return first < MAX_AXES ? (AxisSet)(~0U << first) : 0;
+    return (AxisSet)(first < MAX_AXES ? ~0U << first : 0);
 }
 
 /* Records that margin + sign * (the change of a value with these slopes) must not be negative. */

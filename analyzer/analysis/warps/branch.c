@@ -2,8 +2,10 @@
 #include "analysis/warps/machine.h"
 
 /* Of the threads that unknown data may take out of a loop, this share is expected to leave at the
- * first chance and the rest at the last. Other unknown branches go either way equally often. */
+ * first chance and the rest at the last. A loop's guard mostly holds. Other unknown branches go
+ * either way equally often. */
 static const double EARLY_EXIT_SHARE = 0.25;
+static const double LOOP_ENTRY_SHARE = 0.875;
 
 void branch_fill(Machine *machine, Slot *slot, const Value *value, const Path *path)
 {
@@ -111,9 +113,24 @@ static Path path_beyond(const Machine *machine, const Value *condition, bool ope
     return path;
 }
 
-static double exit_share(const Machine *machine)
+static bool enters_loop(const Program *program, const Edge *edge)
 {
-    return machine->frame->lap->discounted ? 0 : EARLY_EXIT_SHARE;
+    const Stage *target = &program->stages[edge->target];
+    return target->opens_loop &&
+           program->function->blocks.items[edge->target].predecessors.count == 1;
+}
+
+/* The share of undecided threads that is expected to take the first edge. */
+static double first_share(const Frame *frame, const Edge *edges)
+{
+    if (edges[0].loops_left != edges[1].loops_left) {
+        double leaving = frame->lap->discounted ? 0 : EARLY_EXIT_SHARE;
+        return edges[0].loops_left > edges[1].loops_left ? leaving : 1 - leaving;
+    }
+    bool first = enters_loop(frame->program, &edges[0]);
+    if (first == enters_loop(frame->program, &edges[1]))
+        return 0.5;
+    return first ? LOOP_ENTRY_SHARE : 1 - LOOP_ENTRY_SHARE;
 }
 
 static void run_two_way(Machine *machine, const Stage *stage, Visit *visit)
@@ -148,9 +165,9 @@ static void run_two_way(Machine *machine, const Stage *stage, Visit *visit)
         if (mask_split_warps(step->active, yes))
             path.split = stage;
     }
-    double outer_share = exits ? exit_share(machine) : 0.5;
-    send(machine, &edges[0], path, yes, open, outer == 0 ? outer_share : 1 - outer_share);
-    send(machine, &edges[1], path, no, open, outer == 1 ? outer_share : 1 - outer_share);
+    double share = first_share(frame, edges);
+    send(machine, &edges[0], path, yes, open, share);
+    send(machine, &edges[1], path, no, open, 1 - share);
 }
 
 static void run_unknown_switch(Machine *machine, const Stage *stage, const Value *selector)

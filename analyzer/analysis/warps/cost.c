@@ -279,7 +279,7 @@ static Cost call_routine(const Costing *costing, const IrInst *inst)
     if (is_routine(inst, "cos") && costing->uses[inst->operands[0]].has_sine)
         return expansion(inst->type == TYPE_F64
                              ? (Routine){.fp64 = 7, .other = 14, .flops_fp64 = 14}
-                             : (Routine){.fp32 = 2, .other = 2, .flops_fp32 = 3});
+                             : (Routine){.fp32 = 4, .other = 2, .flops_fp32 = 7});
     const Routine *routine = routine_find(name);
     if (routine) {
         /* A loop keeps the 64-bit coefficients in registers. */

@@ -39,7 +39,17 @@ typedef struct Request {
     int64_t repeats; /* of a block copy, each one access further on */
 } Request;
 
+/* Threads that a predicate spares an arithmetic instruction. */
 typedef struct {
+    const Program *program;
+    IrId inst;
+    const Scope *scope;
+    Path path;
+    uint32_t threads;
+} Sparing;
+
+typedef struct {
+    VEC(Sparing) sparings;
     Visit *visits, *last_visit;
     Request *requests, *last_request;
     VEC(Hazard) hazards;

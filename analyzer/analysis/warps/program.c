@@ -7,18 +7,18 @@ typedef struct {
     const IrBlock *blocks;
     const IrFlow *flow;
     uint32_t *exit_depths; /* by instruction */
-    const bool *needed;    /* likewise */
+    Slice slice;
 } Decoder;
 
 static void assign_registers(Decoder *decoder)
 {
     Program *program = decoder->program;
     size_t count = program->function->insts.count;
-    decoder->needed = slice_compute(decoder->arena, program->function);
+    decoder->slice = slice_compute(decoder->arena, program->function);
     program->registers = ARENA_ARRAY(decoder->arena, uint32_t, count);
     for (IrId id = 0; id < count; id++) {
         const IrInst *inst = &decoder->insts[id];
-        bool held = decoder->needed[id] && inst->result_count <= 1 && inst->op != IR_STORE;
+        bool held = decoder->slice.needed[id] && inst->result_count <= 1 && inst->op != IR_STORE;
         program->registers[id] = held ? program->register_count++ : IR_NONE;
         if (held && ir_is_leaf(inst))
             VEC_PUSH(decoder->arena, &program->leaves, id);
@@ -89,6 +89,10 @@ static void place_stage(Decoder *decoder, IrId block)
         VEC_PUSH(decoder->arena, &nest_of(decoder, parent_loop(decoder, loop))->order, block);
 
     Stage *stages = decoder->program->stages;
+    if (loop != IR_NONE && flow->loops.items[loop].header == block)
+        for (IrId above = block; above != IR_NONE && !stages[above].opens_loop;
+             above = flow->dominator[above])
+            stages[above].opens_loop = true;
     IrId meeting = flow->post_dominator[block];
     while (meeting != IR_NONE && stages[meeting].depth > stages[block].depth)
         meeting = flow->post_dominator[meeting];
@@ -156,7 +160,7 @@ static Step step_for(const Decoder *decoder, StepKind kind, const IrInst *inst)
     const uint32_t *registers = decoder->program->registers;
     Step step = {.kind = kind, .inst = inst, .out = IR_NONE, .guard = IR_NONE};
     step.count = inst->operand_count;
-    step.remembered = inst->op == IR_STORE && decoder->needed[inst - decoder->insts];
+    step.remembered = inst->op == IR_STORE && decoder->slice.needed[inst - decoder->insts];
     if (inst->flags & IR_FLAG_GUARDED)
         step.guard = registers[inst->operands[--step.count]];
     if (step.count > MAX_OPERANDS)
@@ -202,6 +206,12 @@ static void decode_inst(Decoder *decoder, IrId id)
     bool has_effect = effect_kind(inst, &kind);
     if (has_effect)
         VEC_PUSH(decoder->arena, &stage->steps, step_for(decoder, kind, inst));
+    if (decoder->slice.predicated[id]) {
+        Step choice = step_for(decoder, STEP_CHOICE, inst);
+        choice.piece = decoder->slice.predicated[id];
+        VEC_PUSH(decoder->arena, &stage->steps, choice);
+        has_effect = true;
+    }
     if (has_effect || out != IR_NONE || inst->result_count > 1 || inst == stage->end)
         add_escapes(decoder, inst);
     if (out == IR_NONE)

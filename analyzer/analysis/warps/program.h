@@ -19,6 +19,7 @@ typedef enum {
     STEP_BARRIER,
     STEP_CALL,
     STEP_OPAQUE,
+    STEP_CHOICE, /* a select whose operand `piece` is predicated */
 } StepKind;
 
 /* Values live in numbered registers. IR_NONE stands for one that is not computed. */
@@ -56,10 +57,11 @@ typedef struct {
     VEC(Step) steps;
     Moves phis;
     const IrInst *end;
-    Edge *edges;    /* by successor */
-    IrId anchor;    /* an earlier block all of whose threads meet again here, or itself */
-    bool doomed;    /* every path from it ends in a trap */
-    unsigned depth; /* in loops */
+    Edge *edges;     /* by successor */
+    IrId anchor;     /* an earlier block all of whose threads meet again here, or itself */
+    bool opens_loop; /* it dominates a loop's header */
+    bool doomed;     /* every path from it ends in a trap */
+    unsigned depth;  /* in loops */
 } Stage;
 
 /* A loop, or the function as a whole. */

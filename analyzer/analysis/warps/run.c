@@ -89,6 +89,21 @@ static void run_call(Machine *machine, const IrInst *call)
     leave_out(machine, call, "calls this deep are not followed, so totals are lower bounds");
 }
 
+static void run_choice(Machine *machine, const Step *step)
+{
+    Lockstep *lockstep = &machine->step;
+    const Value *condition = machine_operand(machine, step, 0);
+    const Mask *spared = step->piece == 1
+                             ? mask_without(&lockstep->pool, lockstep->active, condition->maybe)
+                             : mask_and(&lockstep->pool, lockstep->active, condition->yes);
+    lockstep->axes.rough |= condition->wild;
+    machine->log.assumed |= (condition->flags & VALUE_ASSUMED) != 0;
+    if (spared->threads > 0)
+        VEC_PUSH(machine->arena, &machine->log.sparings,
+                 (Sparing){machine->frame->program, step->inst->operands[step->piece],
+                           lockstep->axes.scope, machine->path, spared->threads});
+}
+
 static void run_step(Machine *machine, const Step *step)
 {
     if (step->out != IR_NONE) {
@@ -98,6 +113,8 @@ static void run_step(Machine *machine, const Step *step)
         access_run(machine, step);
     } else if (step->kind == STEP_BARRIER) {
         hazard_check_barrier(machine, step->inst);
+    } else if (step->kind == STEP_CHOICE) {
+        run_choice(machine, step);
     } else if (step->kind == STEP_CALL) {
         run_call(machine, step->inst);
     } else {

@@ -92,10 +92,40 @@ static uint32_t deciding_operands(const IrInst *inst)
     }
 }
 
-static void add_roots(Slicer *slicer)
+static bool is_arithmetic(const IrInst *inst)
+{
+    return inst->op >= IR_FADD && inst->op <= IR_FMA;
+}
+
+static const uint8_t *find_predicated(Slicer *slicer, const bool *loaded)
+{
+    const IrInst *insts = slicer->function->insts.items;
+    size_t count = slicer->function->insts.count;
+    uint32_t *uses = ARENA_ARRAY(slicer->arena, uint32_t, count);
+    for (size_t id = 0; id < count; id++)
+        for (uint32_t i = 0; i < insts[id].operand_count; i++)
+            uses[insts[id].operands[i]]++;
+
+    uint8_t *predicated = ARENA_ARRAY(slicer->arena, uint8_t, count);
+    for (size_t id = 0; id < count; id++) {
+        const IrId *operands = insts[id].operands;
+        if (insts[id].op != IR_SELECT || loaded[operands[0]] || insts[operands[0]].op == IR_FCMP)
+            continue;
+        for (uint8_t arm = 1; arm <= 2 && !predicated[id]; arm++) {
+            const IrInst *made = &insts[operands[arm]];
+            if (is_arithmetic(made) && uses[operands[arm]] == 1 && made->block == insts[id].block &&
+                insts[operands[3 - arm]].op != IR_CONST) {
+                predicated[id] = arm;
+                need(slicer, operands[0]);
+            }
+        }
+    }
+    return predicated;
+}
+
+static void add_roots(Slicer *slicer, const bool *loaded)
 {
     const IrFunction *function = slicer->function;
-    const bool *loaded = find_loaded(slicer->arena, function);
     for (IrId id = 0; id < function->insts.count; id++) {
         const IrInst *inst = &function->insts.items[id];
         need_operands(slicer, inst, deciding_operands(inst));
@@ -106,10 +136,12 @@ static void add_roots(Slicer *slicer)
     }
 }
 
-const bool *slice_compute(Arena *arena, const IrFunction *function)
+Slice slice_compute(Arena *arena, const IrFunction *function)
 {
     Slicer slicer = {arena, function, ARENA_ARRAY(arena, bool, function->insts.count)};
-    add_roots(&slicer);
+    const bool *loaded = find_loaded(arena, function);
+    add_roots(&slicer, loaded);
+    const uint8_t *predicated = find_predicated(&slicer, loaded);
     while (slicer.pending.count > 0) {
         const IrInst *inst = &function->insts.items[slicer.pending.items[--slicer.pending.count]];
         if (inst->op <= IR_RESULT || inst->op == IR_SHUFFLE || inst->op == IR_VOTE)
@@ -117,5 +149,5 @@ const bool *slice_compute(Arena *arena, const IrFunction *function)
         else if (inst->op == IR_LOAD && is_on_chip(inst))
             need_stores_for(&slicer, inst);
     }
-    return slicer.needed;
+    return (Slice){slicer.needed, predicated};
 }

@@ -4,8 +4,16 @@
 
 #include "ir/ir.h"
 
-/* By instruction. An index that passes through shared or local memory brings in the stores that
- * may have put it there, unless they store loaded data. */
-const bool *slice_compute(Arena *arena, const IrFunction *function);
+/* Both are indexed by instruction. */
+typedef struct {
+    /* An index that passes through shared or local memory brings in the stores that may have put it
+     * there, unless they store loaded data. */
+    const bool *needed;
+    /* For a select on indices that ptxas turns into predicated arithmetic, the operand (1 or 2)
+     * that only some lanes compute; else 0. Its condition is needed, since it decides the FLOPs. */
+    const uint8_t *predicated;
+} Slice;
+
+Slice slice_compute(Arena *arena, const IrFunction *function);
 
 #endif

@@ -159,6 +159,21 @@ static void add_instruction(Tally *tally, const StageTally *stage, const Costing
     }
 }
 
+static void subtract_sparing(Tally *tally, const Sparing *sparing)
+{
+    Cost cost = cost_of(tally_costing(tally, sparing->program), sparing->inst);
+    Weights lanes = tally_weights(sparing->scope, &sparing->path, sparing->path.mask->threads);
+    for (unsigned bound = 0; bound < BOUND_COUNT; bound++) {
+        lanes.of[bound] *= sparing->threads;
+        tally->work[bound].flops_fp32 -= lanes.of[bound] * cost.flops_fp32;
+        tally->work[bound].flops_fp64 -= lanes.of[bound] * cost.flops_fp64;
+        tally->work[bound].flops_half -= lanes.of[bound] * cost.flops_half;
+    }
+    LineWork *line = tally_line(tally, &sparing->program->function->insts.items[sparing->inst]);
+    line->flops_fp32 -= lanes.of[BOUND_VALUE] * cost.flops_fp32;
+    line->flops_fp64 -= lanes.of[BOUND_VALUE] * cost.flops_fp64;
+}
+
 /* Spills are words at one place in every lane, so they coalesce. */
 static void add_spills(Tally *tally, const StageTally *stage, AccessKind kind, double words,
                        Access *access)
@@ -315,6 +330,8 @@ void tally_visits(Tally *tally)
         if (stage->stage->end->op == IR_BRANCH || stage->stage->end->op == IR_SWITCH)
             add_branch(tally, &branches, stage);
     }
+    for (size_t i = 0; i < tally->machine->log.sparings.count; i++)
+        subtract_sparing(tally, &tally->machine->log.sparings.items[i]);
     tally_spills(tally, &stages, ACCESS_STORE, tally->machine->placement->spill_stores);
     tally_spills(tally, &stages, ACCESS_LOAD, tally->machine->placement->spill_loads);
     publish_branches(tally, &branches);
