@@ -120,7 +120,7 @@ static bool is_definition(CXTranslationUnit tree, CXCursor cursor)
     Lexer lexer = {.at = contents + offset, .end = contents + size};
     for (Token token; lexer_next(&lexer, &token);)
         if (token.kind != TOKEN_COMMENT && !token.in_directive)
-            return !token_is(&token, ";");
+            return !token_equals(&token, ";");
     return true;
 }
 

@@ -59,7 +59,7 @@ static void add_mentions(Arena *arena, Manifest *manifest, size_t input)
             if ((*intmap_slot(scratch, &seen, mention))++ == 0)
                 VEC_PUSH(arena, &manifest->mentions, mention);
         }
-        defines = after_hash && token_is(&token, "define");
+        defines = after_hash && token_equals(&token, "define");
         after_hash = token.opens_directive;
     }
     arena_free(scratch);

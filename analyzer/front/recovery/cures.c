@@ -57,11 +57,11 @@ static bool declares_for_device(const Text *text, const char *name)
     Lexer lexer = lexer_new(text);
     bool for_device = false;
     bool after_name = false;
-    for (Token token; lexer_next(&lexer, &token); after_name = token_is(&token, name)) {
-        if (for_device && after_name && token_is(&token, "("))
+    for (Token token; lexer_next(&lexer, &token); after_name = token_equals(&token, name)) {
+        if (for_device && after_name && token_equals(&token, "("))
             return true;
         if (token_is_any(&token, "; { } = __device__"))
-            for_device = token_is(&token, "__device__") && !token.in_directive;
+            for_device = token_equals(&token, "__device__") && !token.in_directive;
     }
     return false;
 }
@@ -207,7 +207,7 @@ static bool drop_stray_pragma(const Site *site)
             token.start < tokens[site->token - 1].start)
             continue;
         Token word;
-        if (lexer_next_in_directive(&lexer, &word) && token_is(&word, "pragma")) {
+        if (lexer_next_in_directive(&lexer, &word) && token_equals(&word, "pragma")) {
             rewrite_remove_directive(site->rewrite, token.line);
             cured = true;
         }

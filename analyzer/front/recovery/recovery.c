@@ -140,7 +140,7 @@ static bool leave_out_directive(Round *round, const Problem *problem)
         !lexer_next_in_directive(&lexer, &token) || token_is_any(&token, "if ifdef ifndef elif"))
         return false;
     rewrite_remove_directive(rewrite_of(round, source), at.line);
-    if (!round->recovery->directive && !token_is(&token, "pragma"))
+    if (!round->recovery->directive && !token_equals(&token, "pragma"))
         round->recovery->directive = describe(round->recovery, problem);
     return true;
 }

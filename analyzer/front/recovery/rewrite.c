@@ -64,7 +64,7 @@ static void blank_pragmas(const Rewrite *rewrite, char *copy, Span span)
     Lexer lexer = {.at = tokens[span.first - 1].start, .end = tokens[span.end - 1].start};
     for (Token hash, word; lexer_next(&lexer, &hash);) {
         if (!hash.opens_directive || !lexer_next_in_directive(&lexer, &word) ||
-            !token_is(&word, "pragma"))
+            !token_equals(&word, "pragma"))
             continue;
         blank(original, copy, &hash);
         do

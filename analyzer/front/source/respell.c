@@ -58,7 +58,7 @@ static void respell_launch(Respelling *respelling, Lexer lexer, const char *open
     int depth = 0;
     for (Token token; opened && lexer_next(&lexer, &token);) {
         depth += depth_change(&token);
-        if (depth < 0 || token_is(&token, ";"))
+        if (depth < 0 || token_equals(&token, ";"))
             return;
         const char *closed = depth == 0 ? end_of_chevrons(token.start, '>') : NULL;
         if (closed && closed[strspn(closed, " \t")] != '>') {
@@ -87,13 +87,13 @@ static void separate_operands(Respelling *respelling, Lexer lexer)
 {
     int depth = 0;
     bool after_operand = false;
-    for (Token token; depth >= 0 && lexer_next(&lexer, &token) && !token_is(&token, ";");) {
+    for (Token token; depth >= 0 && lexer_next(&lexer, &token) && !token_equals(&token, ";");) {
         if (after_operand && *token.start == '"') {
             copy_up_to(respelling, token.start);
             text_append_char(&respelling->to, ',');
         }
         depth += depth_change(&token);
-        after_operand = depth == 0 && token_is(&token, ")");
+        after_operand = depth == 0 && token_equals(&token, ")");
     }
 }
 
@@ -103,9 +103,9 @@ static void respell_asm(Respelling *respelling, Lexer lexer)
     Lexer ahead = lexer;
     Token colon;
     do {
-        if (!lexer_next(&ahead, &colon) || token_is(&colon, ";"))
+        if (!lexer_next(&ahead, &colon) || token_equals(&colon, ";"))
             return;
-    } while (!token_is(&colon, ":"));
+    } while (!token_equals(&colon, ":"));
     for (Token token; lexer_next(&lexer, &token) && token.start < colon.start;)
         if (*token.start == '"')
             double_register_signs(respelling, &token);
@@ -119,10 +119,11 @@ bool respell_for_clang(Text *text)
     Respelling respelling = {text_new(text->arena), text->chars};
     Lexer lexer = lexer_new(text);
     bool after_operator = false;
-    for (Token token; lexer_next(&lexer, &token); after_operator = token_is(&token, "operator")) {
+    for (Token token; lexer_next(&lexer, &token);
+         after_operator = token_equals(&token, "operator")) {
         if (token.start < respelling.copied)
             continue;
-        if (token_is(&token, "<") && !after_operator)
+        if (token_equals(&token, "<") && !after_operator)
             respell_launch(&respelling, lexer, token.start);
         else if (token_is_any(&token, "asm __asm __asm__"))
             respell_asm(&respelling, lexer);

@@ -155,11 +155,11 @@ static void read_directive(Reader *reader)
     if (!lexer_next_in_directive(&reader->lexer, &keyword))
         return;
     if (token_is_any(&keyword, "include include_next import")) {
-        read_include(reader, token_is(&keyword, "include_next"));
+        read_include(reader, token_equals(&keyword, "include_next"));
     } else if (token_is_any(&keyword, "if ifdef ifndef")) {
-        reader->guarded |= !reader->past_the_start && token_is(&keyword, "ifndef");
+        reader->guarded |= !reader->past_the_start && token_equals(&keyword, "ifndef");
         reader->conditions++;
-    } else if (token_is(&keyword, "endif")) {
+    } else if (token_equals(&keyword, "endif")) {
         reader->guarded &= --reader->conditions > 0;
     } else if (token_is_any(&keyword, "else elif")) {
         reader->guarded &= reader->conditions > 1;
@@ -170,7 +170,7 @@ static void read_directive(Reader *reader)
                  (Directive){token_text(reader->arena, &name), NULL, is_certain(reader),
                              name.start[name.length] == '(', reader->source, name.line});
     }
-    reader->past_the_start |= !token_is(&keyword, "pragma");
+    reader->past_the_start |= !token_equals(&keyword, "pragma");
 }
 
 static void read_comment(const Reader *reader, const Token *comment)
@@ -217,7 +217,7 @@ static void read_file(Survey *survey, const char *path, bool certain, unsigned i
             read_comment(&reader, &token);
         else if (token.opens_directive)
             read_directive(&reader);
-        else if (token.in_directive && token_is(&token, "__has_include"))
+        else if (token.in_directive && token_equals(&token, "__has_include"))
             read_probe(&reader);
         else if (token.kind == TOKEN_WORD)
             note_word(&reader, &token);

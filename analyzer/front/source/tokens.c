@@ -153,7 +153,7 @@ const char *lexer_header_name(Arena *arena, Lexer *lexer, bool *quoted)
     return arena_strndup(arena, name, length);
 }
 
-bool token_is(const Token *token, const char *spelling)
+bool token_equals(const Token *token, const char *spelling)
 {
     return *token->start == *spelling && strlen(spelling) == token->length &&
            memcmp(token->start, spelling, token->length) == 0;

@@ -35,7 +35,7 @@ bool lexer_next_in_directive(Lexer *lexer, Token *token);
 /* The <name> or "name" that comes next, without its delimiters; NULL if something else does. */
 const char *lexer_header_name(Arena *arena, Lexer *lexer, bool *quoted);
 
-bool token_is(const Token *token, const char *spelling);
+bool token_equals(const Token *token, const char *spelling);
 /* Whether it is one of the spellings, which are separated by spaces. */
 bool token_is_any(const Token *token, const char *spellings);
 const char *token_text(Arena *arena, const Token *token);
