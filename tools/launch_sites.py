@@ -26,7 +26,7 @@ LAUNCH = re.compile(r"(\w+)\)?\s*(?:<[^;{}]*?>\s*)??<<<")
 
 def written_sites(path: Path) -> list[tuple[int, str]]:
     """The line and the kernel's name of each <<<."""
-    text = COMMENT_OR_STRING.sub(lambda match: "\n" * match[0].count("\n"), path.read_text(errors="replace"))
+    text = COMMENT_OR_STRING.sub(lambda match: " " + "\n" * match[0].count("\n"), path.read_text(errors="replace"))
     return [(text.count("\n", 0, match.start()) + 1, match[1]) for match in LAUNCH.finditer(text)]
 
 
