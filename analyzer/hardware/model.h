@@ -21,9 +21,9 @@ typedef struct {
 REAL_FUNCTION Real dram_ns(const Machine *machine, const Real *facts, const Flow *flow)
 {
     const Tuning *tuning = &machine->tuning;
-    Real random = facts[FACT_RANDOM_SHARE];
-    Real lone_read = tuning->dram_lone_read_share + random * tuning->dram_random_read_share;
-    Real lone_write = tuning->dram_lone_write_share + random * tuning->dram_random_write_share;
+    Real lone_read =
+        tuning->dram_lone_read_share + facts[FACT_RANDOM_SHARE] * tuning->dram_random_read_share;
+    float lone_write = tuning->dram_lone_write_share;
     Real read_bytes = flow->dram_read_bytes *
                       (1 / tuning->dram_read_share + facts[FACT_LONE_READ_SHARE] * lone_read);
     Real write_bytes = flow->dram_write_bytes *

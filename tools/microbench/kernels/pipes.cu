@@ -15,9 +15,6 @@ OPERATION(Divide, (v + 1000) / c);
 OPERATION(Sine, sinf(v));
 OPERATION(Round, (float)__float2int_rn(v *c));
 OPERATION(Mix, (v >> 3) ^ (v | c));
-OPERATION(Hash, (v ^ v >> 15) * c + 1);
-OPERATION(Carry, (v + c) ^ v);
-OPERATION(Clamp, min(v *c + 7, v + 999));
 OPERATION(Shuffle, __shfl_xor_sync(0xffffffffu, v, 1) + c);
 
 template <typename Op, typename T, int CHAINS, int BLOCKS_PER_SM>
@@ -178,11 +175,5 @@ int main()
     constant_loads<1><<<8 * SMS, 256>>>(out, 256);
     constant_loads<4><<<8 * SMS, 256>>>(out, 256);
     constant_loads<32><<<8 * SMS, 256>>>(out, 256);
-    chains<Hash, unsigned, 4, 8><<<8 * SMS, 256>>>((unsigned *)out, 512, 3);
-    chains<Hash, unsigned, 4, 4><<<4 * SMS, 256>>>((unsigned *)out, 512, 3);
-    chains<Carry, unsigned, 4, 8><<<8 * SMS, 256>>>((unsigned *)out, 512, 3);
-    chains<Carry, unsigned, 4, 4><<<4 * SMS, 256>>>((unsigned *)out, 512, 3);
-    chains<Clamp, unsigned, 4, 8><<<8 * SMS, 256>>>((unsigned *)out, 512, 3);
-    chains<Clamp, unsigned, 4, 4><<<4 * SMS, 256>>>((unsigned *)out, 512, 3);
     return finish();
 }
