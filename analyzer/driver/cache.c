@@ -76,23 +76,29 @@ static const char *overlay_of(const Job *job, const char *path)
 }
 
 /* Zero for a file that cannot be read. */
+static Digest read_contents(const char *path)
+{
+    Arena *scratch = arena_new();
+    Digest digest = {0};
+    Text text;
+    if (file_read(scratch, path, &text, NULL))
+        digest_add_bytes(&digest, text.chars, text.length);
+    arena_free(scratch);
+    return digest;
+}
+
 static Digest contents_of(Cache *cache, const Job *job, const char *path)
 {
-    Digest digest = {0};
     const char *overlay = overlay_of(job, path);
     if (overlay) {
+        Digest digest = {0};
         digest_add_bytes(&digest, overlay, strlen(overlay));
         return digest;
     }
     KnownFile *file = known_file(cache, path);
-    if (!file->has_contents) {
-        Arena *scratch = arena_new();
-        Text text;
-        if (file_read(scratch, path, &text, NULL))
-            digest_add_bytes(&file->contents, text.chars, text.length);
-        file->has_contents = true;
-        arena_free(scratch);
-    }
+    if (!file->has_contents)
+        file->contents = read_contents(path);
+    file->has_contents = true;
     return file->contents;
 }
 
@@ -236,7 +242,9 @@ void cache_store(Cache *cache, Digest key, const Job *job, const UnitResult *res
                         .contents = all_contents(cache, job, &result->includes),
                         .includes = result->includes,
                         .absent = result->absent};
-    if (changed_during_run(cache, job->path))
+    /* The job's own file was read for the key, before the worker saw it. */
+    if (changed_during_run(cache, job->path) &&
+        !digest_equal(known_file(cache, job->path)->contents, read_contents(job->path)))
         return;
     for (size_t i = 0; i < result->includes.count; i++)
         if (changed_during_run(cache, result->includes.items[i]))
