@@ -51,6 +51,29 @@ __global__ void return_before_barrier(float* x, int n) {
     x[i] += x[0];
 }
 
+__global__ void barrier_inside_halving(float* x) {
+    __shared__ float s[256];
+    s[threadIdx.x] = x[threadIdx.x];
+    for (int half = 128; half > 0; half /= 2)
+        if (threadIdx.x < half) {
+            __syncthreads();  // hazard: divergent-barrier
+            s[threadIdx.x] += s[threadIdx.x + half];
+        }
+    if (threadIdx.x == 0) x[0] = s[0];
+}
+
+// Those that leave the loop are not seen again.
+__global__ void break_before_barrier(float* x) {
+    __shared__ float s[256];
+    s[threadIdx.x] = x[threadIdx.x];
+    for (int half = 128; half > 0; half /= 2) {
+        __syncthreads();  // hazard: exit-before-barrier
+        if (threadIdx.x >= half) break;
+        s[threadIdx.x] += s[threadIdx.x + half];
+    }
+    if (threadIdx.x == 0) x[0] = s[0];
+}
+
 __global__ void past_shared(float* x) {
     __shared__ float s[256];
     s[threadIdx.x] = x[threadIdx.x];
@@ -138,6 +161,8 @@ void launch(float* a, float* b, float* c, int unknown) {
     barrier_in_even_loop<<<4, 256>>>(a, b, 102400);
     barrier_for_whole_blocks<<<4, 256>>>(a);
     return_before_barrier<<<4, 256>>>(a, 1000);
+    barrier_inside_halving<<<4, 256>>>(a);
+    break_before_barrier<<<4, 256>>>(a);
     past_shared<<<4, 256>>>(a);
     guarded_neighbour<<<4, 256>>>(a);
     widened_load<<<4, 256>>>(a);

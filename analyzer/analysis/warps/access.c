@@ -262,16 +262,14 @@ static Value texture_coordinate(Machine *machine, const Step *step, unsigned ind
     const IrInst *insts = machine->frame->program->function->insts.items;
     if (!ir_type_is_float(insts[step->inst->operands[index]].type))
         return widened(machine, step, index);
-    /* The conversion is remembered under the address of its instruction, which must last. */
-    IrInst *convert = index_object(machine->arena, &machine->conversions,
-                                   (uintptr_t)&step->inst->operands[index], sizeof *convert);
-    *convert = (IrInst){.op = IR_FP_TO_S,
-                        .type = TYPE_I32,
-                        .operand_count = 1,
-                        .operands = &step->inst->operands[index],
-                        .loc = step->inst->loc};
-    Operation operation = {convert, insts, {machine_operand(machine, step, index)}, 1};
-    return evaluate(&machine->step, &operation);
+    const Value *real = machine_operand(machine, step, index);
+    IrInst convert = {.op = IR_FP_TO_S,
+                      .type = TYPE_I32,
+                      .operand_count = 1,
+                      .operands = &step->inst->operands[index]};
+    Value whole = evaluate(&machine->step, &(Operation){&convert, insts, {real}, 1});
+    whole.source = real->source;
+    return whole;
 }
 
 /* The format and the layout of a texture are not in the kernel: we take words in plain rows. */
@@ -317,6 +315,8 @@ void access_run(Machine *machine, const Step *step)
     } else {
         log_bulk(machine, step, &transfer, &address);
     }
+    if (!loads)
+        hazard_check_write(machine, inst, &transfer.path);
     if (inst->op == IR_STORE || inst->op == IR_ATOMIC)
         remember_store(machine, step, &transfer.path, &address);
     else if (!loads)

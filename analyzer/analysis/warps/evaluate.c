@@ -72,9 +72,9 @@ static Value compute_lanes(Lockstep *step, const Scalar *scalar, const Value *in
 {
     if (is_uniform(step, &in[0]) && is_uniform(step, &in[1]) && is_uniform(step, &in[2]))
         return value_constant(step, scalar_apply(scalar, in[0].base, in[1].base, in[2].base));
-    MemoKey key = MEMO_KEY(MEMO_WORD(scalar->inst), (uint64_t)in[0].base, MEMO_WORD(in[0].lanes),
-                           (uint64_t)in[1].base, MEMO_WORD(in[1].lanes), (uint64_t)in[2].base,
-                           MEMO_WORD(in[2].lanes));
+    MemoKey key =
+        MEMO_KEY(MEMO_SCALAR | scalar_signature(scalar) << 8, (uint64_t)in[0].base, in[0].lanes->id,
+                 (uint64_t)in[1].base, in[1].lanes->id, (uint64_t)in[2].base, in[2].lanes->id);
     Memo memo;
     if (!memo_get(&step->pool, &key, &memo)) {
         int64_t numbers[MAX_THREADS];

@@ -19,8 +19,8 @@ static const Lanes *permute(Lockstep *step, const Operation *operation, int64_t 
 {
     const Value *const *in = operation->in;
     MemoKey key =
-        MEMO_KEY(MEMO_WORD(operation->inst), MEMO_WORD(in[0]->lanes), (uint64_t)in[1]->base,
-                 MEMO_WORD(in[1]->lanes), (uint64_t)in[2]->base, MEMO_WORD(in[2]->lanes));
+        MEMO_KEY(MEMO_SHUFFLE, operation->inst->kind, in[0]->lanes->id, (uint64_t)in[1]->base,
+                 in[1]->lanes->id, (uint64_t)in[2]->base, in[2]->lanes->id);
     Memo memo;
     if (!memo_get(&step->pool, &key, &memo)) {
         int64_t numbers[MAX_THREADS] = {0};

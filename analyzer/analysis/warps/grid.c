@@ -11,6 +11,7 @@ static void run_block(Machine *machine)
     machine->step.active = pool->all;
     machine->derailed = false;
     run_function(machine, machine->kernel, NULL);
+    hazard_end_block(machine);
 }
 
 /* With a `place` on each axis, runs that block alone. */

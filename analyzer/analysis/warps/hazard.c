@@ -2,19 +2,24 @@
  * and no unknown data led there. */
 #include "analysis/warps/machine.h"
 
-enum { LONGEST_INDEX_CHAIN = 8 };
+enum { LONGEST_INDEX_CHAIN = 8, MOST_SKIPPED_BARRIERS = 16 };
 
 static Hazard witnessed(const Machine *machine, HazardKind kind, const IrInst *inst,
-                        const Path *path, uint32_t thread)
+                        uint32_t thread)
 {
     Hazard hazard = {.kind = kind, .at = ir_user_loc(inst)};
     for (unsigned i = 0; i < 3; i++) {
         hazard.block[i] = machine->block[i];
         hazard.thread[i] = (uint32_t)value_at(&machine->thread[i], thread);
     }
-    hazard.proven =
-        path_is_certain(path) && !path->assumed && !machine->derailed && !machine->step.axes.stale;
     return hazard;
+}
+
+/* Whether these threads come here for any data and any assumed size. */
+static bool is_sure(const Machine *machine, const Path *path)
+{
+    return path_is_certain(path) && !path->assumed && !machine->derailed &&
+           !machine->step.axes.stale;
 }
 
 /* Whether the launch surely has this thread, and this address for it. */
@@ -63,12 +68,12 @@ static bool check_overflow(Machine *machine, const IrInst *inst, const Value *ad
     if (!wrapped || wrapped->threads == 0)
         return false;
     uint32_t thread = mask_first(wrapped);
-    Hazard hazard = witnessed(machine, HAZARD_INDEX_OVERFLOW, inst, path, thread);
+    Hazard hazard = witnessed(machine, HAZARD_INDEX_OVERFLOW, inst, thread);
     hazard.cause = ir_user_loc(find_first_overflow(machine, overflow, thread));
     hazard.variable = address->region ? address->region->name : NULL;
     hazard.found = (double)wrapping_sum(overflow->base, overflow->lanes->at[thread], 1);
     hazard.limit = overflow->limit;
-    hazard.proven &= is_firm(machine, address, thread);
+    hazard.proven = is_sure(machine, path) && is_firm(machine, address, thread);
     log_hazard(machine->arena, &machine->log, hazard);
     return true;
 }
@@ -105,7 +110,7 @@ static void check_bounds(Machine *machine, const IrInst *inst, const Value *addr
         return;
 
     uint32_t thread = mask_first(outside);
-    Hazard hazard = witnessed(machine, HAZARD_OUT_OF_BOUNDS, inst, path, thread);
+    Hazard hazard = witnessed(machine, HAZARD_OUT_OF_BOUNDS, inst, thread);
     int64_t element = region->element_bytes ? region->element_bytes : bytes;
     int64_t reached = value_at(&offset, thread);
     /* A wide access may start inside the array. */
@@ -117,7 +122,7 @@ static void check_bounds(Machine *machine, const IrInst *inst, const Value *addr
     hazard.variable = region->name;
     hazard.found = (double)index;
     hazard.limit = (double)length;
-    hazard.proven &= is_firm(machine, address, thread);
+    hazard.proven = is_sure(machine, path) && is_firm(machine, address, thread);
     log_hazard(machine->arena, &machine->log, hazard);
 }
 
@@ -131,120 +136,114 @@ void hazard_check_access(Machine *machine, const IrInst *inst, const Value *addr
         check_bounds(machine, inst, address, path, bytes);
 }
 
-/* Marks the blocks that can follow `from`, without passing through `avoided`. */
-static bool *find_followers(Arena *arena, const IrFunction *function, IrIds from, IrId avoided)
+/* The branch at which threads took another way than into this block. */
+static const IrInst *parting_branch(const Program *program, IrId block)
 {
-    bool *reached = ARENA_ARRAY(arena, bool, function->blocks.count);
-    IrIds pending = {0};
-    for (;;) {
-        for (size_t i = 0; i < from.count; i++) {
-            if (from.items[i] != avoided && !reached[from.items[i]])
-                VEC_PUSH(arena, &pending, from.items[i]);
-            reached[from.items[i]] = from.items[i] != avoided;
-        }
-        if (pending.count == 0)
-            return reached;
-        from = function->blocks.items[pending.items[--pending.count]].successors;
+    const IrFlow *flow = program->flow;
+    const IrInst *above = program->stages[flow->dominator[block]].end;
+    IrId loop = flow->loop[block];
+    if (above->op != IR_JUMP || loop == IR_NONE)
+        return above;
+    const IrIds *inside = &flow->loops.items[loop].blocks;
+    for (size_t i = 0; i < inside->count; i++) {
+        const Stage *stage = &program->stages[inside->items[i]];
+        if (stage->end->op == IR_BRANCH &&
+            stage->edges[0].loops_left + stage->edges[1].loops_left > 0 &&
+            flow->loop[stage->block] == loop)
+            return stage->end;
     }
+    return above;
 }
 
-static IrIds loop_exits(Arena *arena, const Program *program, IrId loop)
+/* Looks up the dominators of the running blocks for the places where the threads were more. */
+static void find_partings(const Machine *machine, SkippedBarrier *skipped)
 {
-    const IrIds *blocks = &program->flow->loops.items[loop].blocks;
-    IrIds targets = {0};
-    for (size_t i = 0; i < blocks->count; i++) {
-        const IrIds *successors = &program->function->blocks.items[blocks->items[i]].successors;
-        for (size_t k = 0; k < successors->count; k++)
-            if (!flow_loop_contains(program->flow, loop, successors->items[k]))
-                VEC_PUSH(arena, &targets, successors->items[k]);
-    }
-    return targets;
-}
-
-static bool is_effect(const IrInst *inst)
-{
-    /* The optimiser leaves no line on a store that it has merged from several paths. */
-    return ((ir_is_access(inst) && !ir_is_pure(inst)) || inst->op == IR_CALL) && inst->loc &&
-           inst->loc->at.line > 0;
-}
-
-/* Whether threads that go on from `starts` instead of entering `avoided` meet another barrier, or
- * join those that did enter it for more work. Otherwise they only finish early. */
-static bool stays_alive(Arena *arena, const IrFunction *function, IrIds starts, IrId avoided)
-{
-    const bool *theirs = find_followers(arena, function, starts, avoided);
-    const bool *ours =
-        find_followers(arena, function, function->blocks.items[avoided].successors, IR_NONE);
-    for (size_t block = 0; block < function->blocks.count; block++) {
-        for (IrId id = function->blocks.items[block].first;
-             theirs[block] && id < function->blocks.items[block].end; id++) {
-            const IrInst *inst = &function->insts.items[id];
-            if ((inst->op == IR_BARRIER && inst->kind == BARRIER_BLOCK) ||
-                (ours[block] && is_effect(inst)))
-                return true;
+    for (const Frame *frame = machine->frame; frame; frame = frame->caller) {
+        const IrId *dominator = frame->program->flow->dominator;
+        for (IrId block = frame->stage->block; block != 0 && skipped->parting_count < MOST_PARTINGS;
+             block = dominator[block]) {
+            const Mask *before = frame->entered[dominator[block]].mask;
+            if (before->threads > frame->entered[block].mask->threads)
+                skipped->partings[skipped->parting_count++] =
+                    (Parting){parting_branch(frame->program, block), before};
         }
     }
-    return false;
 }
 
-typedef struct {
-    const IrInst *branch;
-    const Mask *before; /* the threads that were still together there */
-    bool alive;
-} Parting;
-
-/* Looks up the dominators of the running block for the places where threads took another way. */
-static void find_parting(Machine *machine, const Frame *frame, Parting *parting)
+static void report_barrier(Machine *machine, const SkippedBarrier *skipped, HazardKind kind,
+                           const Mask *absent, bool firm)
 {
-    const Program *program = frame->program;
-    const IrFunction *function = program->function;
-    for (IrId block = frame->stage->block; block != 0 && !parting->alive;
-         block = program->flow->dominator[block]) {
-        IrId above = program->flow->dominator[block];
-        IrId loop = program->flow->loop[block];
-        const Mask *before = frame->entered[above].mask;
-        if (before->threads <= frame->entered[block].mask->threads)
-            continue;
-        bool is_header = loop != IR_NONE && program->flow->loops.items[loop].header == block;
-        bool in_loop = is_header && program->stages[above].end->op == IR_JUMP;
-        const Stage *stage =
-            &program->stages[in_loop ? *VEC_LAST(&program->flow->loops.items[loop].blocks) : above];
-        /* Threads that return from a callee are still alive in its caller. */
-        uint64_t *alive =
-            intmap_slot(machine->arena, &machine->partings, (uintptr_t)&program->stages[block]);
-        if (*alive == 0)
-            *alive = 1 + stays_alive(machine->arena, function,
-                                     in_loop ? loop_exits(machine->arena, program, loop)
-                                             : function->blocks.items[above].successors,
-                                     block);
-        if (!parting->branch || *alive == 2)
-            *parting = (Parting){stage->end, before, *alive == 2 || frame->caller};
+    const Parting *parting = skipped->partings;
+    while (mask_and(&machine->step.pool, parting->before, absent)->threads == 0)
+        if (++parting == skipped->partings + skipped->parting_count)
+            return;
+    uint32_t thread = mask_first(mask_and(&machine->step.pool, parting->before, absent));
+    Hazard hazard = witnessed(machine, kind, skipped->barrier, thread);
+    hazard.cause = ir_user_loc(parting->branch);
+    hazard.found = skipped->present->threads;
+    hazard.limit = parting->before->threads;
+    hazard.proven = skipped->firm && firm;
+    /* Whatever the block's real size, it has a first warp. */
+    const LaunchSetup *setup = machine->setup;
+    if (setup->block_basis != BASIS_EXACT || setup->block_is_bound || setup->conditional)
+        hazard.proven &=
+            !machine->uses_rows && thread < WARP_LANES && skipped->present->words[0] != 0;
+    log_hazard(machine->arena, &machine->log, hazard);
+}
+
+/* Threads that have skipped a barrier show themselves alive by reaching another, or by joining
+ * those that did not skip it, for a store or on the way to more barriers. */
+static void catch_survivors(Machine *machine, const Path *path, bool at_barrier)
+{
+    Pool *pool = &machine->step.pool;
+    for (size_t i = 0; i < machine->skipped.count; i++) {
+        const SkippedBarrier *skipped = &machine->skipped.items[i];
+        const Mask *absent = mask_without(pool, path->mask, skipped->present);
+        if (absent->threads > 0 && (at_barrier || absent != path->mask))
+            report_barrier(machine, skipped, HAZARD_DIVERGENT_BARRIER, absent,
+                           at_barrier ? is_sure(machine, path) : path_is_certain(path));
     }
 }
 
 void hazard_check_barrier(Machine *machine, const IrInst *barrier)
 {
     const Path *path = &machine->path;
-    const Pool *pool = &machine->step.pool;
     /* Hand-written barriers pair up across branches on purpose. */
-    if (path->mask == pool->all || barrier->flags & IR_FLAG_INLINE_PTX)
+    if (barrier->flags & IR_FLAG_INLINE_PTX)
         return;
-    Parting parting = {0};
-    for (const Frame *frame = machine->frame; frame && !parting.alive; frame = frame->caller)
-        find_parting(machine, frame, &parting);
-    if (!parting.branch)
+    catch_survivors(machine, path, true);
+    if (path->mask == machine->step.pool.all || machine->skipped.count == MOST_SKIPPED_BARRIERS)
         return;
+    for (size_t i = 0; i < machine->skipped.count; i++)
+        if (machine->skipped.items[i].barrier == barrier &&
+            machine->skipped.items[i].present == path->mask)
+            return;
+    SkippedBarrier skipped = {barrier, path->mask, is_sure(machine, path)};
+    find_partings(machine, &skipped);
+    if (skipped.parting_count > 0)
+        VEC_PUSH(machine->arena, &machine->skipped, skipped);
+}
 
-    const Mask *missing = mask_without(&machine->step.pool, parting.before, path->mask);
-    uint32_t thread = mask_first(missing);
-    HazardKind kind = parting.alive ? HAZARD_DIVERGENT_BARRIER : HAZARD_EXIT_BEFORE_BARRIER;
-    Hazard hazard = witnessed(machine, kind, barrier, path, thread);
-    hazard.cause = ir_user_loc(parting.branch);
-    hazard.found = path->mask->threads;
-    hazard.limit = parting.before->threads;
-    /* Whatever the block's real size, it has a first warp. */
-    const LaunchSetup *setup = machine->setup;
-    if (setup->block_basis != BASIS_EXACT || setup->block_is_bound || setup->conditional)
-        hazard.proven &= !machine->uses_rows && thread < WARP_LANES && path->mask->words[0] != 0;
-    log_hazard(machine->arena, &machine->log, hazard);
+void hazard_check_write(Machine *machine, const IrInst *inst, const Path *path)
+{
+    /* The optimiser leaves no line on a store that it has merged from several paths. */
+    if (inst->loc && inst->loc->at.line > 0)
+        catch_survivors(machine, path, false);
+}
+
+void hazard_check_stage(Machine *machine, const Stage *stage)
+{
+    if (stage->before_barrier)
+        catch_survivors(machine, &machine->path, false);
+}
+
+void hazard_end_block(Machine *machine)
+{
+    Pool *pool = &machine->step.pool;
+    for (size_t i = 0; i < machine->skipped.count; i++) {
+        const SkippedBarrier *skipped = &machine->skipped.items[i];
+        report_barrier(machine, skipped, HAZARD_EXIT_BEFORE_BARRIER,
+                       mask_without(pool, pool->all, skipped->present), true);
+    }
+    machine->skipped.count = 0;
 }

@@ -83,6 +83,7 @@ const Mask *mask_of(Pool *pool, const uint32_t *words)
         mask->threads += (uint32_t)__builtin_popcount(words[warp]);
         mask->warps += words[warp] != 0;
     }
+    mask->id = ++pool->last_id;
     pool->steps += 2;
     return *slot = mask;
 }
@@ -167,6 +168,7 @@ const Lanes *lanes_of(Pool *pool, int64_t *numbers)
         range.high = numbers[thread] > range.high ? numbers[thread] : range.high;
         differences |= numbers[thread] ^ numbers[thread - (thread % WARP_LANES)];
     }
+    lanes->id = ++pool->last_id;
     lanes->low = range.low;
     lanes->high = range.high;
     lanes->warp_uniform = differences == 0;
@@ -181,7 +183,7 @@ const Lanes *lanes_sum(Pool *pool, const Lanes *a, const Lanes *b, int64_t scale
         return b;
     if (a == b && scale == -1)
         return pool->zero;
-    MemoKey key = MEMO_KEY(MEMO_SUM, MEMO_WORD(a), MEMO_WORD(b), (uint64_t)scale);
+    MemoKey key = MEMO_KEY(MEMO_SUM, a->id, b->id, (uint64_t)scale);
     Memo memo;
     if (!memo_get(pool, &key, &memo)) {
         int64_t sums[MAX_THREADS];
@@ -199,7 +201,7 @@ Range lanes_range(Pool *pool, const Lanes *lanes, const Mask *mask)
 {
     if (lanes == pool->zero || mask == pool->all)
         return (Range){lanes->low, lanes->high};
-    MemoKey key = MEMO_KEY(MEMO_RANGE, MEMO_WORD(lanes), MEMO_WORD(mask));
+    MemoKey key = MEMO_KEY(MEMO_RANGE, lanes->id, mask->id);
     Memo memo;
     if (!memo_get(pool, &key, &memo)) {
         memo = (Memo){NULL, INT64_MAX, INT64_MIN};

@@ -1,7 +1,7 @@
 /* Sets of a block's threads, and vectors with a number for each thread.
  *
  * Both are immutable and interned, so equal ones have equal addresses and the result of an
- * operation can be remembered under its operands' addresses. A kernel's second block, or a loop's
+ * operation can be remembered under its operands' ids. A kernel's second block, or a loop's
  * second iteration, then costs a few look-ups for each instruction, whatever the block's size. */
 #ifndef WARPLINT_ANALYSIS_WARPS_LANES_H
 #define WARPLINT_ANALYSIS_WARPS_LANES_H
@@ -13,11 +13,13 @@ enum { WARP_LANES = 32, MAX_WARPS = 32, MAX_THREADS = WARP_LANES * MAX_WARPS };
 typedef struct {
     uint32_t words[MAX_WARPS];
     uint32_t threads, warps; /* those in the set, and those with a thread in it */
+    uint64_t id;
 } Mask;
 
 /* Differences from thread 0, modulo 2^64. */
 typedef struct {
     int64_t low, high;
+    uint64_t id;
     bool warp_uniform; /* the same throughout each warp */
     int64_t at[];
 } Lanes;
@@ -35,9 +37,12 @@ typedef enum {
     MEMO_STAND_IN,
     MEMO_SHAPE,
     MEMO_LANE_NUMBERS,
+    MEMO_SCALAR,
+    MEMO_SHUFFLE,
 } MemoTopic;
 
-/* The first word is a MemoTopic, or the address of an instruction. */
+/* The first word starts with a MemoTopic. Masks and vectors go in by their ids: with addresses,
+ * what is remembered, and so what the budget buys, would differ from run to run. */
 typedef struct {
     uint64_t words[7];
 } MemoKey;
@@ -48,7 +53,6 @@ typedef struct {
 } Memo;
 
 #define MEMO_KEY(...) ((MemoKey){{__VA_ARGS__}})
-#define MEMO_WORD(pointer) ((uint64_t)(uintptr_t)(pointer))
 
 typedef struct {
     Arena *lasting; /* holds the masks */
@@ -59,6 +63,7 @@ typedef struct {
     uint64_t steps; /* the work done so far; a step is about one instruction on remembered values */
 
     Index masks, vectors;
+    uint64_t last_id;
     size_t passing_bytes;
     struct MemoEntry *memos;
 } Pool;

@@ -40,13 +40,25 @@ void log_caveat(Arena *arena, Log *log, const IrInst *inst, const char *text)
         VEC_PUSH(arena, &log->caveats, text);
 }
 
+static bool is_about_barrier(const Hazard *hazard)
+{
+    return hazard->kind == HAZARD_DIVERGENT_BARRIER || hazard->kind == HAZARD_EXIT_BEFORE_BARRIER;
+}
+
+static int gravity(const Hazard *hazard)
+{
+    return (2 * hazard->proven) + (hazard->kind == HAZARD_DIVERGENT_BARRIER);
+}
+
 void log_hazard(Arena *arena, Log *log, Hazard hazard)
 {
     for (size_t i = 0; i < log->hazards.count; i++) {
         Hazard *known = &log->hazards.items[i];
-        if (known->kind != hazard.kind || loc_compare(known->at, hazard.at) != 0)
+        bool alike =
+            known->kind == hazard.kind || (is_about_barrier(known) && is_about_barrier(&hazard));
+        if (!alike || loc_compare(known->at, hazard.at) != 0)
             continue;
-        if (hazard.proven && !known->proven)
+        if (gravity(&hazard) > gravity(known))
             *known = hazard;
         return;
     }

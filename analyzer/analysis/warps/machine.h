@@ -41,6 +41,22 @@ typedef struct Frame {
     unsigned first_axis, depth;
 } Frame;
 
+enum { MOST_PARTINGS = 4 };
+
+typedef struct {
+    const IrInst *branch;
+    const Mask *before; /* the threads that were still together there */
+} Parting;
+
+/* A barrier that only some threads have reached. What the others do next tells how bad that is. */
+typedef struct {
+    const IrInst *barrier;
+    const Mask *present;
+    bool firm;
+    Parting partings[MOST_PARTINGS]; /* the latest first */
+    unsigned parting_count;
+} SkippedBarrier;
+
 typedef struct {
     const Program *program;
     Frame *idle;
@@ -57,9 +73,9 @@ typedef struct {
     Path path;
     Frame *frame;
     Value returned[MAX_OPERANDS];
-    Index callees, regions, shapes, conversions;
-    IntMap partings; /* by Stage: 1 if the threads that pass it by only finish, 2 if they go on */
-    int64_t shared_bytes; /* laid out so far */
+    Index callees, regions, shapes;
+    VEC(SkippedBarrier) skipped; /* by the running block */
+    int64_t shared_bytes;        /* laid out so far */
 
     uint32_t block[3];
     Value thread[3], lane, warp;
@@ -112,5 +128,8 @@ void inputs_locate(Machine *machine, Value *pointer, const void *origin);
 void hazard_check_access(Machine *machine, const IrInst *inst, const Value *address,
                          const Path *path, uint32_t bytes);
 void hazard_check_barrier(Machine *machine, const IrInst *barrier);
+void hazard_check_write(Machine *machine, const IrInst *inst, const Path *path);
+void hazard_check_stage(Machine *machine, const Stage *stage);
+void hazard_end_block(Machine *machine);
 
 #endif

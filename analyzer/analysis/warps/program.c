@@ -197,6 +197,18 @@ static bool effect_kind(const IrInst *inst, StepKind *kind)
     return true;
 }
 
+static void mark_before_barrier(Decoder *decoder, IrId block)
+{
+    IrIds pending = {0};
+    for (VEC_PUSH(decoder->arena, &pending, block); pending.count > 0;) {
+        Stage *stage = &decoder->program->stages[pending.items[--pending.count]];
+        const IrIds *before = &decoder->blocks[stage->block].predecessors;
+        for (size_t i = 0; i < before->count && !stage->before_barrier; i++)
+            VEC_PUSH(decoder->arena, &pending, before->items[i]);
+        stage->before_barrier = true;
+    }
+}
+
 static void decode_inst(Decoder *decoder, IrId id)
 {
     const IrInst *inst = &decoder->insts[id];
@@ -206,6 +218,8 @@ static void decode_inst(Decoder *decoder, IrId id)
     bool has_effect = effect_kind(inst, &kind);
     if (has_effect)
         VEC_PUSH(decoder->arena, &stage->steps, step_for(decoder, kind, inst));
+    if (has_effect && kind == STEP_BARRIER)
+        mark_before_barrier(decoder, inst->block);
     if (decoder->slice.predicated[id]) {
         Step choice = step_for(decoder, STEP_CHOICE, inst);
         choice.piece = decoder->slice.predicated[id];

@@ -57,11 +57,12 @@ typedef struct {
     VEC(Step) steps;
     Moves phis;
     const IrInst *end;
-    Edge *edges;     /* by successor */
-    IrId anchor;     /* an earlier block all of whose threads meet again here, or itself */
-    bool opens_loop; /* it dominates a loop's header */
-    bool doomed;     /* every path from it ends in a trap */
-    unsigned depth;  /* in loops */
+    Edge *edges;         /* by successor */
+    IrId anchor;         /* an earlier block all of whose threads meet again here, or itself */
+    bool opens_loop;     /* it dominates a loop's header */
+    bool before_barrier; /* some path from its start meets one */
+    bool doomed;         /* every path from it ends in a trap */
+    unsigned depth;      /* in loops */
 } Stage;
 
 /* A loop, or the function as a whole. */

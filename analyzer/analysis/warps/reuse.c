@@ -2,6 +2,7 @@
  * loads a thread repeats for nothing. */
 #include <math.h>
 #include <stdlib.h>
+#include <xxhash.h>
 
 #include "analysis/warps/tally.h"
 
@@ -118,10 +119,9 @@ static void note_repeats(Tally *tally, Index *firsts, Index *sites, const Reques
     const Scope *home = request->scope;
     while (home != home->block && !moves_along(request, home->axis, 1))
         home = home->parent;
-    uint64_t key =
-        scramble(scramble((uintptr_t)home) + (uintptr_t)request->shape) + (uint64_t)request->start;
-    for (unsigned axis = 0; axis < MAX_AXES; axis++)
-        key = wrapping_sum((int64_t)key, request->address.slope[axis], 2 * axis + 3) & INT64_MAX;
+    uint64_t place[] = {(uintptr_t)home, (uintptr_t)request->shape, (uint64_t)request->start};
+    uint64_t key = XXH3_64bits_withSeed(request->address.slope, sizeof request->address.slope,
+                                        XXH3_64bits(place, sizeof place));
     void **first = index_slot(tally->scratch, firsts, key);
     double needed = *first ? 0 : home->times;
     if (!*first)

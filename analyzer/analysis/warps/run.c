@@ -152,6 +152,7 @@ static void run_stage(Machine *machine, const Stage *stage, bool is_header)
     machine->path = frame->entered[stage->block] = path;
     frame->stage = stage;
 
+    hazard_check_stage(machine, stage);
     Visit *visit = log_visit(machine, stage);
     machine->step.pool.steps += 3 + stage->steps.count + (2 * stage->phis.count);
     for (size_t i = 0; i < stage->steps.count; i++)

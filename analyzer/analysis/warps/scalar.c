@@ -29,7 +29,7 @@ static bool is_narrow_float(IrType type)
 
 bool scalar_prepare(Scalar *scalar, const IrInst *inst, IrType operand_type)
 {
-    *scalar = (Scalar){inst, operand_type, NULL};
+    *scalar = (Scalar){inst, operand_type, 0};
     if (inst->operand_count > SCALAR_OPERANDS)
         return false;
     if (inst->op == IR_PACK || inst->op == IR_UNPACK || inst->op == IR_CAST)
@@ -40,12 +40,19 @@ bool scalar_prepare(Scalar *scalar, const IrInst *inst, IrType operand_type)
         return inst->op >= IR_ADD && inst->op <= IR_U_TO_FP;
     if (!ir_type_is_float(inst->type) || inst->operand_count != 1 || inst->result_count != 1)
         return false;
-    for (size_t i = 0; i < COUNT_OF(routines); i++) {
-        const char *rest = text_after(inst->name, routines[i].name);
+    for (; scalar->routine < COUNT_OF(routines); scalar->routine++) {
+        const char *rest = text_after(inst->name, routines[scalar->routine].name);
         if (text_equal(rest, "") || text_equal(rest, "f"))
-            scalar->routine = routines[i].routine;
+            return true;
     }
-    return scalar->routine != NULL;
+    return false;
+}
+
+uint64_t scalar_signature(const Scalar *scalar)
+{
+    const IrInst *inst = scalar->inst;
+    uint64_t detail = inst->op == IR_UNPACK ? inst->index : inst->kind + scalar->routine;
+    return inst->op | inst->type << 8 | scalar->operand_type << 16 | detail << 24;
 }
 
 int64_t scalar_sign_extend(int64_t number, unsigned bits)
@@ -242,7 +249,7 @@ static int64_t apply_real(const Scalar *scalar, double a, double b, double c)
     case IR_FMAX:
         return scalar_from_real(fmax(a, b), inst->type);
     case IR_MATH:
-        return scalar_from_real(scalar->routine(a), inst->type);
+        return scalar_from_real(routines[scalar->routine].routine(a), inst->type);
     case IR_FCMP:
         if (inst->kind >= COMPARE_ORDERED)
             return isunordered(a, b) == (inst->kind == COMPARE_UNORDERED);

@@ -8,12 +8,14 @@ enum { SCALAR_OPERANDS = 3 };
 
 typedef struct {
     const IrInst *inst;
-    IrType operand_type;       /* of the first */
-    double (*routine)(double); /* for IR_MATH */
+    IrType operand_type; /* of the first */
+    unsigned routine;    /* for IR_MATH */
 } Scalar;
 
 /* False if the operation is one that we cannot compute. */
 bool scalar_prepare(Scalar *scalar, const IrInst *inst, IrType operand_type);
+/* 56 bits that are equal only for equal operations. */
+uint64_t scalar_signature(const Scalar *scalar);
 /* Bits beyond an operand's type are ignored. The result is sign-extended, except that true is 1. */
 int64_t scalar_apply(const Scalar *scalar, int64_t a, int64_t b, int64_t c);
 

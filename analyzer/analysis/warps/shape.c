@@ -95,7 +95,7 @@ static void add_warp(Shape *shape, PlacedWarp warp)
 const Shape *shape_of(Pool *pool, Index *known, const Lanes *lanes, const Mask *mask, Memory memory,
                       AccessKind kind, uint32_t bytes)
 {
-    MemoKey key = MEMO_KEY(MEMO_SHAPE, MEMO_WORD(lanes), MEMO_WORD(mask), memory, kind, bytes);
+    MemoKey key = MEMO_KEY(MEMO_SHAPE, lanes->id, mask->id, memory, kind, bytes);
     Memo memo;
     if (memo_get(pool, &key, &memo))
         return memo.object;

@@ -27,7 +27,7 @@ static Value stand_in(Lockstep *step, IrType type, const Lanes *key)
 {
     if (key == step->pool.zero)
         return value_constant(step, ir_type_bits(type) > 8 ? SHARED_STAND_IN : 1);
-    MemoKey memo_key = MEMO_KEY(MEMO_STAND_IN, MEMO_WORD(key), type);
+    MemoKey memo_key = MEMO_KEY(MEMO_STAND_IN, key->id, type);
     Memo memo;
     if (!memo_get(&step->pool, &memo_key, &memo)) {
         unsigned bits = ir_type_bits(type) < STAND_IN_BITS ? ir_type_bits(type) : STAND_IN_BITS;
@@ -153,7 +153,7 @@ static void wrap_lanes(Lockstep *step, Value *value, int64_t least, unsigned bit
     if (value_range(step, value, &range) && range.low >= least && (range.high - least) >> bits == 0)
         return;
     MemoKey key =
-        MEMO_KEY(MEMO_WRAP, MEMO_WORD(value->lanes), (uint64_t)value->base, (uint64_t)least, bits);
+        MEMO_KEY(MEMO_WRAP, value->lanes->id, (uint64_t)value->base, (uint64_t)least, bits);
     Memo memo;
     if (!memo_get(&step->pool, &key, &memo)) {
         int64_t numbers[MAX_THREADS];
@@ -205,7 +205,7 @@ Value value_wrap(Lockstep *step, const Value *value, unsigned bits, bool is_sign
 /* The threads whose offset is below the bound, with the nearest offset on either side of it. */
 static Memo split_lanes(Lockstep *step, const Lanes *lanes, int64_t bound)
 {
-    MemoKey key = MEMO_KEY(MEMO_SPLIT, MEMO_WORD(lanes), (uint64_t)bound, MEMO_WORD(step->active));
+    MemoKey key = MEMO_KEY(MEMO_SPLIT, lanes->id, (uint64_t)bound, step->active->id);
     Memo memo;
     if (memo_get(&step->pool, &key, &memo))
         return memo;
@@ -254,8 +254,7 @@ static void blend_numbers(Lockstep *step, const Mask *mask, Value *a, const Valu
     int64_t gap = wrapping_sum(b->base, a->base, -1);
     if (a->lanes == b->lanes && gap == 0)
         return;
-    MemoKey key = MEMO_KEY(MEMO_BLEND, MEMO_WORD(mask), MEMO_WORD(a->lanes), MEMO_WORD(b->lanes),
-                           (uint64_t)gap);
+    MemoKey key = MEMO_KEY(MEMO_BLEND, mask->id, a->lanes->id, b->lanes->id, (uint64_t)gap);
     Memo memo;
     if (!memo_get(&step->pool, &key, &memo)) {
         int64_t numbers[MAX_THREADS];

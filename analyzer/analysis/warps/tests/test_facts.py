@@ -110,6 +110,12 @@ class Fixtures(unittest.TestCase):
 
 
 class Measured(unittest.TestCase):
+    def test_sampled_figures_are_the_same_in_every_run(self):
+        path = FOLDER / "measured" / "kernels" / "indices.cu"
+        first = traffic_of(path)
+        self.assertIn("estimated", [traffic["basis"] for _, traffic in first])
+        self.assertEqual(first, traffic_of(path))
+
     def test_counters_match_an_h100(self):
         with (FOLDER / "measured" / "h100.tsv").open(newline="") as file:
             rows = {row["symbol"]: row for row in csv.DictReader(file, delimiter="\t")}
