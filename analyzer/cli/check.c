@@ -1,4 +1,5 @@
 /* warplint check: analyse, store, report. */
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/text.h"
@@ -73,6 +74,15 @@ static bool has_format(const Outputs *outputs, const char *format)
     return false;
 }
 
+/* Whether standard output and standard error reach the same reader. */
+static bool streams_are_joined(void)
+{
+    struct stat output;
+    struct stat errors;
+    return fstat(STDOUT_FILENO, &output) == 0 && fstat(STDERR_FILENO, &errors) == 0 &&
+           output.st_dev == errors.st_dev && output.st_ino == errors.st_ino;
+}
+
 static int run_check(Arena *arena, const Arguments *arguments)
 {
     CheckRequest request;
@@ -98,7 +108,7 @@ static int run_check(Arena *arena, const Arguments *arguments)
     Report report = {.arena = arena,
                      .run = &run,
                      .store = store,
-                     .errors_printed = isatty(STDOUT_FILENO) && isatty(STDERR_FILENO),
+                     .errors_printed = streams_are_joined(),
                      .brief = request.staged || option_given(arguments, "quiet")};
     problems_print(arena, stderr, &run);
     if (!request.lint.diff && !outputs_write(&outputs, report, &error))

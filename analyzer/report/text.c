@@ -191,13 +191,14 @@ static const char *describe_outcome(Arena *arena, const Run *run, Style *style)
     size_t partial = 0;
     size_t left_out = 0;
     size_t templates = 0;
+    size_t lost = 0;
     for (const FileReport *file = run->files.items; file != run->files.items + run->files.count;
          file++) {
         failed += file->status == FILE_FAILED;
         partial += file->status == FILE_PARTIAL && !file->left_out;
         left_out += file->left_out;
         for (size_t i = 0; i < file->skipped.count; i++)
-            templates += !file->skipped.items[i].lost;
+            ++*(file->skipped.items[i].lost ? &lost : &templates);
     }
     Strings parts = {0};
     for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
@@ -206,6 +207,7 @@ static const char *describe_outcome(Arena *arena, const Run *run, Style *style)
         VEC_PUSH(arena, &parts, "no findings");
     add_count(&parts, arena, run->suppressed, "finding", " suppressed");
     add_count(&parts, arena, run->baselined, "finding", " in the baseline");
+    add_count(&parts, arena, lost, "kernel", " lost");
     add_count(&parts, arena, failed, "file", " not analysed");
     add_count(&parts, arena, partial, "file", " partly analysed");
     add_count(&parts, arena, left_out, "file", " left out");
