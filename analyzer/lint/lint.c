@@ -314,9 +314,17 @@ static void add_unused_suppressions(Linter *linter, Verdicts *verdicts)
 static void try_remedies(Linter *linter, Verdicts *verdicts)
 {
     Trials trials = {linter->run, linter->options};
-    for (size_t i = 0; i < verdicts->count; i++)
-        if (verdicts->items[i].change.kind != CHANGE_NONE)
-            trial_run(&trials, subject_of(linter, verdicts->items[i].kernel), &verdicts->items[i]);
+    for (size_t i = 0; i < verdicts->count; i++) {
+        Verdict *verdict = &verdicts->items[i];
+        if (verdict->change.kind == CHANGE_NONE)
+            continue;
+        trial_run(&trials, subject_of(linter, verdict->kernel), verdict);
+        const Edits *edits = &verdict->finding.edits;
+        for (size_t j = 0; j < edits->count; j++)
+            if (is_foreign(linter, source_file(linter, edits->items[j].at.file),
+                           verdict->kernel->unit))
+                verdict->finding.edits_are_safe = false;
+    }
 }
 
 bool lint_run(Arena *arena, Run *run, const LintOptions *options, Error *error)

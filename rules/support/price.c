@@ -68,11 +68,13 @@ static double share_of_access(const Subject *subject, LossCause cause, const Acc
  * splits some such moves that nvcc keeps in one instruction, so their pattern is not proven. */
 static bool is_part_of_vector(const Subject *subject, const Access *access)
 {
-    static const char *const types[] = {"float2", "float4", "int2", "int4", "uint2", "uint4", "double2", "half2"};
+    static const char *const types[] = {"float2", "float4", "int2",    "int4",
+                                        "uint2",  "uint4",  "double2", "half2"};
     int64_t stride_bytes = llabs(access->stride_bytes);
     if (stride_bytes > WIDEST_ACCESS_BYTES || stride_bytes <= access->lane_bytes)
         return false;
-    TokenRange line = listings_tokens(subject->listings, access->at.file, access->at.line, access->at.line);
+    TokenRange line =
+        listings_tokens(subject->listings, access->at.file, access->at.line, access->at.line);
     for (const Token *token = line.first; token != line.end; token++)
         for (size_t i = 0; i < COUNT_OF(types); i++)
             if (strcasecmp(token->text, types[i]) == 0)
@@ -122,7 +124,8 @@ Wastes price_accesses(const Subject *subject, LossCause cause, bool (*chosen)(co
     Wastes wastes = {0};
     for (size_t i = 0; i < traffic->accesses.count; i++) {
         const Access *access = &traffic->accesses.items[i];
-        if (access->requests <= 0 || !figure_known(access->transactions) || !chosen(access) || is_part_of_vector(subject, access))
+        if (access->requests <= 0 || !figure_known(access->transactions) || !chosen(access) ||
+            is_part_of_vector(subject, access))
             continue;
         Waste *waste = waste_of(subject->arena, &wastes, access);
         add_access(subject->arena, waste, access);

@@ -19,8 +19,17 @@ class Fixes(harness.ScratchTest):
 
     def test_literals_get_their_suffix(self):
         path = self.write("a.cu", LOGISTIC)
-        self.check("--fix", "--gpu", "rtx-4090")
+        self.check("--fix")
         self.assertIn("value = 3.7f * value * (1.f - value);", path.read_text())
+
+    def test_imported_code_is_not_edited(self):
+        header = "__device__ float damp(float x) { return 0.9 * x; }\n"
+        path = self.write("vendor/damp.cuh", header)
+        self.write(
+            "a.cu", '#include "vendor/damp.cuh"\n' + LOGISTIC.replace("= 3.7 * value", "= 3.7 * damp(value) * value")
+        )
+        self.assertEqual(rules_of(self.check("a.cu", "--fix")), ["implicit-double"])
+        self.assertEqual(path.read_text(), header)
 
     def test_every_other_byte_stays(self):
         forms = {
@@ -63,7 +72,7 @@ class Fixes(harness.ScratchTest):
         }
         for name, source in sources.items():
             self.write(name, source)
-        shown = self.warplint(*QUICK, "--fix", "--gpu", "rtx-4090", "--gpu", "h100-sxm").stdout
+        shown = self.warplint(*QUICK, "--fix").stdout
         self.assertIn("x and y swapped: ", shown)
         self.assertIn("blocks of 64: ", shown)
         self.assertEqual(shown.count("[bank-conflict]"), 2)
