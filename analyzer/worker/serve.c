@@ -13,7 +13,7 @@
 #include "front/child.h"
 #include "worker/unit.h"
 
-enum { DEFAULT_TIMEOUT_SECONDS = 120, DEFAULT_MEMORY_MEGABYTES = 4096 };
+enum { DEFAULT_TIMEOUT_SECONDS = 300, DEFAULT_MEMORY_MEGABYTES = 4096 };
 
 static void lower_limit(int resource, rlim_t most)
 {

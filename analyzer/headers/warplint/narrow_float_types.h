@@ -37,8 +37,17 @@
 #define __WARPLINT_NARROW_FROM(type, number) \
     __WARPLINT_BOTH type(const number value) : __x(__narrow((float)value)) {}
 
-#define __WARPLINT_NARROW_TO(number) \
-    __WARPLINT_BOTH operator number() const { return (number)__widen(); }
+// One template stands for a conversion to each integer type. clang tries every conversion for each
+// of hundreds of built-in operators, whenever it meets an operator on this type.
+#define __WARPLINT_NARROW_TO_NUMBERS \
+    __WARPLINT_BOTH operator float() const { return __widen(); } \
+    template <class _Integer, \
+              class = typename __warplint::enable_if<__is_integral(_Integer)>::type> \
+    __WARPLINT_BOTH operator _Integer() const \
+    { \
+        return (_Integer)__widen(); \
+    } \
+    __WARPLINT_BOTH constexpr operator bool() const { return (__x & 0x7fff) != 0; }
 
 #define __WARPLINT_NARROW_ASSIGN(type, number) \
     __WARPLINT_BOTH type &operator=(const number value) \
@@ -49,7 +58,6 @@
 
 #define __WARPLINT_NARROW_EXCHANGE(type, number) \
     __WARPLINT_NARROW_FROM(type, number) \
-    __WARPLINT_NARROW_TO(number) \
     __WARPLINT_NARROW_ASSIGN(type, number)
 
 #define __WARPLINT_NARROW_IMPLICIT_CONVERSIONS(type) \
@@ -64,12 +72,7 @@
     __WARPLINT_NARROW_FROM(type, long) \
     __WARPLINT_NARROW_FROM(type, unsigned long) \
     __WARPLINT_NARROW_ASSIGN(type, double) \
-    __WARPLINT_NARROW_TO(char) \
-    __WARPLINT_NARROW_TO(signed char) \
-    __WARPLINT_NARROW_TO(unsigned char) \
-    __WARPLINT_NARROW_TO(long) \
-    __WARPLINT_NARROW_TO(unsigned long) \
-    __WARPLINT_BOTH constexpr operator bool() const { return (__x & 0x7fff) != 0; }
+    __WARPLINT_NARROW_TO_NUMBERS
 
 // What is left when implicit conversions are off; the headers' own functions need it.
 #define __WARPLINT_NARROW_EXPLICIT_CONVERSIONS(type) \
