@@ -3,7 +3,6 @@
 #include "front/precompiled/store.h"
 
 #include <fcntl.h>
-#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
@@ -20,7 +19,8 @@ enum { FORMAT_VERSION = 3 };
 typedef struct {
     Strings arguments;
     Text source;
-    const char *header_path, *manifest_path, *lock_path, *wish_path;
+    const char *header_path, *manifest_path, *wish_path;
+    off_t lock_offset;
 } Entry;
 
 static Entry entry_for(const Compiler *compiler, const Strings *headers, const Strings *flags)
@@ -51,7 +51,7 @@ static Entry entry_for(const Compiler *compiler, const Strings *headers, const S
     const char *stem = path_join(arena, compiler->home, digest_hex(arena, key));
     entry.header_path = arena_printf(arena, "%s.pch", stem);
     entry.manifest_path = arena_printf(arena, "%s.manifest", stem);
-    entry.lock_path = arena_printf(arena, "%s.lock", stem);
+    entry.lock_offset = (off_t)(key.low >> 34);
     entry.wish_path = arena_printf(arena, "%s.wanted", stem);
     return entry;
 }
@@ -116,20 +116,21 @@ static bool build(Arena *scratch, const Compiler *compiler, const Entry *entry)
     return manifest_write(scratch, &manifest, entry->manifest_path, NULL);
 }
 
-/* The lock only spares other workers the same work. It is released if its holder dies. */
+/* The lock only spares other workers the same work. It is on one byte of a file that all entries
+ * share, so a worker that is killed leaves nothing behind. */
 static bool build_once(const Compiler *compiler, const Entry *entry, Manifest *manifest)
 {
-    int lock = open(entry->lock_path, O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
+    int lock = open(path_join(compiler->arena, compiler->home, "builders"),
+                    O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (lock >= 0)
-        flock(lock, LOCK_EX);
+        fcntl(lock, F_OFD_SETLKW,
+              &(struct flock){.l_type = F_WRLCK, .l_start = entry->lock_offset, .l_len = 1});
     Arena *scratch = arena_new();
     bool ready = load(compiler->arena, entry, manifest) ||
                  (build(scratch, compiler, entry) && load(compiler->arena, entry, manifest));
     arena_free(scratch);
-    if (lock >= 0) {
-        unlink(entry->lock_path);
+    if (lock >= 0)
         close(lock);
-    }
     return ready;
 }
 
