@@ -41,9 +41,11 @@ static bool is_thread_index(const Token *word)
 static bool singles_out_threads(const Subject *subject, const Hazard *hazard)
 {
     Loc branch = hazard->cause;
+    TokenRange between =
+        listings_tokens(subject->listings, branch.file, branch.line, hazard->at.line);
     if (!text_equal(branch.file, hazard->at.file) || branch.line > hazard->at.line ||
-        token_find(listings_tokens(subject->listings, branch.file, branch.line, hazard->at.line),
-                   "return"))
+        token_find(between, "return") || token_find(between, "break") ||
+        token_find(between, "continue") || token_find(between, "goto"))
         return false;
     TokenRange line = listings_tokens(subject->listings, branch.file, branch.line, branch.line);
     const Token *keyword =

@@ -73,7 +73,7 @@ static bool start_tools(Check *check, Error *error)
 }
 
 static const Kernel *reanalyse(void *context, const Kernel *kernel, const Overlay *overlays,
-                               size_t overlay_count)
+                               size_t overlay_count, const Settings *settings)
 {
     Check *check = context;
     const Task *task = tasks_find(check, kernel);
@@ -81,6 +81,9 @@ static const Kernel *reanalyse(void *context, const Kernel *kernel, const Overla
         return NULL;
     Order order = {.job = task->order.job};
     order.job.overlays.count = order.job.overlays.capacity = 0;
+    order.job.settings.capacity = order.job.settings.count; /* so that a push copies them */
+    for (size_t i = 0; i < settings->count; i++)
+        VEC_PUSH(check->arena, &order.job.settings, settings->items[i]);
     Map changed = {0};
     for (size_t i = 0; i < overlay_count + check->overlay_count; i++) {
         Overlay overlay = i < overlay_count ? overlays[i] : check->overlays[i - overlay_count];

@@ -7,10 +7,10 @@
 #include "config/config.h"
 #include "result/record.h"
 
-/* Analyses a kernel's unit again with some files changed (absolute paths), and gives that kernel
- * rated on the same GPU; NULL if it no longer compiles. */
+/* Analyses a kernel's unit again with some files changed (absolute paths) and some sizes set, and
+ * gives that kernel rated on the same GPU; NULL if it no longer compiles. */
 typedef const Kernel *(*Reanalyse)(void *context, const Kernel *kernel, const Overlay *overlays,
-                                   size_t overlay_count);
+                                   size_t overlay_count, const Settings *settings);
 
 typedef struct {
     const Config *config;

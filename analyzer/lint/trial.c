@@ -1,5 +1,7 @@
 #include "lint/trial.h"
 
+#include <inttypes.h>
+
 #include "base/path.h"
 #include "base/units.h"
 #include "lint/edit.h"
@@ -9,9 +11,25 @@
 enum { MOST_COMPILATIONS = 12, MOST_KERNELS_IN_UNIT = 32 };
 
 /* What may remain of a fault's cost for it to count as cured, and the model's own jitter. */
-static const double cured_share = 0.25, slower_ratio = 1.02;
+static const double cured_share = 0.25, jitter_ratio = 1.02;
 
-static const Kernel *reanalyse(Trials *trials, const Subject *subject, const Edits *edits)
+/* Assumed sizes are fitted to a kernel's indices, so swapping those would move them. */
+static Settings assumed_sizes(const Subject *subject)
+{
+    const LaunchSetup *setup = &subject->launch->setup;
+    Settings sizes = {0};
+    for (size_t i = 0; i < setup->arguments.count; i++) {
+        const Argument *size = &setup->arguments.items[i];
+        if (size->kind == ARGUMENT_INTEGER && size->basis == BASIS_ASSUMED && size->name)
+            VEC_PUSH(subject->arena, &sizes,
+                     (Setting){subject->kernel->family, size->name,
+                               arena_printf(subject->arena, "%" PRId64, size->integer)});
+    }
+    return sizes;
+}
+
+static const Kernel *reanalyse(Trials *trials, const Subject *subject, const Edits *edits,
+                               Settings sizes)
 {
     Arena *arena = subject->arena;
     const LintOptions *options = trials->options;
@@ -26,7 +44,7 @@ static const Kernel *reanalyse(Trials *trials, const Subject *subject, const Edi
                                 text_valid_utf8(arena, changed.chars)};
     }
     const Kernel *changed =
-        options->reanalyse(options->context, subject->kernel, overlays, files.count);
+        options->reanalyse(options->context, subject->kernel, overlays, files.count, &sizes);
     return changed && changed->launches.count == subject->kernel->launches.count ? changed : NULL;
 }
 
@@ -79,13 +97,38 @@ static bool is_cured(Subject subject, const Verdict *verdict, const Kernel *chan
     return true;
 }
 
+static bool is_close(double a, double b)
+{
+    return a <= jitter_ratio * b && b <= jitter_ratio * a;
+}
+
+/* Otherwise the two times would say nothing about the edit. */
+static bool is_same_problem(const Launch *before, const Launch *after, ChangeKind change)
+{
+    const LaunchSetup *old = &before->setup;
+    const LaunchSetup *new = &after->setup;
+    if (change == CHANGE_BLOCK_SIZE)
+        return true;
+    if (old->arguments.count != new->arguments.count ||
+        setup_grid_blocks(old) != setup_grid_blocks(new))
+        return false;
+    for (size_t i = 0; i < old->arguments.count; i++)
+        if (old->arguments.items[i].integer != new->arguments.items[i].integer)
+            return false;
+    const Work *then = &before->traffic.work;
+    const Work *now = &after->traffic.work;
+    return change != CHANGE_SWAP_AXES ||
+           (is_close(then->global_load.lanes, now->global_load.lanes) &&
+            is_close(then->global_store.lanes, now->global_store.lanes));
+}
+
 /* Time is compared for each thread, since a changed block may not change the grid. */
 static bool is_slower(const Launch *before, const Launch *after)
 {
     double more_threads = setup_block_threads(&after->setup) * setup_grid_blocks(&after->setup) /
                           (setup_block_threads(&before->setup) * setup_grid_blocks(&before->setup));
     return after->rating.duration_ns.value >
-           slower_ratio * (more_threads > 1 ? more_threads : 1) * before->rating.duration_ns.value;
+           jitter_ratio * (more_threads > 1 ? more_threads : 1) * before->rating.duration_ns.value;
 }
 
 static void add_change(Text *text, const char *what, const char *before, const char *after)
@@ -153,7 +196,7 @@ static bool spares_siblings(Trials *trials, Subject subject, const Edits *edits)
         return true;
     subject.kernel = sibling;
     subject.gpu = run_gpu(trials->run, sibling->gpu);
-    const Kernel *changed = reanalyse(trials, &subject, edits);
+    const Kernel *changed = reanalyse(trials, &subject, edits, (Settings){0});
     return changed && count_errors(subject, changed) <= count_errors(subject, sibling);
 }
 
@@ -161,13 +204,16 @@ static bool try_rewrite(Trials *trials, const Subject *subject, const Rewrite *r
                         Verdict *verdict)
 {
     trials->compilations++;
-    const Kernel *changed = reanalyse(trials, subject, &rewrite->edits);
+    Settings sizes =
+        verdict->change.kind == CHANGE_SWAP_AXES ? assumed_sizes(subject) : (Settings){0};
+    const Kernel *changed = reanalyse(trials, subject, &rewrite->edits, sizes);
     if (!changed)
         return false;
     changed = with_measurement(subject, changed);
     const Launch *after =
         &changed->launches.items[subject->launch - subject->kernel->launches.items];
-    if (!is_cured(*subject, verdict, changed, after) ||
+    if (!is_same_problem(subject->launch, after, verdict->change.kind) ||
+        !is_cured(*subject, verdict, changed, after) ||
         count_errors(*subject, changed) > count_errors(*subject, subject->kernel) ||
         (verdict->priced && is_slower(subject->launch, after)))
         return false;

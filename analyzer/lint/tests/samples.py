@@ -25,6 +25,18 @@ __global__ void logistic(float *x)
 void run(float *x) { logistic<<<16384, 256>>>(x); }
 """
 
+PRODUCT = """\
+__global__ void product(const float *a, const float *b, float *c, int n, int depth)
+{
+    int row = blockIdx.x * blockDim.x + threadIdx.x, col = blockIdx.y * blockDim.y + threadIdx.y;
+    float sum = 0;
+    for (int k = 0; k < depth; k++)
+        sum += a[row * depth + k] * b[k * n + col];
+    c[row * n + col] = sum;
+}
+void run(float *x, int n, int depth) { product<<<dim3(n / 32, n / 32), dim3(32, 32)>>>(x, x, x, n, depth); }
+"""
+
 TWICE = """\
 __global__ void twice(float *x) { x[blockIdx.x * blockDim.x + threadIdx.x] *= 2; }
 void run(float *x) { twice<<<4096, THREADS>>>(x); }

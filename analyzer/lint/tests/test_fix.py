@@ -3,7 +3,7 @@
 import subprocess
 
 import harness
-from samples import LOGISTIC, PADDED, TRANSPOSE, TWICE, rules_of
+from samples import LOGISTIC, PADDED, PRODUCT, TRANSPOSE, TWICE, rules_of
 
 QUICK = ("check", "--no-db", "--no-measure")
 
@@ -21,6 +21,16 @@ class Fixes(harness.ScratchTest):
         path = self.write("a.cu", LOGISTIC)
         self.check("--fix")
         self.assertIn("value = 3.7f * value * (1.f - value);", path.read_text())
+
+    def test_before_and_after_are_at_the_same_assumed_sizes(self):
+        self.write("a.cu", PRODUCT)
+        (finding,) = self.check("--select", "uncoalesced-access")["findings"]
+        side = self.check()["kernels"][0]["launches"][0]["grid"][0] * 32
+        (pinned,) = self.check("--select", "uncoalesced-access", "--set", f"n={side}", "--set", f"depth={side}")[
+            "findings"
+        ]
+        self.assertIn("x and y swapped", finding["outcome"])
+        self.assertEqual(finding["outcome"], pinned["outcome"])
 
     def test_imported_code_is_not_edited(self):
         header = "__device__ float damp(float x) { return 0.9 * x; }\n"
