@@ -4,7 +4,7 @@
 static void run_block(Machine *machine)
 {
     Pool *pool = &machine->step.pool;
-    if (pool_recycle(pool))
+    if (lanes_recycle(pool))
         inputs_number_threads(machine);
     access_forget(machine, 0);
     machine->path = (Path){.mask = pool->all, .mass = pool->threads};

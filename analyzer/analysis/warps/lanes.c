@@ -15,7 +15,7 @@ static size_t vector_bytes(const Pool *pool)
     return sizeof(Lanes) + (pool->threads * sizeof(int64_t));
 }
 
-void pool_open(Pool *pool, Arena *lasting, uint32_t threads)
+void lanes_open(Pool *pool, Arena *lasting, uint32_t threads)
 {
     *pool = (Pool){.lasting = lasting, .passing = arena_new(), .threads = threads};
     pool->warps = (threads + WARP_LANES - 1) / WARP_LANES;
@@ -31,12 +31,12 @@ void pool_open(Pool *pool, Arena *lasting, uint32_t threads)
     pool->all = mask_of(pool, words);
 }
 
-void pool_close(Pool *pool)
+void lanes_close(Pool *pool)
 {
     arena_free(pool->passing);
 }
 
-bool pool_recycle(Pool *pool)
+bool lanes_recycle(Pool *pool)
 {
     if (pool->passing_bytes < RECYCLE_BYTES)
         return false;

@@ -56,7 +56,7 @@ typedef struct {
 
 typedef struct {
     Arena *lasting; /* holds the masks */
-    Arena *passing; /* holds the vectors, until pool_recycle */
+    Arena *passing; /* holds the vectors, until lanes_recycle */
     uint32_t threads, warps;
     const Mask *none, *all;
     const Lanes *zero;
@@ -68,10 +68,10 @@ typedef struct {
     struct MemoEntry *memos;
 } Pool;
 
-void pool_open(Pool *pool, Arena *lasting, uint32_t threads);
-void pool_close(Pool *pool);
+void lanes_open(Pool *pool, Arena *lasting, uint32_t threads);
+void lanes_close(Pool *pool);
 /* Forgets every vector but `zero` if they have grown many, and says whether it did. */
-bool pool_recycle(Pool *pool);
+bool lanes_recycle(Pool *pool);
 
 bool memo_get(const Pool *pool, const MemoKey *key, Memo *memo);
 void memo_put(Pool *pool, const MemoKey *key, Memo memo);

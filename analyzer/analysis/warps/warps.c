@@ -48,7 +48,7 @@ Traffic warps_run_within(Arena *arena, const IrModule *module, const IrFunction 
         return nothing;
     }
     Machine machine = {arena_new(), module, kernel, placement, setup};
-    pool_open(&machine.step.pool, machine.arena, (uint32_t)threads);
+    lanes_open(&machine.step.pool, machine.arena, (uint32_t)threads);
     machine.step.axes = (Axes){
         .pool = &machine.step.pool,
         .exhaustive = usual_steps == WARPS_RUN_EVERYTHING,
@@ -59,7 +59,7 @@ Traffic warps_run_within(Arena *arena, const IrModule *module, const IrFunction 
     inputs_number_threads(&machine);
     grid_run(&machine);
     Traffic traffic = add_up(arena, &machine, job);
-    pool_close(&machine.step.pool);
+    lanes_close(&machine.step.pool);
     arena_free(machine.arena);
     return traffic;
 }
