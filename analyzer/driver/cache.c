@@ -133,7 +133,7 @@ Digest cache_key(Cache *cache, const Job *job)
     /* Overlays count only through the files that the job reads. */
     Job keyed = *job;
     keyed.overlays.count = 0;
-    keyed.cache = keyed.scratch = NULL;
+    keyed.headers = keyed.cache = keyed.scratch = NULL;
     keyed.timeout_seconds = keyed.memory_megabytes = keyed.spare_cores = 0;
     Arena *scratch = arena_new();
     Digest key = cache->installation;
