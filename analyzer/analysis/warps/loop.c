@@ -200,44 +200,63 @@ static bool is_out_of_patience(const Runner *runner)
            (step->pool.steps - runner->walk.first_step > PATIENT_STEPS || spent > MOST_STEPS / 2);
 }
 
+/* For a loop that only unknown data ends. False once it has had its assumed trips; two must run for
+ * the values that leave it to be seen to vary. */
+static bool assume_end(Runner *runner, bool repeats, Outlook *outlook)
+{
+    double later_trips = assumed_trips(runner) - 1;
+    int64_t left = (int64_t)fmax(1, later_trips) - runner->walk.index;
+    if (repeats)
+        runner->expected = fmin(1, later_trips);
+    outlook->span = left > 0 ? left - 1 : 0;
+    return left > 0 || (!repeats && runner->walk.index <= ASSUMED_TRIPS);
+}
+
+/* With no end in sight, it may only move on to where something is known to change. */
+static void feel_ahead(Runner *runner, bool exit_is_wild, Outlook *outlook)
+{
+    runner->blind_trips++;
+    bool changes_later = !exit_is_wild && !outlook->rough && outlook->steady != AXIS_ENDLESS;
+    outlook->span = changes_later ? outlook->steady : 0;
+}
+
+static void note_end(Runner *runner, const Outlook *outlook)
+{
+    runner->blind_trips = 0;
+    runner->last_index = wrapping_sum(runner->walk.index + 1, outlook->span, 1);
+    if (runner->lap.unknown_exit && runner->expected == 1)
+        runner->expected = pow((double)outlook->span + 1, SEARCH_EXPONENT - 1);
+}
+
 /* Decides how far the loop may move on after an iteration. False if it must end here. */
 static bool look_ahead(Runner *runner, const Path *before, const Path *after, Outlook *outlook)
 {
-    Machine *machine = runner->machine;
-    Axes *axes = &machine->step.axes;
+    const Machine *machine = runner->machine;
+    const Axes *axes = &machine->step.axes;
     const Walk *walk = &runner->walk;
+    const Lap *lap = &runner->lap;
     bool same_threads = before->mask == after->mask;
     bool repeats = check_phis(runner, after->mask) && same_threads;
-    bool blind = axes->rough_exit & axis_set(walk->axis);
+    bool exit_is_wild = axes->rough_exit & axis_set(walk->axis);
     *outlook = walk_outlook(axes, walk);
     outlook->rough |= runner->has_wild_phi;
     runner->missed_exits =
         same_threads ? runner->missed_exits + (walk->index == runner->last_index) : 0;
-    if (runner->lap.doubting)
+    if (lap->doubting)
         return false;
 
-    if (outlook->span == AXIS_ENDLESS && runner->lap.unknown_exit && !blind) {
-        /* Two iterations must run for what leaves the loop to be seen to vary. */
-        double trips = assumed_trips(runner);
-        runner->expected = fmin(1, trips - 1);
-        int64_t left = (int64_t)fmax(1, trips - 1) - walk->index;
-        if (left <= 0 && (repeats || walk->index > ASSUMED_TRIPS))
+    if (outlook->span == AXIS_ENDLESS && lap->unknown_exit && !exit_is_wild) {
+        if (!assume_end(runner, repeats, outlook))
             return false;
-        outlook->span = left > 0 ? left - 1 : 0;
-    } else if (outlook->span == AXIS_ENDLESS || blind || walk->axis >= MAX_AXES) {
-        runner->blind_trips++;
-        bool changes_later = !blind && !outlook->rough && outlook->steady != AXIS_ENDLESS;
-        outlook->span = changes_later ? outlook->steady : 0;
+    } else if (outlook->span == AXIS_ENDLESS || exit_is_wild || walk->axis >= MAX_AXES) {
+        feel_ahead(runner, exit_is_wild, outlook);
     } else if (repeats) {
-        runner->blind_trips = 0;
-        if (runner->lap.unknown_exit && runner->expected == 1)
-            runner->expected = pow((double)outlook->span + 1, SEARCH_EXPONENT - 1);
-        runner->last_index = wrapping_sum(walk->index + 1, outlook->span, 1);
+        note_end(runner, outlook);
     }
 
     bool fills_table = machine->remembered_step >= walk->run_step;
     outlook->rough |= fills_table;
-    if (!repeats || (runner->lap.unknown_exit && !runner->lap.discounted) ||
+    if (!repeats || (lap->unknown_exit && !lap->discounted) ||
         (fills_table && outlook->span < FULL_TABLE_TRIPS && axes_spent(axes) < USUAL_STEPS))
         outlook->span = 0;
     if (is_out_of_patience(runner))

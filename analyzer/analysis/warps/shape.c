@@ -193,12 +193,12 @@ static void count_wavefronts(WarpShape *shape, int64_t start)
     shape->ideal_wavefronts = (uint16_t)ideal;
 }
 
-/* Each word of a thread's stack lies beside the same word of the other lanes. */
-static void count_local(WarpShape *shape, MemoryWork *cost)
+/* Each word of a thread's stack lies beside the same word of the other lanes. The cost does not
+ * depend on where the request starts, so it is kept under start 0. */
+static void find_local_units(WarpShape *shape)
 {
     const WarpRequest *request = &shape->request;
-    unsigned words = divide_up(request->bytes, WORD_BYTES);
-    for (unsigned lane = 0; lane < WARP_LANES && !shape->sectors[0]; lane++) {
+    for (unsigned lane = 0; lane < WARP_LANES; lane++) {
         bool new_line = is_active(request, lane);
         bool new_sector = new_line;
         for (unsigned other = 0; other < lane && new_sector; other++) {
@@ -209,9 +209,15 @@ static void count_local(WarpShape *shape, MemoryWork *cost)
             new_sector = other / LANES_PER_LOCAL_SECTOR != lane / LANES_PER_LOCAL_SECTOR;
         }
         shape->lines[0] += new_line;
-        shape->sectors[1] += new_sector;
+        shape->sectors[0] += new_sector;
     }
-    shape->sectors[0] = shape->sectors[1];
+}
+
+static void count_local(WarpShape *shape, MemoryWork *cost)
+{
+    if (!shape->sectors[0])
+        find_local_units(shape);
+    unsigned words = divide_up(shape->request.bytes, WORD_BYTES);
     cost->sectors = words * shape->sectors[0];
     cost->lines = cost->wavefronts = words * shape->lines[0];
     cost->ideal_wavefronts = words;

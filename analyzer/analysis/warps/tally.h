@@ -27,7 +27,7 @@ typedef struct {
     /* The part of the shared loads and stores that is not LDS or STS: ldmatrix and cp.async. */
     Weights other_wavefronts[ACCESS_STORE + 1];
     Traffic traffic;
-    Index costings;       /* by function */
+    Index costings;       /* by Program */
     Index blocks;         /* BlockTally by Scope */
     Index lines;          /* LineWork by place */
     const Scope *typical; /* the block that most are like */
