@@ -149,6 +149,18 @@ static void spills_cost_what_ptxas_reports(void **state)
     assert_near(rate(*state, &missed).duration_ns.value, spilling_ns, 1e-6);
 }
 
+static void a_stack_frame_that_ptxas_denies_costs_nothing(void **state)
+{
+    Subject plain = subject_of(sample_copy(1 << 16, 256, 1)), denied = plain;
+    double requests = 25 * denied.traffic.work.warps;
+    denied.traffic.work.local_store = (MemoryWork){
+        .requests = requests, .sectors = 4 * requests, .lines = requests, .wavefronts = requests};
+    double plain_ns = rate(*state, &plain).duration_ns.value;
+    assert_true(rate(*state, &denied).duration_ns.value > 2 * plain_ns);
+    denied.resources.usage.stack_bytes = figure_of(0, BASIS_MEASURED);
+    assert_near(rate(*state, &denied).duration_ns.value, plain_ns, 1e-6);
+}
+
 static void ranges_follow_the_facts(void **state)
 {
     Subject subject = subject_of(sample_copy(1 << 16, 256, 4));
@@ -228,6 +240,7 @@ int main(void)
         UNIT_TEST(each_cause_is_named),
         UNIT_TEST(low_occupancy_costs_only_where_latency_binds),
         UNIT_TEST(spills_cost_what_ptxas_reports),
+        UNIT_TEST(a_stack_frame_that_ptxas_denies_costs_nothing),
         UNIT_TEST(ranges_follow_the_facts),
         UNIT_TEST(an_empty_grid_has_no_time_and_a_vast_one_a_finite_time),
         UNIT_TEST(the_roof_is_that_of_the_slowest_arithmetic),
