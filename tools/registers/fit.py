@@ -7,13 +7,14 @@ in four, chosen by a hash of its name, takes no part: report.py measures the err
 
 import argparse
 import math
+import random
 import sys
 from itertools import pairwise
 from operator import mul
 from pathlib import Path
 from statistics import median
 
-from model import EMPTY_KERNEL_REGISTERS, REGIMES, STEPS, Sample, Term, is_held_out, read_samples
+from model import EMPTY_KERNEL_REGISTERS, STEPS, Sample, Term, is_held_out, read_samples
 
 # Each term with its starting weight.
 COMFORTABLE: dict[Term, float] = {
@@ -35,6 +36,10 @@ WANTED: dict[Term, float] = {
     ("COLOURED", 0): 0.4,
     ("LOG_FRUGAL", 0): 0,
     ("LOG_EAGER", 0): 0,
+    ("LOG_COLOURED", 0): 0,
+    ("LOG_PAIRS", 0): 0,
+    ("LOG_GLOBAL_LOADS", 0): 0,
+    ("LOG_SHARED_LOADS", 0): 0,
     ("LOG_MEAN_FRUGAL", 0): 0,
     ("LATENCY_GAIN", 0): 0,
     ("LOG_LOADED", 0): 0,
@@ -44,10 +49,13 @@ WANTED: dict[Term, float] = {
     ("CALLS", 0): 0,
 }
 LEAST: list[Term] = [("ONE", 0), ("FRUGAL", 0), ("SLACK", 0)]
+# Each bound starts as a factor, and is tilted about a typical value of what it bounds.
+BOUNDS = {"wanted_low": (0.74, 12), "wanted_high": (1.32, 12), "target_low": (0.76, 32), "comfortable_high": (1.35, 24)}
 
 SOFTNESS = [0.12] * 3 + [0.07] * 6  # of the occupancy steps, in each round
 NOISE, OUTLIER = 0.04, 0.3  # errors below the first count squared; those above the second count less
-COVERAGE = 0.92  # of the true counts that low and high should hold
+MEDIAN_WIDTH = 0.5  # of a range, over the true count
+SEARCH_STEPS = 500
 MISSED_SPILL_COST = 2  # in invented spills
 
 Vector = list[float]
@@ -123,25 +131,39 @@ def fit_least(samples: list[Sample]) -> Vector:
     return min(grid, key=cost)
 
 
-def fit_spreads(samples: list[Sample], estimates: list[int]) -> dict[str, tuple[float, float]]:
-    """The narrowest ranges that together reach the coverage: each side grows while that pays a common price."""
-    ratios: dict[str, list[tuple[float, float]]] = {regime: [] for regime in REGIMES}
-    for sample, estimate in zip(samples, estimates, strict=True):
-        ratios[sample.regime(estimate)].append((sample.record.usage.registers / estimate, sample.weight))
-    sides = {}
-    for regime, pairs in ratios.items():
-        total = sum(weight for _, weight in pairs)
-        for sign in (-1, 1):
-            sides[regime, sign] = total, [sum(w for r, w in pairs if sign * (r - 1) > i / 100) for i in range(90)]
+def fit_bounds(samples: list[Sample], comfortable: Vector, wanted: Vector) -> Vector:
+    """A factor and an offset for each bound, by a random search for the fewest misses at the median width."""
+    cases = []
+    for sample in samples:
+        first = dot(sample.values(list(COMFORTABLE)), comfortable)
+        second = max(dot(sample.values(list(WANTED)), wanted), EMPTY_KERNEL_REGISTERS)
+        cases.append((sample, first, second, sample.target(first)))
+
     everything = sum(sample.weight for sample in samples)
-    for price in (tenths / 10 for tenths in range(10, 400)):
-        reach = {
-            side: min((price * missed + total * i / 100, i) for i, missed in enumerate(misses))[1]
-            for side, (total, misses) in sides.items()
-        }
-        if sum(sides[side][1][i] for side, i in reach.items()) <= (1 - COVERAGE) * everything:
-            break
-    return {regime: (1 - reach[regime, -1] / 100, 1 + reach[regime, 1] / 100) for regime in REGIMES}
+
+    def cost(p: Vector) -> float:
+        missed = wide = widths = 0.0
+        for sample, first, second, target in cases:
+            low = round(min(second * p[0] + p[1], target * p[4] + p[5]))
+            high = round(min(second * p[2] + p[3], sample.target(first * p[6] + p[7])))
+            true = sample.record.usage.registers
+            missed += sample.weight * (not low <= true <= high)
+            wide += sample.weight * (high - low > MEDIAN_WIDTH * true)
+            widths += sample.weight * min((high - low) / true, 1)
+        return missed + 3 * max(0, wide - everything / 2) + widths / 10
+
+    chance = random.Random(1)
+    best = [number for factor, _ in BOUNDS.values() for number in (factor, 0)]
+    lowest = cost(best)
+    for _ in range(SEARCH_STEPS):
+        trial = list(best)
+        for i, (_, pivot) in chance.sample(list(enumerate(BOUNDS.values())), chance.choice([1, 2])):
+            tilt = chance.gauss(0, 0.04)
+            trial[2 * i] = round(trial[2 * i] + tilt, 2)
+            trial[2 * i + 1] = round(trial[2 * i + 1] + pivot * (chance.gauss(0, 0.03) - tilt), 1)
+        if (trial_cost := cost(trial)) < lowest:
+            best, lowest = trial, trial_cost
+    return best
 
 
 def fit_spill_code(samples: list[Sample], least: Vector) -> Vector:
@@ -170,15 +192,7 @@ def main() -> None:
         sys.exit("no kernel has both traits and a record")
     comfortable, wanted = fit_sums(samples)
     least = fit_least(samples)
-    estimates = [
-        round(
-            min(
-                max(dot(sample.values(list(WANTED)), wanted), EMPTY_KERNEL_REGISTERS),
-                sample.target(dot(sample.values(list(COMFORTABLE)), comfortable)),
-            )
-        )
-        for sample in samples
-    ]
+    bounds = fit_bounds(samples, comfortable, wanted)
     frame, stores, loads = fit_spill_code(samples, least)
     kernels = len({sample.record[:2] for sample in samples})
     print(f"/* Written by tools/registers/fit.py from {len(samples)} figures of {kernels} kernels. */")
@@ -187,8 +201,8 @@ def main() -> None:
     print(terms_in_c("wanted", list(WANTED), wanted), end="")
     print(terms_in_c("least", LEAST, least), end="")
     print("const Fit register_fit = {\n    .comfortable = comfortable,\n    .wanted = wanted,\n    .least = least,")
-    for regime, (low, high) in fit_spreads(samples, estimates).items():
-        print(f"    .spreads[REGIME_{regime}] = {{{low:.2f}, {high:.2f}}},")
+    for name, factor, offset in zip(BOUNDS, bounds[::2], bounds[1::2], strict=True):
+        print(f"    .{name} = {{{factor:.2f}, {offset:.1f}}},")
     print(f"    .frame_words = {frame:.2f},\n    .spill_stores = {stores:.2f},\n    .spill_loads = {loads:.2f},\n}};")
     print("// clang-format on")
 

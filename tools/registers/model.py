@@ -2,17 +2,17 @@
 
 import csv
 import zlib
+from bisect import bisect_left
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import ptxas
 
 STEPS = [32, 40, 48, 56, 64, 72, 80, 96, 128, 168, 255]
 EMPTY_KERNEL_REGISTERS = 4
-MOST_TINY_REGISTERS = 13
-REGIMES = ["TINY", "FREE", "HELD", "HEAVY"]
 # A program of a hundred template instances must not outweigh a dozen others.
 MOST_KERNELS_PER_PROGRAM = 8
 HELD_OUT_ONE_IN = 4
@@ -22,6 +22,15 @@ DEEPEST_SOURCE_FOLDER = 3
 Term = tuple[str, int]  # a trait, and the first architecture on which it counts
 
 
+class Estimate(NamedTuple):
+    """What the program that wrote the traits made of them."""
+
+    registers: int
+    low: int
+    high: int
+    spill_bytes: int
+
+
 @dataclass
 class Sample:
     record: ptxas.Record
@@ -29,21 +38,15 @@ class Sample:
     cap: int
     budgeted: bool
     lowest_step: int
+    estimate: Estimate
     weight: float = 1
 
     def values(self, terms: list[Term]) -> list[float]:
         number = int(self.record.arch.removeprefix("sm_"))
         return [self.traits[trait] if number >= first else 0 for trait, first in terms]
 
-    def regime(self, registers: int) -> str:
-        if registers <= MOST_TINY_REGISTERS:
-            return "TINY"
-        if registers == self.lowest_step:
-            return "HELD"
-        return "FREE" if registers < self.lowest_step else "HEAVY"
-
     def target(self, comfortable: float) -> int:
-        step = next((step for step in STEPS if step >= max(comfortable, self.lowest_step)), STEPS[-1])
+        step = STEPS[bisect_left(STEPS, max(comfortable, self.lowest_step), hi=len(STEPS) - 1)]
         return self.cap if self.budgeted else min(step, self.cap)
 
 
@@ -69,7 +72,9 @@ def read_samples(trait_tables: list[Path], record_files: list[Path]) -> list[Sam
                 record = records.get((Path(row["file"]), row["symbol"], row["arch"]))
                 if record:
                     traits = {name: float(value) for name, value in row.items() if name.isupper()}
-                    samples.append(Sample(record, traits, int(row["cap"]), row["budgeted"] == "1", int(row["lowest_step"])))
+                    limits = int(row["cap"]), row["budgeted"] == "1", int(row["lowest_step"])
+                    estimate = Estimate(*(int(row[name]) for name in Estimate._fields))
+                    samples.append(Sample(record, traits, *limits, estimate))
     sizes = Counter((program_of(sample.record.file), sample.record.arch) for sample in samples)
     for sample in samples:
         sample.weight = min(1, MOST_KERNELS_PER_PROGRAM / sizes[program_of(sample.record.file), sample.record.arch])

@@ -13,7 +13,6 @@
 
 enum {
     EMPTY_KERNEL_REGISTERS = 4,
-    MOST_TINY_REGISTERS = 13,
     /* One warp in each partition, so that every step of occupancy is one more such block. */
     STEP_THREADS = 4 * WARP_SIZE,
     WORD_BYTES = 4,
@@ -48,13 +47,27 @@ uint32_t allocation_lowest_step(const Arch *arch)
     return step_above(arch, 1);
 }
 
-static Regime regime_of(double registers, const Arch *arch)
+static double target_for(const Arch *arch, Cap cap, double comfortable)
 {
-    if (registers <= MOST_TINY_REGISTERS)
-        return REGIME_TINY;
-    if (registers < allocation_lowest_step(arch))
-        return REGIME_FREE;
-    return registers == allocation_lowest_step(arch) ? REGIME_HELD : REGIME_HEAVY;
+    return cap.budgeted ? cap.registers : fmin(cap.registers, step_above(arch, comfortable));
+}
+
+static double bound(Bound by, double value)
+{
+    return (value * by.factor) + by.offset;
+}
+
+static Figure count_registers(const Traits *traits, const Arch *arch, Cap cap)
+{
+    const Fit *fit = &register_fit;
+    double comfortable = sum(fit->comfortable, traits, arch),
+           wanted = sum(fit->wanted, traits, arch);
+    double target = target_for(arch, cap, comfortable);
+    double highest_target = target_for(arch, cap, bound(fit->comfortable_high, comfortable));
+    return figure_range(round(fmin(wanted, target)),
+                        round(fmin(bound(fit->wanted_low, wanted), bound(fit->target_low, target))),
+                        round(fmin(bound(fit->wanted_high, wanted), highest_target)),
+                        BASIS_ESTIMATED);
 }
 
 static Figure spill_bytes(Figure least, Cap cap, double words_each)
@@ -69,23 +82,18 @@ static Figure spill_bytes(Figure least, Cap cap, double words_each)
 Allocation allocation_estimate(const Traits *traits, const Arch *arch, Cap cap)
 {
     const Fit *fit = &register_fit;
+    Figure registers = count_registers(traits, arch, cap);
     double fewest = round(sum(fit->least, traits, arch));
-    double target = cap.registers;
-    if (!cap.budgeted)
-        target = fmin(target, step_above(arch, sum(fit->comfortable, traits, arch)));
-    double registers = round(fmin(sum(fit->wanted, traits, arch), target));
     if (fewest > cap.registers)
-        registers = cap.registers;
+        registers.value = registers.high = cap.registers;
     else
-        fewest = fmin(fewest, registers);
-
-    Spread spread = fit->spreads[regime_of(registers, arch)];
+        fewest = fmin(fewest, registers.value);
     Figure least = figure_range(fewest, round(fewest * LEAST_LOW), round(fewest * LEAST_HIGH),
                                 BASIS_ESTIMATED);
-    double low = fmax(round(registers * spread.low), fmin(least.low, cap.registers));
+    registers.low =
+        fmax(registers.low, fmin(fmax(least.low, EMPTY_KERNEL_REGISTERS), registers.value));
     return (Allocation){
-        .registers = figure_range(
-            registers, low, fmin(round(registers * spread.high), cap.registers), BASIS_ESTIMATED),
+        .registers = registers,
         .least_registers = least,
         .frame_bytes = spill_bytes(least, cap, fit->frame_words),
         .store_bytes = spill_bytes(least, cap, fit->spill_stores),

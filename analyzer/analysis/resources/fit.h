@@ -10,24 +10,16 @@ typedef struct {
     uint32_t first_arch; /* the term counts from this architecture's number on */
 } Term;
 
-/* Kinds of estimate that err differently. */
-typedef enum {
-    REGIME_TINY,  /* a dozen registers or so, where one more is a tenth */
-    REGIME_FREE,  /* ptxas has all that it wants at full occupancy */
-    REGIME_HELD,  /* it would take more, but stays at full occupancy */
-    REGIME_HEAVY, /* above that */
-    REGIME_COUNT
-} Regime;
-
+/* How far a sum can be off: the bound is the sum times `factor`, plus `offset`. */
 typedef struct {
-    double low, high; /* as multiples of the estimate */
-} Spread;
+    double factor, offset;
+} Bound;
 
 typedef struct {
     const Term *comfortable; /* ptxas picks the first occupancy step that has room for this */
     const Term *wanted;      /* what it takes when nothing holds it back */
     const Term *least;       /* under a lower cap it spills */
-    Spread spreads[REGIME_COUNT];
+    Bound wanted_low, wanted_high, target_low, comfortable_high;
     /* For each register that the cap lacks. */
     double frame_words, spill_stores, spill_loads;
 } Fit;

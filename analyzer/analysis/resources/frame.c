@@ -9,6 +9,7 @@
 
 #include <math.h>
 
+#include "base/map.h"
 #include "base/text.h"
 #include "ir/expansions.h"
 
@@ -133,25 +134,25 @@ static LocalVariable describe(const IrVariable *variable, const Trail *trail)
 }
 
 /* The table for reducing a large angle, which all of a function's calls share. ptxas keeps the
- * single-precision one in registers if there is only one call, and always from sm_100. */
+ * single-precision one in registers if there is only one angle, and always from sm_100. */
 static LocalVariable library_table(Arena *arena, const IrFunction *function, const Arch *arch,
                                    bool *promotable)
 {
     LocalVariable table = {.cause = LOCAL_LIBRARY};
-    unsigned calls = 0;
+    IntMap angles = {0};
     bool single = true;
     for (size_t i = 0; i < function->insts.count; i++) {
         const IrInst *inst = &function->insts.items[i];
         const Expansion *expansion = inst->op == IR_MATH ? expansion_find(inst->name) : NULL;
-        if (!expansion || !expansion->frame_bytes)
+        if (!expansion || !expansion->frame_bytes || inst->operand_count == 0)
             continue;
-        calls++;
+        intmap_slot(arena, &angles, inst->operands[inst->operand_count - 1]);
         single &= inst->type == TYPE_F32;
         if (expansion->frame_bytes > table.bytes)
             table = (LocalVariable){arena_printf(arena, "the slow path of %s", expansion->name),
                                     expansion->frame_bytes, LOCAL_LIBRARY, ir_user_loc(inst)};
     }
-    *promotable = single && (calls <= 1 || arch->number >= 100);
+    *promotable = single && (angles.count <= 1 || arch->number >= 100);
     table.certain = !single;
     return table;
 }

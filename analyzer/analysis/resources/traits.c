@@ -22,17 +22,19 @@ static void add_peak_words(Arena *arena, const Demand *demand, Traits *traits)
     traits->of[TRAIT_LOG_ADDRESSES] = log1p(words[HOME_ADDRESS]);
 }
 
-static double loaded_words(Arena *arena, const Demand *demand)
+static void add_eager_words(Arena *arena, const Demand *demand, Traits *traits)
 {
     const RegionDemand *region = &demand->regions[demand->eager_region];
     IrIds live = schedule_live_at_peak(arena, &region->graph, &region->eager);
-    double words = 0;
+    double words = 0, pairs = 0;
     for (size_t i = 0; i < live.count; i++) {
         const Value *value = &region->graph.values.items[live.items[i]];
         IrOp op = demand->machine.function->insts.items[value->id].op;
         words += op == IR_LOAD || op == IR_RESULT ? value->words : 0;
+        pairs += value->words == 2;
     }
-    return words;
+    traits->of[TRAIT_LOG_LOADED] = log1p(words);
+    traits->of[TRAIT_LOG_PAIRS] = log1p(pairs);
 }
 
 /* nvcc gives each array that a loop walks a pointer of its own, where we have a parameter and an
@@ -73,14 +75,18 @@ static void add_schedules(const Demand *demand, Traits *traits)
 static void add_counts(const Demand *demand, Traits *traits)
 {
     const Machine *machine = &demand->machine;
-    double vector_loads = 0, fetches = 0;
+    double global_loads = 0, shared_loads = 0, vector_loads = 0, fetches = 0;
     for (size_t i = 0; i < machine->steps.count; i++) {
         const IrInst *inst = &machine->function->insts.items[machine->steps.items[i].inst];
         vector_loads += inst->op == IR_LOAD && inst->bytes >= VECTOR_BYTES;
+        global_loads += inst->op == IR_LOAD && inst->space <= SPACE_GLOBAL;
+        shared_loads += inst->op == IR_LOAD && inst->space == SPACE_SHARED;
         fetches += inst->op == IR_TEXTURE;
         if (inst->op == IR_CALL)
             traits->of[TRAIT_CALLS] = 1;
     }
+    traits->of[TRAIT_LOG_GLOBAL_LOADS] = log1p(global_loads);
+    traits->of[TRAIT_LOG_SHARED_LOADS] = log1p(shared_loads);
     traits->of[TRAIT_LOG_VECTOR_LOADS] = log1p(vector_loads);
     traits->of[TRAIT_TEXTURE_GAIN] = demand_needed(demand) * log1p(fetches);
 }
@@ -97,10 +103,12 @@ Traits traits_compute(Arena *arena, const Demand *demand)
         [TRAIT_SLACK] = eager - frugal,
         [TRAIT_LOG_SLACK] = log1p(eager - frugal),
         [TRAIT_COLOURED] = colouring_count(arena, demand),
-        [TRAIT_LOG_LOADED] = log1p(loaded_words(arena, demand)),
+
         [TRAIT_LOG_STREAMS] = log1p(count_streams(arena, demand)),
     }};
+    traits.of[TRAIT_LOG_COLOURED] = log1p(traits.of[TRAIT_COLOURED]);
     add_peak_words(arena, demand, &traits);
+    add_eager_words(arena, demand, &traits);
     add_schedules(demand, &traits);
     add_counts(demand, &traits);
     return traits;

@@ -14,14 +14,18 @@
     X(LOG_EAGER)                                                                                   \
     X(SLACK) /* the difference of the two peaks */                                                 \
     X(LOG_SLACK)                                                                                   \
-    X(COLOURED)     /* the count once values have aligned numbers */                               \
+    X(COLOURED) /* the count once values have aligned numbers */                                   \
+    X(LOG_COLOURED)                                                                                \
     X(LATENCY_GAIN) /* FRUGAL times the log of the speed-up from the eager order */                \
     X(RECOMPUTABLE) /* these four are words at the frugal peak, by their home */                   \
     X(DERIVED)                                                                                     \
     X(UNIFORM)                                                                                     \
     X(LOG_ADDRESSES)                                                                               \
     X(LOG_LOADED)  /* words at the eager peak that were loaded */                                  \
+    X(LOG_PAIRS)   /* 64-bit values at the eager peak */                                           \
     X(LOG_STREAMS) /* parameters indexed in the loops around the eager peak */                     \
+    X(LOG_GLOBAL_LOADS)                                                                            \
+    X(LOG_SHARED_LOADS)                                                                            \
     X(LOG_VECTOR_LOADS)                                                                            \
     X(TEXTURE_GAIN) /* FRUGAL times the log of the texture fetches */                              \
     X(CALLS)        /* 1 if the kernel calls anything */

@@ -1,5 +1,6 @@
-/* Prints the register model's inputs for tools/registers/fit.py: a row for each kernel and
- * architecture. Each file is compiled once, for sm_90, with its project's flags.
+/* Prints the register model's inputs and answers for tools/registers/: a row for each kernel and
+ * architecture. To save time a file is compiled only twice, with its project's flags: for sm_90,
+ * which stands for all before sm_100, and for sm_120.
  *
  *     WARPLINT_CACHE_DIR=DIR bench_register_traits FOLDER [DATABASE] > traits.tsv
  */
@@ -24,9 +25,14 @@ static void print_kernel(Arena *arena, const IrModule *module, const IrFunction 
     size_t count;
     const Arch *archs = arch_table(&count);
     for (const Arch *arch = archs; arch < archs + count; arch++) {
+        if ((arch->number >= 100) != (arch_find(job->arch)->number >= 100))
+            continue;
         Cap cap = cap_compute(arch, kernel, &job->flags);
+        Allocation allocation = allocation_estimate(&traits, arch, cap);
         printf("%s\t%s\t%s\t%u\t%d\t%u", job->path, kernel->symbol, arch->name, cap.registers,
                cap.budgeted, allocation_lowest_step(arch));
+        printf("\t%.0f\t%.0f\t%.0f\t%.0f", allocation.registers.value, allocation.registers.low,
+               allocation.registers.high, allocation.store_bytes.value);
         for (size_t i = 0; i < TRAIT_COUNT; i++)
             printf("\t%.5g", traits.of[i]);
         putchar('\n');
@@ -66,22 +72,26 @@ static bool print_project(Arena *arena, const char *folder, const char *database
     VEC_PUSH(arena, &query.paths, query.root);
     ProjectUnits units = {0};
     Toolkit toolkit = {0};
-    Job job = {.arch = "sm_90",
-               .toolkit = toolkit_find(arena, &toolkit) ? toolkit.root : NULL,
+    Job job = {.toolkit = toolkit_find(arena, &toolkit) ? toolkit.root : NULL,
                .headers = path_resolve(arena, TESTDATA "/../analyzer/headers"),
                .cache = getenv("WARPLINT_CACHE_DIR")};
     if (!project_find_units(arena, &query, &units, error) ||
         !(job.scratch = file_make_temporary_directory(arena, error)))
         return false;
 #define X(name) "\t" #name
-    puts("file\tsymbol\tarch\tcap\tbudgeted\tlowest_step" TRAITS(X));
+    puts("file\tsymbol\tarch\tcap\tbudgeted\tlowest_step\tregisters\tlow\thigh\tspill_bytes" TRAITS(
+        X));
 #undef X
     for (size_t i = 0; i < units.count; i++) {
         job.path = units.items[i].path;
         job.flags = units.items[i].flags;
         job.fallback_includes = units.items[i].fallback_includes;
-        if (!units.items[i].is_header && !units.items[i].problem)
-            print_in_child(arena, &job);
+        if (units.items[i].is_header || units.items[i].problem)
+            continue;
+        job.arch = "sm_90";
+        print_in_child(arena, &job);
+        job.arch = "sm_120";
+        print_in_child(arena, &job);
     }
     file_remove_tree(job.scratch);
     return true;
