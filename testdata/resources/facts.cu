@@ -139,7 +139,7 @@ __global__ void escapes(float *data, int index) // expect: stack=32
 }
 
 struct Table {
-    double rows[8];
+    double rows[32];
 };
 
 __global__ void reads_parameter(Table table, double *out) // expect: stack=0
@@ -147,7 +147,7 @@ __global__ void reads_parameter(Table table, double *out) // expect: stack=0
     *out = table.rows[threadIdx.x];
 }
 
-__global__ void writes_parameter(Table table, double *out) // expect: stack=64
+__global__ void writes_parameter(Table table, double *out) // expect: stack=256
 {
     table.rows[threadIdx.x] = 1;
     *out = table.rows[threadIdx.y];

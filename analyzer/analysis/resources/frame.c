@@ -69,7 +69,7 @@ static void note_access(Tracer *tracer, Pointer pointer, const IrInst *inst)
     IrId loop = tracer->flow->loop[inst->block];
     double weight = loop == IR_NONE ? 1 : pow(TRIPS_ASSUMED, tracer->flow->loops.items[loop].depth);
     tracer->trails[pointer.variable - 1].odd_sized |=
-        inst->bytes % 4 != 0 || (variable->element_bytes == 8 && ir_type_bits(inst->type) == 64);
+        inst->bytes % 4 != 0 || ir_type_bits(inst->type) == 64;
     tracer->memory_cost +=
         weight * (pointer.indexed ? INDEXED_ACCESS_COST : ceil(inst->bytes / 16.0));
     if (pointer.indexed) {

@@ -34,6 +34,7 @@ typedef enum {
     MARK_LOCAL,
     CHOOSE_FULL_UNROLLING,
     CHOOSE_PARTIAL_UNROLLING,
+    REVEAL_BOUNDS,
 } Preparation;
 
 typedef struct {
@@ -67,6 +68,7 @@ static const Stage optimised[] = {
     {CHOOSE_FULL_UNROLLING, "function(" UNROLL_FULLY ",sroa,gvn,sccp,dse,adce,simplifycfg)"},
     {FOLD_LIBRARY, "function(" COMBINE ",loop-simplify)"},
     {CHOOSE_PARTIAL_UNROLLING, "function(loop-unroll<O3;no-peeling>,sroa," COMBINE ",simplifycfg)"},
+    {REVEAL_BOUNDS, NULL},
     {MARK_LOCAL, "function(infer-address-spaces,separate-const-offset-from-gep,early-cse<memssa>,"
                  "loop-mssa(licm),adce),globaldce"},
 };
@@ -138,6 +140,9 @@ static void prepare(const Pipeline *pipeline, Preparation preparation)
         break;
     case CHOOSE_FULL_UNROLLING:
         unrolling_choose_full(arena, module, pipeline->arch_number);
+        break;
+    case REVEAL_BOUNDS:
+        unrolling_reveal_bounds(arena, module);
         break;
     case CHOOSE_PARTIAL_UNROLLING:
         unrolling_choose_partial(arena, module, pipeline->arch_number);

@@ -35,6 +35,8 @@ enum {
 /* Noted early: LLVM goes on to prove from thread indices what nvcc before sm_100 cannot. */
 #define MAY_WRAP "warplint.may_wrap"
 
+#define HIDER_PREFIX "warplint.bound."
+
 typedef enum { PRAGMA_NONE, PRAGMA_UNROLL, PRAGMA_COUNT } Pragma;
 
 typedef struct {
@@ -273,6 +275,39 @@ static uint64_t partial_copies(Arena *arena, const Loop *loop, const Body *body,
     return (may_wrap ? 1 : at_run_time) * (ptxas_unrolls ? PTXAS_COPIES : 1);
 }
 
+/* LLVM would see that `for (i = threadIdx.x; i < 32; i += 8)` runs four times at most. Before
+ * sm_100 nvcc does not, and the copies that never run still take registers. */
+static void hide_bound(Arena *arena, LLVMValueRef function, const Loop *loop)
+{
+    LLVMValueRef test = LLVMGetCondition(LLVMGetBasicBlockTerminator(loop->latch));
+    LLVMValueRef bound = LLVMIsAConstantInt(LLVMGetOperand(test, 1));
+    if (!bound)
+        return;
+    LLVMModuleRef module = LLVMGetGlobalParent(function);
+    LLVMTypeRef type = LLVMTypeOf(bound), signature = LLVMFunctionType(type, &type, 1, false);
+    const char *name = arena_printf(arena, HIDER_PREFIX "i%u", LLVMGetIntTypeWidth(type));
+    LLVMValueRef hider = LLVMGetNamedFunction(module, name);
+    if (!hider)
+        hider = LLVMAddFunction(module, name, signature);
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+    LLVMSetOperand(test, 1, LLVMBuildCall2(builder, signature, hider, &bound, 1, ""));
+    LLVMDisposeBuilder(builder);
+}
+
+void unrolling_reveal_bounds(Arena *arena, LLVMModuleRef module)
+{
+    for (LLVMValueRef each = LLVMGetFirstFunction(module); each; each = LLVMGetNextFunction(each)) {
+        if (!text_starts_with(walk_name(each), HIDER_PREFIX))
+            continue;
+        Values calls = walk_users(arena, each);
+        for (size_t i = 0; i < calls.count; i++) {
+            LLVMReplaceAllUsesWith(calls.items[i], LLVMGetOperand(calls.items[i], 0));
+            LLVMInstructionEraseFromParent(calls.items[i]);
+        }
+    }
+}
+
 void unrolling_choose_partial(Arena *arena, LLVMModuleRef module, uint32_t arch_number)
 {
     Values functions = walk_definitions(arena, module);
@@ -285,6 +320,8 @@ void unrolling_choose_partial(Arena *arena, LLVMModuleRef module, uint32_t arch_
                 continue;
             Body body = measure_body(&loops, k, &(IntMap){0});
             uint64_t copies = partial_copies(arena, loop, &body, pragma, arch_number);
+            if (copies > 1 && arch_number < 100 && loop_trips(loop).kind == TRIPS_FIXED_STEP)
+                hide_bound(arena, functions.items[i], loop);
             if (copies > 1)
                 add_property(arena, loop, HINT_PREFIX "count", copies);
             else

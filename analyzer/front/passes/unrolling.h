@@ -12,4 +12,7 @@ void unrolling_choose_full(Arena *arena, LLVMModuleRef module, uint32_t arch_num
 /* For loop-unroll: a factor for each loop that is left. */
 void unrolling_choose_partial(Arena *arena, LLVMModuleRef module, uint32_t arch_number);
 
+/* Call after loop-unroll: gives back the constant bounds that the choice above hid from it. */
+void unrolling_reveal_bounds(Arena *arena, LLVMModuleRef module);
+
 #endif
