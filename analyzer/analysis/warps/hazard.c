@@ -1,6 +1,8 @@
 /* Faults seen while running. Each has a thread for a witness, and is proven only if no assumed size
  * and no unknown data led there. */
 #include "analysis/warps/machine.h"
+#include "base/text.h"
+#include "ir/overrun.h"
 
 enum { LONGEST_INDEX_CHAIN = 8, MOST_SKIPPED_BARRIERS = 16 };
 
@@ -134,6 +136,24 @@ void hazard_check_access(Machine *machine, const IrInst *inst, const Value *addr
         return;
     if (address->region && address->region->bounded && !(address->flags & VALUE_MIXED))
         check_bounds(machine, inst, address, path, bytes);
+}
+
+void hazard_report_overrun(Machine *machine, const IrInst *marker)
+{
+    const Path *path = &machine->path;
+    const IrInst *insts = machine->frame->program->function->insts.items;
+    /* The optimiser may have merged two markers. */
+    if (!path_is_certain(path) || marker->operand_count != 2 ||
+        insts[marker->operands[0]].op != IR_CONST || insts[marker->operands[1]].op != IR_CONST)
+        return;
+    uint32_t thread = mask_first(path->mask);
+    Hazard hazard = witnessed(machine, HAZARD_OUT_OF_BOUNDS, marker, thread);
+    const char *name = text_after(marker->name, IR_OVERRUN_PREFIX);
+    hazard.variable = *name ? name : NULL;
+    hazard.found = (double)insts[marker->operands[0]].imm;
+    hazard.limit = (double)insts[marker->operands[1]].imm;
+    hazard.proven = is_sure(machine, path) && is_firm(machine, &(Value){0}, thread);
+    log_hazard(machine->arena, &machine->log, hazard);
 }
 
 /* The branch at which threads took another way than into this block. */

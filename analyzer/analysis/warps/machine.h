@@ -127,6 +127,7 @@ void inputs_locate(Machine *machine, Value *pointer, const void *origin);
 /* hazard.c */
 void hazard_check_access(Machine *machine, const IrInst *inst, const Value *address,
                          const Path *path, uint32_t bytes);
+void hazard_report_overrun(Machine *machine, const IrInst *marker);
 void hazard_check_barrier(Machine *machine, const IrInst *barrier);
 void hazard_check_write(Machine *machine, const IrInst *inst, const Path *path);
 void hazard_check_stage(Machine *machine, const Stage *stage);

@@ -1,5 +1,8 @@
 #include "analysis/warps/program.h"
 
+#include "base/text.h"
+#include "ir/overrun.h"
+
 typedef struct {
     Arena *arena;
     Program *program;
@@ -190,6 +193,8 @@ static bool effect_kind(const IrInst *inst, StepKind *kind)
         *kind = STEP_BARRIER;
     else if (inst->op == IR_CALL && inst->index != IR_NONE)
         *kind = STEP_CALL;
+    else if (inst->op == IR_OPAQUE && inst->name && text_starts_with(inst->name, IR_OVERRUN_PREFIX))
+        *kind = STEP_OVERRUN;
     else if (inst->flags & IR_FLAG_TOUCHES_MEMORY)
         *kind = STEP_OPAQUE;
     else

@@ -19,6 +19,7 @@ typedef enum {
     STEP_BARRIER,
     STEP_CALL,
     STEP_OPAQUE,
+    STEP_OVERRUN,
     STEP_CHOICE, /* a select whose operand `piece` is predicated */
 } StepKind;
 

@@ -115,6 +115,8 @@ static void run_step(Machine *machine, const Step *step)
         hazard_check_barrier(machine, step->inst);
     } else if (step->kind == STEP_CHOICE) {
         run_choice(machine, step);
+    } else if (step->kind == STEP_OVERRUN) {
+        hazard_report_overrun(machine, step->inst);
     } else if (step->kind == STEP_CALL) {
         run_call(machine, step->inst);
     } else {

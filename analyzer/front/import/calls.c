@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "front/import/importer.h"
 #include "front/import/ptx.h"
+#include "ir/overrun.h"
 
 IrIds calls_opaque(Importer *importer, const Call *call, IrOp op, uint32_t flags)
 {
@@ -182,5 +183,7 @@ IrIds calls_lower(Importer *importer, LLVMValueRef instruction)
         call.results.count > 0)
         return calls_opaque(importer, &call, IR_MATH, 0);
     call.name = symbol;
+    if (text_starts_with(symbol, IR_OVERRUN_PREFIX))
+        return calls_opaque(importer, &call, IR_OPAQUE, 0);
     return lower_plain_call(importer, &call, callee);
 }
