@@ -8,7 +8,13 @@ static void report_divergence(const Subject *subject, Verdicts *out, const Hazar
     verdict->finding.cost = "undefined behaviour: the block may hang, or read data too early";
     verdict->finding.remedy = "move the barrier out of the branch, so that all threads reach it";
     verdict_remark(subject, verdict, hazard->cause, "the threads part here");
-    verdict_needs_launch(subject, verdict);
+    if (hazard->proven) {
+        verdict_needs_launch(subject, verdict);
+        return;
+    }
+    verdict->rests_on_assumption = true;
+    verdict->finding.message =
+        arena_printf(subject->arena, "%s, at an assumed block size", verdict->finding.message);
 }
 
 /* Hardware leaves threads that have exited out of the count, so this works in practice. */
@@ -65,12 +71,19 @@ static bool singles_out_threads(const Subject *subject, const Hazard *hazard)
 static void check(const Subject *subject, Verdicts *out)
 {
     const Traffic *traffic = &subject->launch->traffic;
+    bool block_unknown = subject->launch->setup.block_basis != BASIS_EXACT;
     bool exit_reported = false;
     for (size_t i = 0; i < traffic->hazards.count; i++) {
         const Hazard *hazard = &traffic->hazards.items[i];
         bool exits = hazard->kind == HAZARD_EXIT_BEFORE_BARRIER;
-        if (!hazard->proven)
+        /* A test of the bare thread index is only there if some block is large enough to fail it.
+         */
+        if (!hazard->proven) {
+            if (block_unknown && (exits || hazard->kind == HAZARD_DIVERGENT_BARRIER) &&
+                singles_out_threads(subject, hazard))
+                report_divergence(subject, out, hazard);
             continue;
+        }
         if (hazard->kind == HAZARD_DIVERGENT_BARRIER ||
             (exits && singles_out_threads(subject, hazard))) {
             report_divergence(subject, out, hazard);

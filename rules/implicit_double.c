@@ -92,19 +92,20 @@ static int busier_first(const void *a, const void *b)
                    ((const Promotion *)a)->work->flops_fp64);
 }
 
-/* In float, the lines need no conversions, no moves of register pairs and far shorter routines,
- * which is taken as half their instructions. */
+/* In float, the lines need no conversions, which run on the special-function units. With no moves
+ * of register pairs and far shorter routines, they are taken to need half their instructions. */
 static double price_in_float(const Subject *subject, const LineWork *promoted)
 {
     Work work = subject->launch->traffic.work;
     double moved = work.pipes.fp64 * fmin(promoted->flops_fp64 / work.flops_fp64, 1);
-    double kept = 1 - (fmin(promoted->warp_instructions / work.warp_instructions, 1) / 2);
+    double share = fmin(promoted->warp_instructions / work.warp_instructions, 1);
+    work.pipes.special *= 1 - share;
     work.pipes.fp64 -= moved;
     work.pipes.fp32 += moved / 2;
-    double *const counts[] = {&work.warp_instructions, &work.pipes.integer, &work.pipes.special,
+    double *const counts[] = {&work.warp_instructions, &work.pipes.integer,
                               &work.chain.instructions, &work.chain.arithmetic_depth};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
-        *counts[i] *= kept;
+        *counts[i] *= 1 - (share / 2);
     return price_of_facts(subject, NULL, NULL, &work);
 }
 

@@ -48,10 +48,13 @@ const Rule rule_repeated_global_load = {
            "other has changed, and loads it again. The note is given where the model says that "
            "these loads cost time.",
     .fix = "Read the value once into a local variable, or mark the pointers `__restrict__`.",
-    .before = "for (int k = 0; k < n; k++)\n"
-              "    out[k * width + i] = scale[i] * k;\n",
-    .after = "float factor = scale[i];\n"
-             "for (int k = 0; k < n; k++)\n"
-             "    out[k * width + i] = factor * k;\n",
+    .before = "__global__ void relax(const float *weights, float *sums)\n"
+              "...\n"
+              "for (int round = 0; round < 64; round++) {\n"
+              "    for (int k = 0; k < 8; k++)\n"
+              "        x = x * x + weights[k * 256 + threadIdx.x];\n"
+              "    sums[i] = x;\n"
+              "}\n",
+    .after = "__global__ void relax(const float *__restrict__ weights, float *__restrict__ sums)\n",
     .check = check,
 };

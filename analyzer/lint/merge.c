@@ -30,13 +30,18 @@ static const char *topic_of(const Verdict *verdict)
     return verdict->topic ? verdict->topic : "";
 }
 
-/* A line holds one finding of a rule; the kernel's own line, one for each topic. */
+/* A line of device code holds one finding of a rule, whichever kernels run it. A finding on a
+ * launch or on a kernel as a whole is that kernel's own, even where a macro puts several on one
+ * line. */
 static const char *line_key(Arena *arena, const Verdict *verdict)
 {
     Loc at = verdict->finding.at;
-    bool at_kernel = loc_compare(at, verdict->kernel->at) == 0;
-    return arena_printf(arena, "%s\n%s\n%u\n%s", verdict->finding.rule, at.file, at.line,
-                        at_kernel ? topic_of(verdict) : "");
+    const char *key = arena_printf(arena, "%s\n%s\n%u", verdict->finding.rule, at.file, at.line);
+    if (loc_compare(at, verdict->kernel->at) != 0 &&
+        loc_compare(at, verdict->launch->setup.site) != 0)
+        return key;
+    return arena_printf(arena, "%s\n%u\n%s\n%s", key, at.column, verdict->kernel->family,
+                        topic_of(verdict));
 }
 
 /* A variable's costliest line may differ between instantiations. */

@@ -12,7 +12,7 @@ import unittest
 import harness
 
 FIXTURES = harness.TESTDATA / "rules"
-EXPECTATION = re.compile(r"// expect: (?:(note|warning|error) )?(\S+) ?(.*)")
+EXPECTATION = re.compile(r"// expect: (?:(note|warning|error) )?(\S+) ?(.*?)(?= // expect|$)")
 SEVERITIES = {
     rule["name"]: rule["severity"] for rule in json.loads(harness.run("rules", "--format", "json").stdout)["rules"]
 }
@@ -21,7 +21,7 @@ SEVERITIES = {
 def expectations(folder):
     for path in sorted(folder.rglob("*.cu*")):
         for number, line in enumerate(path.read_text().splitlines(), 1):
-            if match := EXPECTATION.search(line):
+            for match in EXPECTATION.finditer(line):
                 severity, rule, text = match.groups()
                 yield (path.name, number, rule, severity or SEVERITIES[rule]), text
 

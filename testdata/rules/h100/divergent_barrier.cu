@@ -66,6 +66,17 @@ __global__ void guarded_to_the_end(float *x, int n)
     }
 }
 
+// Nothing launches it, so its block might be small enough.
+__global__ void block_unknown(float *x)
+{
+    __shared__ float copy[256];
+    if (threadIdx.x < 128) {
+        copy[threadIdx.x] = x[threadIdx.x];
+        __syncthreads(); // expect: warning divergent-barrier at an assumed block size
+    }
+    x[threadIdx.x] = copy[0];
+}
+
 __global__ void uniform_branches(float *x, int rounds, const int *flags)
 {
     __shared__ float copy[256];

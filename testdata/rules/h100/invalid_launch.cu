@@ -13,6 +13,13 @@ void refused(float *x)
     fill<<<n / 256, 256>>>(x); // expect: invalid-launch grid.x is 0
 }
 
+#define BOTH(threads) fill<<<4096, threads>>>(x); touch<<<1, threads>>>(x)
+
+void one_finding_for_each_kernel(float *x)
+{
+    BOTH(1056); // expect: invalid-launch 1056 // expect: invalid-launch 1056
+}
+
 void accepted(float *x, int threads)
 {
     fill<<<4096, 1024>>>(x);
