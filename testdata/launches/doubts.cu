@@ -58,6 +58,11 @@ void worked_out_by_a_loop(int n)
     K<<<1, threads>>>(nullptr, 1); // launch: block=256? !block_is_default
 }
 
+void tiled(float *data, int n)
+{
+    K<<<dim3(n / 128, n / 128), 128>>>(data, n); // launch: grid=32x32? n=4096?
+}
+
 void written_by_a_mutable_lambda()
 {
     int threads = 2048, calls = 0;

@@ -43,3 +43,9 @@ __global__ void span(Span s) // launch: grid=16384? s.length=4194304? shared=102
     if (i < s.length)
         s.data[i] = staged[threadIdx.x];
 }
+
+__global__ void ranked(float *x) // launch: block=16x16?
+{
+    int rank = (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+    x[(blockIdx.y * gridDim.x + blockIdx.x) * 256 + rank] = 0;
+}

@@ -10,6 +10,8 @@
 
 enum {
     FULL_GPU_THREADS = 1 << 22,
+    ENOUGH_BLOCKS = 512,
+    LARGEST_TILED_SIZE = 4096,
     LARGEST_SIZE = 1 << 24,
     LARGEST_FACTOR = 1 << 14, /* its square fits in an int */
 
@@ -284,12 +286,22 @@ static double threads_wanted(const Guessing *guessing)
     return threads;
 }
 
+/* A grid of large tiles has enough blocks long before it has the threads. */
+static bool is_large_enough(const Guessing *guessing, int64_t size)
+{
+    const LaunchSetup *setup = &guessing->draft->setup;
+    double threads = threads_wanted(guessing);
+    bool is_tiled = setup->grid[0] > 1 && setup->grid[1] > 1 && size >= LARGEST_TILED_SIZE;
+    return threads >=
+           (is_tiled ? ENOUGH_BLOCKS * setup_block_threads(setup) : (double)FULL_GPU_THREADS);
+}
+
 /* Returns the size that the grid's inputs were given; 0 if it has none. */
 static int64_t guess_grid(Guessing *guessing)
 {
     int64_t size = 4;
     while (size < LARGEST_SIZE && set_all(guessing, sizes_grid, size, false) &&
-           threads_wanted(guessing) < (double)FULL_GPU_THREADS)
+           !is_large_enough(guessing, size))
         size *= 2;
     return set_all(guessing, sizes_grid, size, true) ? size : 0;
 }
@@ -339,7 +351,7 @@ static double longest_side(const Guessing *guessing, int64_t size)
 static void guess_the_rest(Guessing *guessing, int64_t size)
 {
     const Outline *outline = guessing->draft->outline;
-    int64_t extent = size >= 64 && size <= 4096 ? size : USUAL_EXTENT;
+    int64_t extent = size >= 64 && size <= LARGEST_TILED_SIZE ? size : USUAL_EXTENT;
     if (longest_side(guessing, size) > (double)LARGEST_FACTOR)
         extent = USUAL_PIECE;
     for (size_t i = 0; i < guessing->inputs.count; i++) {

@@ -171,13 +171,21 @@ static void suit_shared_array(const IrVariable *array, int dimensions, uint32_t 
     }
 }
 
+/* A thread's rank in its block reads all three indices, so then the grid's dimensions tell more. */
+static int block_dimensions(uint32_t specials)
+{
+    if (!(specials & 1U << SPECIAL_THREAD_Z))
+        return specials & 1U << SPECIAL_THREAD_Y ? 2 : 1;
+    if (specials & 1U << SPECIAL_BLOCK_Z)
+        return 3;
+    return specials & 1U << SPECIAL_BLOCK_Y ? 2 : 1;
+}
+
 static void choose_block(Outline *outline, const IrFunction *kernel, const IrVariable *array,
                          uint32_t specials)
 {
     static const uint32_t usual[3][3] = {{USUAL_BLOCK_THREADS, 1, 1}, {16, 16, 1}, {8, 8, 4}};
-    int dimensions = specials & 1U << SPECIAL_THREAD_Z   ? 3
-                     : specials & 1U << SPECIAL_THREAD_Y ? 2
-                                                         : 1;
+    int dimensions = block_dimensions(specials);
     uint32_t *block = outline->block;
     for (int d = 0; d < 3; d++)
         block[d] = usual[dimensions - 1][d];
