@@ -49,6 +49,9 @@ static bool score_run(Arena *arena, Store *store, const char *which, const Gpus 
         return false;
     Strings notes = {0};
     Run run = rescore_run(arena, &stored, gpus->items, gpus->count, &notes);
+    VEC_PUSH(
+        arena, &notes,
+        "scoring runs no rule, so it lists no findings; `warplint report` shows the stored ones");
     Report report = {arena, stdout, &run, .colour = style_wanted(stdout)};
     if (json)
         report_json(&report);

@@ -38,6 +38,19 @@ static bool list_commits(Arena *arena, const char *root, const char *range, Stri
     return true;
 }
 
+/* "registers ~32 -> ~64, blocks/SM ~8 -> ~4" */
+static const char *moved_figures(Arena *arena, const KernelChange *change)
+{
+    Strings titles = text_split(arena, vital_titles, '|');
+    Strings moved = {0};
+    for (Vital vital = 0; vital < VITAL_COUNT; vital++)
+        if (vital_differs(&change->old, &change->new, vital))
+            VEC_PUSH(arena, &moved,
+                     arena_printf(arena, "%s %s", titles.items[vital],
+                                  change_vital_text(arena, change, vital, "->")));
+    return text_join(arena, &moved, ", ");
+}
+
 static void print_commit(Arena *arena, FILE *out, const Run *previous, const Run *run)
 {
     fprintf(out, "%s %s: %zu kernel%s", run_label(arena, &run->info),
@@ -49,11 +62,12 @@ static void print_commit(Arena *arena, FILE *out, const Run *previous, const Run
     fputc('\n', out);
     for (size_t i = 0; i < comparison.shift_counts[SHIFT_WORSE]; i++) {
         const KernelChange *change = &comparison.changes.items[i];
-        const char *text = arena_printf(arena, "regression in %s: %s: %s (registers %s)",
-                                        run_label(arena, &run->info), change_kernel(change)->name,
-                                        text_join(arena, &change->reasons, "; "),
-                                        change_vital_text(arena, change, VITAL_REGISTERS, "->"));
+        const char *text =
+            arena_printf(arena, "regression in %s: %s: %s", run_label(arena, &run->info),
+                         change_kernel(change)->name, text_join(arena, &change->reasons, "; "));
         fprintf(out, "    %s\n", text_printable(arena, text));
+        if (change->after)
+            fprintf(out, "        %s\n", moved_figures(arena, change));
     }
     for (size_t i = 0; i < run->files.count; i++) {
         const FileReport *file = &run->files.items[i];

@@ -73,6 +73,7 @@ class PlantedRegression(HistoryTest):
         filled = self.succeed("history", "--backfill", f"{first}..HEAD", *QUICK)
         self.assertIn("2 commits analysed, 3 already stored", filled)
         self.assertEqual(re.findall(r"regression in (\w+)", filled), [bad[:7]])
+        self.assertRegex(filled, r"registers ~\d+ -> ~\d+, blocks/SM")
         self.assertEqual((self.folder / ".git" / "index").read_bytes(), index)
         self.assertEqual(self.git("status", "--porcelain"), "M filters/smooth.cu")
 
