@@ -63,6 +63,13 @@ void tiled(float *data, int n)
     K<<<dim3(n / 128, n / 128), 128>>>(data, n); // launch: grid=32x32? n=4096?
 }
 
+void guarded_against_nothing_to_do()
+{
+    int n = 0;
+    if (n > 0)
+        K<<<(n + 255) / 256, 256>>>(nullptr, n); // launch: grid=1? conditional
+}
+
 void written_by_a_mutable_lambda()
 {
     int threads = 2048, calls = 0;

@@ -332,6 +332,13 @@ LaunchSetup draft_launch(Draft draft, const Choices *choices, bool *ruled_out)
         setup->copied_out_bytes = evaluate_bytes(&draft, site->bytes_copied_out);
     }
     *ruled_out = draft.is_ruled_out;
+    /* `if (n > 0)` is there to keep an empty grid from being launched. */
+    for (int d = 0; d < 3 && draft.is_ruled_out; d++) {
+        if (setup->grid[d] == 0) {
+            setup->grid[d] = 1;
+            setup->grid_basis = BASIS_ASSUMED;
+        }
+    }
     setup->conditional = draft.is_ruled_out || site->after_device_check;
     for (size_t i = 0; i < site->guards.count; i++)
         setup->conditional |= may_rule_out(&draft, &site->guards.items[i]);

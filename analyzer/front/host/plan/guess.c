@@ -291,7 +291,10 @@ static bool is_large_enough(const Guessing *guessing, int64_t size)
 {
     const LaunchSetup *setup = &guessing->draft->setup;
     double threads = threads_wanted(guessing);
-    bool is_tiled = setup->grid[0] > 1 && setup->grid[1] > 1 && size >= LARGEST_TILED_SIZE;
+    bool is_tiled = size >= LARGEST_TILED_SIZE;
+    for (int d = 0; d < 2; d++)
+        is_tiled &= guessing->grid_is_free[d] ? guessing->draft->outline->uses_block_index[d]
+                                              : setup->grid[d] > 1;
     return threads >=
            (is_tiled ? ENOUGH_BLOCKS * setup_block_threads(setup) : (double)FULL_GPU_THREADS);
 }
