@@ -173,3 +173,20 @@ bool store_load_run(Arena *arena, Store *store, const char *which, Run *run, Err
         return FAIL(error, "%s has no runs yet; `warplint check` stores one", store->sql.path);
     return store_load_run_by_id(arena, store, id, run, error);
 }
+
+bool store_run_is_complete(Store *store, int64_t id)
+{
+    Arena *scratch = arena_new();
+    Run doubtful = {0};
+    sqlite3_stmt *row = sql_query(&store->sql,
+                                  "SELECT record, record_bytes, lines FROM run_units"
+                                  " JOIN stored_units ON id = unit_id"
+                                  " WHERE run_id = ? AND status != 'analysed'",
+                                  SQL_VALUES(sql_integer(id)));
+    for (FileReport file; sql_next_row(&store->sql, row);)
+        if (packed_decode(scratch, &store->sql, row, &file_report_codec, &file))
+            VEC_PUSH(scratch, &doubtful.files, file);
+    bool complete = sql_check(&store->sql, NULL) && !run_incomplete(&doubtful);
+    arena_free(scratch);
+    return complete;
+}

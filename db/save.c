@@ -328,6 +328,15 @@ static void drop_old_uncommitted_runs(Sql *sql, bool staged)
                        sql_integer(staged ? STORE_KEPT_STAGED_RUNS : STORE_KEPT_DIRTY_RUNS)));
 }
 
+static void drop_earlier_attempts(Sql *sql, int64_t id)
+{
+    sql_run(sql,
+            "DELETE FROM stored_runs WHERE backfilled AND id != ?1"
+            " AND (commit_hash, scope, options, version, llvm_version) IS (SELECT"
+            " commit_hash, scope, options, version, llvm_version FROM stored_runs WHERE id = ?1)",
+            SQL_VALUES(sql_integer(id)));
+}
+
 static const char *new_origin(Arena *arena)
 {
     Digest name = {0};
@@ -356,6 +365,8 @@ static bool add_run(Store *store, Run *run, bool backfilled, Error *error)
                                              : "PRAGMA synchronous = OFF");
     sql_script(sql, "BEGIN IMMEDIATE");
     int64_t id = save(&saver, new_origin(saver.arena));
+    if (backfilled)
+        drop_earlier_attempts(sql, id);
     if (run->info.dirty || run->info.staged)
         drop_old_uncommitted_runs(sql, run->info.staged);
     bool ok = sql_finish(sql, error);

@@ -21,7 +21,8 @@ const char *store_root(const Store *store);
 /* One transaction. Sets run->info.id. */
 bool store_add_run(Store *store, Run *run, Error *error);
 
-/* The same for a run of an exported commit, which never counts as the latest run. */
+/* The same for a run of an exported commit, which never counts as the latest run. It replaces an
+ * earlier one that was asked for in the same way. */
 bool store_add_past_run(Store *store, Run *run, Error *error);
 
 /* A run without its contents. */
@@ -39,5 +40,8 @@ bool store_list_runs(Arena *arena, Store *store, RunEntries *entries, Error *err
  * latest. The kernels come rated. */
 bool store_load_run(Arena *arena, Store *store, const char *which, Run *run, Error *error);
 bool store_load_run_by_id(Arena *arena, Store *store, int64_t id, Run *run, Error *error);
+
+/* The opposite of run_incomplete, without loading the run. False on any failure. */
+bool store_run_is_complete(Store *store, int64_t id);
 
 #endif

@@ -1,5 +1,7 @@
 #include "driver/recipe.h"
 
+#include <string.h>
+
 #include "base/path.h"
 #include "base/text.h"
 
@@ -13,6 +15,7 @@ static void add_list(Text *recipe, const char *option, const Strings *values, co
 const char *recipe_of(Arena *arena, const CheckRequest *request)
 {
     Text recipe = text_new(arena);
+    add_list(&recipe, "--gpu", &request->targets, ",");
     if (request->measure == MEASURE_ALWAYS)
         text_append(&recipe, " --measure");
     if (request->no_toolkit)
@@ -39,8 +42,23 @@ static bool take(const char **recipe, const char *option)
     return rest != NULL;
 }
 
+bool recipe_names_gpus(const char *recipe)
+{
+    return recipe && text_starts_with(recipe, "--gpu ");
+}
+
+static const char *without_gpus(const char *recipe)
+{
+    if (!recipe_names_gpus(recipe))
+        return recipe;
+    const char *next = strstr(recipe, " -");
+    return next ? next + 1 : NULL;
+}
+
 bool recipe_serves(const char *stored, const char *wanted)
 {
+    stored = without_gpus(stored);
+    wanted = without_gpus(wanted);
     bool measured = take(&stored, "--measure");
     if (take(&wanted, "--measure") && !measured)
         return false;

@@ -55,6 +55,8 @@ static bool has_targets(const Strings *gpus, const Strings *targets)
 
 int64_t revisions_find_stored(const Revisions *revisions, const char *commit, const Run *like)
 {
+    if (revisions->request.no_cache)
+        return 0;
     Arena *arena = revisions->arena;
     const char *options = recipe_of(arena, &revisions->request);
     Strings targets = like ? gpu_names(arena, like) : revisions->request.targets;
@@ -65,7 +67,9 @@ int64_t revisions_find_stored(const Revisions *revisions, const char *commit, co
             text_equal(info->scope, revisions->scope) && recipe_serves(info->options, options) &&
             text_equal(info->version, WARPLINT_VERSION) &&
             text_equal(info->llvm_version, WARPLINT_LLVM_VERSION) &&
-            has_targets(&entry->gpus, &targets))
+            (targets.count > 0 ? has_targets(&entry->gpus, &targets)
+                               : !recipe_names_gpus(info->options)) &&
+            store_run_is_complete(revisions->store, info->id))
             return info->id;
     }
     return 0;
@@ -100,11 +104,12 @@ static bool check_in_export(Arena *arena, const Export *export, const CheckReque
     return (chdir(here) == 0 || FAIL(error, "%s: %s", here, strerror(errno))) && ok;
 }
 
-static bool analyse_export(Arena *arena, Revisions *revisions, const Run *like, Run *run,
-                           Error *error)
+/* `asked` gets the GPUs of `like` if the commit would not choose them by itself. */
+static bool analyse_export(Arena *arena, Revisions *revisions, const Run *like, CheckRequest *asked,
+                           Run *run, Error *error)
 {
     const Export *export = &revisions->export;
-    CheckRequest request = revisions->request;
+    CheckRequest request = *asked;
     request.paths = paths_under(arena, revisions, export->folder);
     if (request.paths.count == 0) { /* the commit is from before they were written */
         *run = (Run){.info = {.time = time(NULL),
@@ -120,7 +125,7 @@ static bool analyse_export(Arena *arena, Revisions *revisions, const Run *like, 
     Strings got = gpu_names(arena, run);
     if (has_targets(&got, &wanted))
         return true;
-    request.targets = wanted;
+    request.targets = asked->targets = wanted;
     return check_in_export(arena, export, &request, run, error);
 }
 
@@ -128,12 +133,13 @@ bool revisions_analyse(Arena *arena, Revisions *revisions, const char *commit, c
                        Run *run, Error *error)
 {
     Export *export = &revisions->export;
+    CheckRequest asked = revisions->request;
     if (!export_commit(revisions->arena, export, commit, error) ||
-        !analyse_export(arena, revisions, like, run, error) ||
+        !analyse_export(arena, revisions, like, &asked, run, error) ||
         !git_describe_commit(arena, export->root, commit, &run->info, error))
         return false;
     run->info.scope = revisions->scope;
-    run->info.options = recipe_of(arena, &revisions->request);
+    run->info.options = recipe_of(arena, &asked);
     relocate_run_back(arena, export, run);
     bool ok = store_add_past_run(revisions->store, run, error);
     run->root = export->root;
@@ -174,7 +180,8 @@ bool revisions_get_pair(Revisions *revisions, const char *base_name, const char 
     /* What git does not know can only be a stored run, and the other side is made to match it. */
     if (!base_commit && !store_load_run(arena, revisions->store, base_name, base, error))
         return false;
-    if (!base_commit && revisions->request.targets.count == 0)
+    if (!base_commit && revisions->request.targets.count == 0 &&
+        recipe_names_gpus(base->info.options))
         revisions->request.targets = gpu_names(arena, base);
 
     bool ok;

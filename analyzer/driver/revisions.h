@@ -23,7 +23,7 @@ bool revisions_start(Arena *arena, Store *store, const CheckRequest *request, Re
 void revisions_finish(Revisions *revisions);
 
 /* The id of a stored run that is what analysing the commit would give, or 0. With `like`, it must
- * also be for that run's GPUs. */
+ * also be for that run's GPUs. A run with a failed file never is: the cause may be gone. */
 int64_t revisions_find_stored(const Revisions *revisions, const char *commit, const Run *like);
 /* Analyses the commit, for the GPUs of `like` if that is given, and stores the run. */
 bool revisions_analyse(Arena *arena, Revisions *revisions, const char *commit, const Run *like,

@@ -98,6 +98,16 @@ class PlantedRegression(HistoryTest):
         self.assertIn("can no longer be analysed", self.succeed("diff", "HEAD", *QUICK, status=1))
         self.assertEqual({row["status"] for row in self.documented("Which kernels dropped")}, {"failed"})
 
+    def test_only_a_whole_run_for_the_same_gpus_is_reused(self):
+        self.write("blur.cu", blur(2))
+        self.commit("Add blur")
+        self.succeed("check", "--gpu", "h200", *QUICK)
+        self.write("broken.cu", "__global__ void broken( {\n")
+        self.commit("Break the build")
+        for summary in ("2 commits analysed, 0 already", "1 commit analysed, 1 already"):
+            self.assertIn(summary, self.succeed("history", "--backfill", "HEAD", *QUICK, status=2))
+        self.assertEqual(self.query("SELECT count(*) AS n FROM runs"), [{"n": 3}])
+
     def test_other_branches_stay_out_of_the_trend(self):
         self.write("blur.cu", blur(2))
         self.commit("Add blur")
