@@ -68,8 +68,7 @@ static Figure resident_blocks(const Subject *subject, const Snapshot *snapshot, 
                             1};
         blocks[i] = -(double)occupancy_blocks_per_sm(subject->gpu->arch, needs);
     }
-    bool settled = registers.basis == BASIS_ESTIMATED && blocks[1] == blocks[2];
-    return figure_range(blocks[0], blocks[1], blocks[2], settled ? BASIS_EXACT : registers.basis);
+    return figure_range(blocks[0], blocks[1], blocks[2], registers.basis);
 }
 
 static Reading blocks_reading(const Subject *subject, const Snapshot *snapshot)

@@ -311,6 +311,24 @@ static void add_unused_suppressions(Linter *linter, Verdicts *verdicts)
     }
 }
 
+/* A misspelt or outdated pattern would switch its budget off unnoticed. Only a run over the whole
+ * project can tell. */
+static void warn_of_idle_budgets(Arena *arena, const Run *run, const Budgets *budgets)
+{
+    if (!text_equal(run->info.scope, ".") || run->info.staged || run->info.shard)
+        return;
+    for (size_t i = 0; i < budgets->count; i++) {
+        const Budget *budget = &budgets->items[i];
+        bool settled = i > 0 && budget->kernels == budget[-1].kernels;
+        for (size_t j = 0; j < run->kernels.count && !settled; j++)
+            settled = budget_fits(budget, &run->kernels.items[j]);
+        if (!settled)
+            fprintf(stderr, "warplint: %s:%u: the budget for '%s' fits no kernel\n",
+                    text_printable(arena, path_shorten(run->root, budget->at.file)),
+                    budget->at.line, text_printable(arena, budget->kernels));
+    }
+}
+
 static void try_remedies(Linter *linter, Verdicts *verdicts)
 {
     Trials trials = {linter->run, linter->options};
@@ -347,6 +365,7 @@ bool lint_run(Arena *arena, Run *run, const LintOptions *options, Error *error)
     add_unused_suppressions(&linter, &verdicts);
     merge_rank(arena, &verdicts);
     try_remedies(&linter, &verdicts);
+    warn_of_idle_budgets(arena, run, &options->config->budgets);
 
     run->findings = (Findings){0};
     for (size_t i = 0; i < verdicts.count; i++) {

@@ -8,8 +8,9 @@ const char *const budget_names[] = {"registers",         "spill-bytes", "stack-b
                                     "shared-bytes",      "duration-us", "min-blocks-per-sm",
                                     "min-occupancy-pct", "min-score",   NULL};
 
-static bool pattern_fits(const char *pattern, const Kernel *kernel)
+bool budget_fits(const Budget *budget, const Kernel *kernel)
 {
+    const char *pattern = budget->kernels;
     const char *colon = strrchr(kernel->family, ':');
     return fnmatch(pattern, kernel->name, 0) == 0 || fnmatch(pattern, kernel->family, 0) == 0 ||
            (colon && fnmatch(pattern, colon + 1, 0) == 0);
@@ -18,7 +19,7 @@ static bool pattern_fits(const char *pattern, const Kernel *kernel)
 const Budget *budget_find(const Budgets *budgets, const Kernel *kernel, BudgetKind kind)
 {
     for (size_t i = budgets->count; i-- > 0;)
-        if (budgets->items[i].kind == kind && pattern_fits(budgets->items[i].kernels, kernel))
+        if (budgets->items[i].kind == kind && budget_fits(&budgets->items[i], kernel))
             return &budgets->items[i];
     return NULL;
 }

@@ -29,6 +29,7 @@ typedef struct {
 
 typedef VEC(Budget) Budgets;
 
+bool budget_fits(const Budget *budget, const Kernel *kernel);
 /* The last budget of this kind whose pattern fits the kernel, or NULL. */
 const Budget *budget_find(const Budgets *budgets, const Kernel *kernel, BudgetKind kind);
 

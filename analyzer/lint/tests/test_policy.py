@@ -31,6 +31,13 @@ class Selection(harness.ScratchTest):
         self.assertEqual(self.with_config("ignore: all"), ["bank-conflict"])
         self.assertEqual(self.warplint("check", "--no-db", "--no-measure").returncode, 1)
 
+    def test_a_budget_that_fits_no_kernel_is_named(self):
+        self.write(".warplint.yaml", "budgets:\n  twice: {registers: 99}\n  twine: {registers: 99, stack-bytes: 0}")
+        said = self.warplint("check", "--no-db", "--no-measure").stderr
+        self.assertEqual(said.count("fits no kernel"), 1)
+        self.assertIn(".warplint.yaml:3: the budget for 'twine' fits no kernel", said)
+        self.assertNotIn("fits no kernel", self.warplint("check", "--no-db", "--no-measure", "lib").stderr)
+
     def test_an_unknown_rule_is_wrong_usage(self):
         done = self.warplint("check", "--no-db", "--select", "bank-conflict,small-gird")
         self.assertEqual(done.returncode, 2)
