@@ -125,8 +125,7 @@ static LocalVariable describe(const IrVariable *variable, const Trail *trail)
                            trail->cause ? ir_user_loc(trail->cause) : variable->declared};
     if (variable->copy_of_param != IR_NONE)
         local.cause = LOCAL_PARAMETER_COPY;
-    if (trail->escapes && trail->cause->op == IR_CALL &&
-        text_equal(trail->cause->name, "vprintf")) {
+    if (trail->cause && trail->cause->op == IR_CALL && text_equal(trail->cause->name, "vprintf")) {
         local.name = "printf's arguments";
         local.cause = LOCAL_LIBRARY;
     }

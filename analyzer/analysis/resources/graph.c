@@ -4,6 +4,8 @@
  * and another access of the same space only if they are different offsets from one address. */
 #include "analysis/resources/graph.h"
 
+#include <assert.h>
+
 #include "base/map.h"
 
 enum { SPACE_COUNT = SPACE_PARAM + 1, MOST_WRITES_PASSED = 32 };
@@ -33,6 +35,14 @@ static void add_value(Builder *builder, IrId id, uint32_t definer)
              (Value){id, operand->home, operand->words,
                      (float)operand->words * builder->weights[operand->home],
                      .live_in = definer == IR_NONE});
+}
+
+/* Liveness has made every value that a region reads either live in or defined before. */
+static uint32_t value_index(const Builder *builder, IrId id)
+{
+    const uint64_t *index = intmap_find(&builder->value_of_id, id);
+    assert(index && builder->definer.items && builder->graph.values.items);
+    return (uint32_t)*index;
 }
 
 static void add_edge(Builder *builder, uint32_t from, uint32_t to, uint32_t latency_cycles)
@@ -121,7 +131,7 @@ static void add_node(Builder *builder, const Step *step)
              (Node){.step = step, .first_value = (uint32_t)graph->values.count});
     Node *node = VEC_LAST(&graph->nodes);
     for (size_t i = 0; i < step->inputs.count; i++) {
-        uint32_t value = (uint32_t)*intmap_find(&builder->value_of_id, step->inputs.items[i]);
+        uint32_t value = value_index(builder, step->inputs.items[i]);
         uint32_t definer = builder->definer.items[value];
         VEC_PUSH(builder->arena, &node->inputs, value);
         graph->values.items[value].readers++;
@@ -144,7 +154,7 @@ Graph graph_build(Arena *arena, const Machine *machine, const Region *region, co
     for (uint32_t i = region->first_step; i < region->end_step; i++)
         add_node(&builder, &machine->steps.items[i]);
     for (size_t i = 0; i < region->live_out.count; i++) {
-        uint64_t index = *intmap_find(&builder.value_of_id, region->live_out.items[i]);
+        uint32_t index = value_index(&builder, region->live_out.items[i]);
         builder.graph.values.items[index].live_out = true;
         builder.graph.values.items[index].readers++;
     }

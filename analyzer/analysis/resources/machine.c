@@ -240,7 +240,8 @@ static IrId predicated_until(const Lowering *lowering, IrId block)
     uint32_t first = lowering->block_steps[block + 1];
     if (lowering->block_steps[meeting] - first > MOST_PREDICATED_STEPS)
         return IR_NONE;
-    for (uint32_t i = first; i < lowering->block_steps[meeting]; i++)
+    for (uint32_t i = first;
+         i < lowering->block_steps[meeting] && i < lowering->machine.steps.count; i++)
         if (lowering->machine.steps.items[i].order >= ORDER_MEMORY)
             return IR_NONE;
     for (IrId inner = block + 1; inner <= meeting; inner++)

@@ -126,7 +126,8 @@ static Schedule order_upwards(Arena *arena, const Graph *graph, bool greedy)
     while (ready.count) {
         size_t best = ready.count - 1;
         float least = INFINITY;
-        for (size_t i = ready.count; i-- > 0 && ready.count - i <= MOST_CANDIDATES;) {
+        size_t oldest = ready.count > MOST_CANDIDATES ? ready.count - MOST_CANDIDATES : 0;
+        for (size_t i = ready.count; i-- > oldest;) {
             float growth = growth_upwards(graph, &graph->nodes.items[ready.items[i]], live);
             if (!greedy)
                 growth = growth < 0 ? -1 : 0;

@@ -75,8 +75,10 @@ static bool print_project(Arena *arena, const char *folder, const char *database
     Job job = {.toolkit = toolkit_find(arena, &toolkit) ? toolkit.root : NULL,
                .headers = path_resolve(arena, TESTDATA "/../analyzer/headers"),
                .cache = getenv("WARPLINT_CACHE_DIR")};
-    if (!project_find_units(arena, &query, &units, error) ||
-        !(job.scratch = file_make_temporary_directory(arena, error)))
+    if (!project_find_units(arena, &query, &units, error))
+        return false;
+    job.scratch = file_make_temporary_directory(arena, error);
+    if (!job.scratch)
         return false;
 #define X(name) "\t" #name
     puts("file\tsymbol\tarch\tcap\tbudgeted\tlowest_step\tregisters\tlow\thigh\tspill_bytes" TRAITS(
