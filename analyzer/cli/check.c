@@ -13,6 +13,7 @@ enum { MAX_SHARDS = 10000 };
 
 static const Option check_options[] = {
     {"staged", 0, NULL, "check what git has staged, and the files that include it"},
+    {"force-exclude", 0, NULL, "apply the config's excludes to files that are named, too"},
     {"shard", 0, "I/N", "check part I of N, for 'warplint db merge' to join"},
     {"select", 0, "RULES", "run only these rules, given between commas"},
     {"ignore", 0, "RULES", "do not run these rules"},
@@ -53,6 +54,7 @@ static bool read_request(Arena *arena, const Arguments *arguments, CheckRequest 
         return false;
     request->paths = arguments->operands;
     request->staged = option_given(arguments, "staged");
+    request->force_exclude = option_given(arguments, "force-exclude");
     request->lint = (LintOptions){
         .select = rule_names(arena, arguments, "select"),
         .ignore = rule_names(arena, arguments, "ignore"),
@@ -74,6 +76,15 @@ static bool has_format(const Outputs *outputs, const char *format)
     return false;
 }
 
+static void keep_only_files(Outputs *outputs)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < outputs->count; i++)
+        if (outputs->items[i].path)
+            outputs->items[kept++] = outputs->items[i];
+    outputs->count = kept;
+}
+
 /* Whether standard output and standard error reach the same reader. */
 static bool streams_are_joined(void)
 {
@@ -91,6 +102,8 @@ static int run_check(Arena *arena, const Arguments *arguments)
     if (!read_request(arena, arguments, &request, &error) ||
         !outputs_from_arguments(arena, arguments, &outputs, &error))
         return cli_fail("%s", error.message);
+    if (request.lint.diff) /* standard output is the patch's */
+        keep_only_files(&outputs);
     bool stores = !option_given(arguments, "no-db");
     request.no_git = !stores && !has_format(&outputs, "html") && !has_format(&outputs, "markdown");
     Run run;
@@ -111,7 +124,7 @@ static int run_check(Arena *arena, const Arguments *arguments)
                      .errors_printed = streams_are_joined(),
                      .brief = request.staged || option_given(arguments, "quiet")};
     problems_print(arena, stderr, &run);
-    if (!request.lint.diff && !outputs_write(&outputs, report, &error))
+    if (!outputs_write(&outputs, report, &error))
         status = cli_fail("%s", error.message);
     store_close(store);
     return status;

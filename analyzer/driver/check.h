@@ -19,10 +19,11 @@ typedef struct {
     Arena *arena;
     const CheckRequest *request;
     const char *root;
-    Strings paths; /* absolute */
+    Strings paths;        /* absolute */
     const Config *config; /* the one nearest to all the paths */
     Map configs;          /* folder -> the nearest Config */
     Toolkit toolkit;      /* zeroed if there is none, or none is wanted */
+    Map unknown_archs;    /* that were warned of */
     unsigned parallel;
     Pool *pool;
     Overlay *overlays; /* the staged contents of files that have changed since */

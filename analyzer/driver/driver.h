@@ -18,7 +18,7 @@ typedef struct {
     Settings settings;
     Strings ptxas_logs;
     MeasureMode measure;
-    bool no_toolkit, no_cache, staged, list_dropped_flags;
+    bool no_toolkit, no_cache, staged, force_exclude, list_dropped_flags;
     unsigned jobs;                     /* 0: one for each core */
     unsigned shard_index, shard_count; /* from 1; a count of 0 takes everything */
     bool no_lint;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/digest.h"
+#include "base/file.h"
 #include "base/path.h"
 #include "base/process.h"
 #include "base/source.h"
@@ -15,6 +16,7 @@ typedef struct {
     Check *check;
     Map taken;       /* the paths of the units that have tasks */
     Map included;    /* every file that a finished task read */
+    Strings deleted; /* the staged deletions, whose includers may no longer compile */
     double deadline; /* for the files that --staged reaches only through headers; else 0 */
 } Selection;
 
@@ -91,8 +93,11 @@ static bool find_units(Check *check, Strings paths, bool named, ProjectUnits *un
     for (size_t i = 0; i < all.count; i++) {
         ProjectUnit unit = all.items[i];
         unit.named &= named;
-        if (unit.named || !(config_excludes(config_of(check, unit.path, error), unit.path) ||
-                            config_excludes(check->config, unit.path)))
+        if (!named && walk_source_kind(unit.path) == SOURCE_HOST && !unit.in_database)
+            continue;
+        bool spared = unit.named && !check->request->force_exclude;
+        if (spared || !(config_excludes(config_of(check, unit.path, error), unit.path) ||
+                        config_excludes(check->config, unit.path)))
             VEC_PUSH(check->arena, units, unit);
     }
     return true;
@@ -135,6 +140,17 @@ static const char *staged_contents(const Check *check, const char *path)
     return NULL;
 }
 
+static void warn_of_unknown_archs(Check *check, const Config *config, const Strings *archs)
+{
+    for (size_t i = 0; i < archs->count && check->request->targets.count + config->gpus.count == 0;
+         i++)
+        if (!arch_find(archs->items[i]) &&
+            map_add(check->arena, &check->unknown_archs, archs->items[i]))
+            fprintf(stderr,
+                    "warplint: the build's %s is not among 'warplint gpus', and is left out\n",
+                    text_printable(check->arena, archs->items[i]));
+}
+
 static bool add_tasks(Check *check, const ProjectUnit *unit, double deadline, Error *error)
 {
     const Config *config = config_of(check, unit->path, error);
@@ -142,6 +158,7 @@ static bool add_tasks(Check *check, const ProjectUnit *unit, double deadline, Er
     if (!targets_choose(check->arena, &check->request->targets, config, &unit->archs, &targets,
                         error))
         return false;
+    warn_of_unknown_archs(check, config, &unit->archs);
     if (check->request->list_dropped_flags && unit->dropped_flags.count > 0)
         fprintf(stderr, "warplint: %s: dropped %s\n",
                 text_printable(check->arena, path_shorten(check->root, unit->path)),
@@ -228,13 +245,21 @@ static bool may_mention(const Check *check, const ProjectUnit *unit, const char 
     return may;
 }
 
+/* A macro may stand for __global__, so in a .cuh the use of a thread's index counts too. */
+static bool may_define_kernel(const Check *check, const ProjectUnit *header)
+{
+    return may_mention(check, header, "__global__") ||
+           (walk_source_kind(header->path) == SOURCE_CUDA_HEADER &&
+            may_mention(check, header, "threadIdx"));
+}
+
 static bool analyse_all(Selection *selection, const ProjectUnits *units, Error *error)
 {
     Check *check = selection->check;
     bool staged = check->request->staged;
     ProjectUnits sources = {0};
     ProjectUnits headers = {0};
-    Strings wanted = {0}; /* files whose includers are analysed */
+    Strings wanted = selection->deleted; /* files whose includers are analysed */
     for (size_t i = 0; i < units->count; i++) {
         const ProjectUnit *unit = &units->items[i];
         const char *word = check->request->mentioning;
@@ -243,7 +268,7 @@ static bool analyse_all(Selection *selection, const ProjectUnits *units, Error *
         bool is_header = unit->is_header && !unit->problem;
         if (!is_header)
             VEC_PUSH(check->arena, &sources, *unit);
-        else if (unit->named || may_mention(check, unit, "__global__"))
+        else if (unit->named || may_define_kernel(check, unit))
             VEC_PUSH(check->arena, &headers, *unit);
         if (staged || (is_header && unit->named))
             VEC_PUSH(check->arena, &wanted, unit->path);
@@ -265,31 +290,46 @@ static bool analyse_all(Selection *selection, const ProjectUnits *units, Error *
     return analyse_units(selection, &alone, selection->deadline, error);
 }
 
-static bool is_source_name(const char *path)
+static bool is_asked_for(const Check *check, const char *path)
 {
-    SourceKind kind = walk_source_kind(path);
-    return kind != SOURCE_NONE && kind != SOURCE_HOST;
+    for (size_t i = 0; i < check->paths.count; i++)
+        if (path_inside(check->paths.items[i], path))
+            return true;
+    return false;
 }
 
 /* The staged sources within the check's paths. */
-static bool find_staged(Check *check, Strings *paths, Error *error)
+static bool find_staged(Selection *selection, Strings *paths, Error *error)
 {
+    Check *check = selection->check;
+    Arena *arena = check->arena;
     Strings staged = {0};
-    if (!git_root(check->arena, check->root))
+    if (!git_root(arena, check->root))
         return FAIL(error, "--staged needs a git repository, and %s is not in one", check->root);
-    if (!git_staged_files(check->arena, check->root, &staged, error))
+    if (!git_staged_files(arena, check->root, &staged, error))
+        return false;
+    Strings sources = {0};
+    for (size_t i = 0; i < staged.count; i++) {
+        const char *path = path_join(arena, check->root, staged.items[i]);
+        if (is_asked_for(check, path) && walk_source_kind(path) != SOURCE_NONE)
+            VEC_PUSH(arena, &sources, path);
+    }
+    /* A mistyped path would otherwise turn a hook off for good. */
+    for (size_t i = 0; i < check->paths.count; i++)
+        if (!file_exists(check->paths.items[i]) &&
+            !strings_contain(&sources, check->paths.items[i]))
+            return FAIL(error, "%s: no such file or folder",
+                        path_shorten(check->root, check->paths.items[i]));
+    if (sources.count > 0 &&
+        !git_unstaged_sources(arena, check->root, &check->overlays, &check->overlay_count, error))
         return false;
     *paths = (Strings){0};
-    for (size_t i = 0; i < staged.count; i++) {
-        const char *path = path_join(check->arena, check->root, staged.items[i]);
-        bool asked = false;
-        for (size_t p = 0; p < check->paths.count; p++)
-            asked |= path_inside(check->paths.items[p], path) != NULL;
-        if (asked && is_source_name(path))
-            VEC_PUSH(check->arena, paths, path);
+    for (size_t i = 0; i < sources.count; i++) {
+        bool present = file_exists(sources.items[i]) || staged_contents(check, sources.items[i]);
+        Strings *list = present ? paths : &selection->deleted;
+        VEC_PUSH(arena, list, sources.items[i]);
     }
-    return paths->count == 0 || git_unstaged_sources(check->arena, check->root, &check->overlays,
-                                                     &check->overlay_count, error);
+    return true;
 }
 
 bool files_analyse(Check *check, Error *error)
@@ -299,7 +339,7 @@ bool files_analyse(Check *check, Error *error)
     if (check->request->staged) {
         if (check->config->staged_budget_seconds > 0)
             selection.deadline = process_clock() + check->config->staged_budget_seconds;
-        if (!find_staged(check, &paths, error))
+        if (!find_staged(&selection, &paths, error))
             return false;
     }
     ProjectUnits units;

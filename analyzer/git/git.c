@@ -141,7 +141,7 @@ bool git_staged_files(Arena *arena, const char *root, Strings *paths, Error *err
 {
     return git_list(arena, root,
                     GIT_ARGUMENTS("diff", "--cached", "--name-only", "-z", "--no-renames",
-                                  "--no-ext-diff", "--diff-filter=AMT"),
+                                  "--no-ext-diff", "--diff-filter=ADMT"),
                     '\0', paths, error);
 }
 

@@ -27,7 +27,7 @@ bool git_list_commits(Arena *arena, const char *root, const char *range, Strings
 /* Whether the clone lacks part of its history. */
 bool git_is_shallow(Arena *arena, const char *root);
 
-/* The files added, changed or renamed in the index, relative to the root. */
+/* The files added, changed or deleted in the index, relative to the root. */
 bool git_staged_files(Arena *arena, const char *root, Strings *paths, Error *error);
 
 /* An overlay with the staged content of each source file that differs in the working tree. */

@@ -168,6 +168,7 @@ static void find_flags(Project *project, ProjectUnit *unit)
                 &compilation);
     flags_apply(arena, DRIVER_NVCC, &project->command_line_flags, project->working_directory,
                 &compilation);
+    unit->in_database = own != NULL;
     unit->flags = compilation.flags;
     unit->archs = compilation.archs;
     unit->dropped_flags = compilation.dropped;

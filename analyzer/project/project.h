@@ -17,6 +17,7 @@ typedef struct {
     const char *path; /* resolved */
     bool is_header;   /* analysed alone only if no other unit includes it */
     bool named;       /* on the command line, rather than found in a folder */
+    bool in_database;
     BuildFlags flags;
     Strings fallback_includes;
     Strings archs;         /* that its build compiles for: "sm_90a" */

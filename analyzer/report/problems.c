@@ -19,6 +19,12 @@ static Finding problem(Arena *arena, const FileReport *file, Loc at, const char 
                      .fingerprint = digest_hex(arena, digest)};
 }
 
+/* A failure of nvcc is the one reason that an analysed file with kernels can have. */
+static bool is_unmeasured(const FileReport *file)
+{
+    return file->status == FILE_ANALYSED && file->reason && file->kernel_count > 0;
+}
+
 static Finding file_problem(Arena *arena, const FileReport *file)
 {
     static const char *const verdicts[] = {"analysed", "partly analysed", "not analysed"};
@@ -27,8 +33,11 @@ static Finding file_problem(Arena *arena, const FileReport *file)
     if (file->status != FILE_ANALYSED && !file->left_out)
         message = arena_printf(arena, "%s%s%s: %s", elsewhere ? file->path : "",
                                elsewhere ? " " : "", verdicts[file->status], message);
-    return problem(arena, file, file->reason_at, NULL,
-                   file->status == FILE_FAILED || file->incomplete, message);
+    Finding found = problem(arena, file, file->reason_at, NULL,
+                            file->status == FILE_FAILED || file->incomplete, message);
+    if (is_unmeasured(file))
+        found.severity = SEVERITY_WARNING;
+    return found;
 }
 
 /* Whether the file's error is one that a lost kernel reports too. */
@@ -46,7 +55,7 @@ Findings problems_of(Arena *arena, const Run *run)
     Findings problems = {0};
     for (size_t f = 0; f < run->files.count; f++) {
         const FileReport *file = &run->files.items[f];
-        if (file->status != FILE_ANALYSED && !is_told_by_kernel(file))
+        if ((file->status != FILE_ANALYSED || is_unmeasured(file)) && !is_told_by_kernel(file))
             VEC_PUSH(arena, &problems, file_problem(arena, file));
         for (size_t i = 0; i < file->skipped.count; i++) {
             const SkippedKernel *kernel = &file->skipped.items[i];
@@ -89,9 +98,9 @@ void problems_print(Arena *arena, FILE *out, const Run *run)
     Places places = words_places(arena, run);
     for (size_t i = 0; i < problems.count; i++) {
         const Finding *found = &problems.items[i];
-        if (found->severity == SEVERITY_ERROR)
-            fprintf(out, "%s: error: %s\n", text_printable(arena, words_place(&places, found->at)),
-                    text_printable(arena, found->message));
+        if (found->severity != SEVERITY_NOTE)
+            fprintf(out, "%s: %s: %s\n", text_printable(arena, words_place(&places, found->at)),
+                    severity_names[found->severity], text_printable(arena, found->message));
     }
 }
 

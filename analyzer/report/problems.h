@@ -8,11 +8,11 @@
 
 #define PROBLEM_RULE "not-analysed"
 
-/* Errors where a kernel was lost or is in doubt; otherwise notes. */
+/* Errors where a kernel was lost or is in doubt, warnings where nvcc failed; otherwise notes. */
 Findings problems_of(Arena *arena, const Run *run);
-/* The errors first, then the run's findings, then the notes. Each has a file and a line. */
+/* The errors first, then the run's findings, then the rest. Each has a file and a line. */
 Findings problems_and_findings(Arena *arena, const Run *run);
-/* The errors, a line each. */
+/* The errors and warnings, a line each. */
 void problems_print(Arena *arena, FILE *out, const Run *run);
 
 /* The message with its cost, remedy and outcome, as sentences. */

@@ -153,19 +153,18 @@ static bool print_gaps(const Report *report, const Places *places)
     Map left_out = {0};
     for (size_t i = 0; i < run->files.count; i++) {
         const FileReport *file = &run->files.items[i];
-        const char *remark = file->reason;
         if (file->left_out)
             map_add(report->arena, &left_out, file->path);
-        /* A failure of nvcc is the one reason that an analysed file with kernels can have. */
-        if (file->status == FILE_ANALYSED && remark && (!report->brief || file->kernel_count > 0)) {
-            print_remark(report, places, (Loc){.file = file->path}, remark);
+        if (file->status == FILE_ANALYSED && file->kernel_count == 0 && file->reason &&
+            !report->brief) {
+            print_remark(report, places, (Loc){.file = file->path}, file->reason);
             printed++;
         }
     }
     Findings problems = problems_of(report->arena, run);
     for (size_t i = 0; i < problems.count; i++) {
         const Finding *problem = &problems.items[i];
-        bool shown = problem->severity == SEVERITY_ERROR ? !report->errors_printed : !report->brief;
+        bool shown = problem->severity == SEVERITY_NOTE ? !report->brief : !report->errors_printed;
         if (shown && !map_get(&left_out, problem->at.file)) {
             print_remark(report, places, problem->at, problem->message);
             printed++;
@@ -222,7 +221,7 @@ static void print_summary(const Report *report)
 {
     Arena *arena = report->arena;
     const Run *run = report->run;
-    if (run->files.count == 0) {
+    if (run->files.count == 0 && !run->info.shard) {
         fputs(run->info.staged ? "warplint: no CUDA files are staged\n"
                                : "warplint: no CUDA files were found\n",
               report->out);

@@ -13,22 +13,27 @@ static bool is_launched(const Kernel *kernel)
     return kernel->launches.count > 0 && kernel->launches.items[0].setup.site.file;
 }
 
-static bool has_site(const Kernel *kernel, size_t count, Loc site)
+static bool has_setup(Arena *scratch, const Kernel *kernel, const LaunchSetup *setup)
 {
-    for (size_t i = 0; i < count; i++)
-        if (loc_compare(kernel->launches.items[i].setup.site, site) == 0)
+    for (size_t i = 0; i < kernel->launches.count; i++) {
+        const LaunchSetup *own = &kernel->launches.items[i].setup;
+        if (loc_compare(own->site, setup->site) == 0 &&
+            text_equal(codec_encode(scratch, &setup_codec, own),
+                       codec_encode(scratch, &setup_codec, setup)))
             return true;
+    }
     return false;
 }
 
-/* Under other macros, the same symbol is other code; its launches do not belong to `kept`. */
-static bool is_same_code(const Kernel *a, const Kernel *b)
+/* Under other macros the same symbol is other code, with faults of its own, and stays apart. */
+static const char *code_key(Arena *arena, const Kernel *kernel)
 {
-    const Usage *x = &a->resources.estimate;
-    const Usage *y = &b->resources.estimate;
-    return x->registers.value == y->registers.value &&
-           x->stack_bytes.value == y->stack_bytes.value &&
-           x->static_shared_bytes.value == y->static_shared_bytes.value;
+    const Resources *resources = &kernel->resources;
+    return arena_printf(arena, "%s %s %s %g %g %g %u %u", place_key(arena, kernel->at),
+                        kernel->symbol, kernel->gpu, resources->estimate.registers.value,
+                        resources->estimate.stack_bytes.value,
+                        resources->estimate.static_shared_bytes.value, resources->bound_threads,
+                        resources->bound_blocks);
 }
 
 static int by_site(const void *a, const void *b)
@@ -36,7 +41,7 @@ static int by_site(const void *a, const void *b)
     return loc_compare(((const Launch *)a)->setup.site, ((const Launch *)b)->setup.site);
 }
 
-static void absorb(Arena *arena, Kernel *kept, const Kernel *other)
+static void absorb(Arena *arena, Arena *scratch, Kernel *kept, const Kernel *other)
 {
     if (!is_launched(other))
         return;
@@ -46,8 +51,8 @@ static void absorb(Arena *arena, Kernel *kept, const Kernel *other)
     }
     size_t own = kept->launches.count;
     kept->launches.capacity = own; /* so that pushing copies them */
-    for (size_t i = 0; i < other->launches.count && is_same_code(kept, other); i++)
-        if (!has_site(kept, own, other->launches.items[i].setup.site))
+    for (size_t i = 0; i < other->launches.count; i++)
+        if (!has_setup(scratch, kept, &other->launches.items[i].setup))
             VEC_PUSH(arena, &kept->launches, other->launches.items[i]);
     if (kept->launches.count > own) /* so that the order does not depend on sharding */
         VEC_SORT(&kept->launches, by_site);
@@ -67,10 +72,10 @@ static void merge_kernels(Arena *arena, Arena *scratch, Run *run)
         const char *place = place_key(scratch, kernel->at);
         if (kernel->instantiation_assumed && map_get(&instantiated, place))
             continue;
-        const char *key = arena_printf(scratch, "%s %s %s", place, kernel->symbol, kernel->gpu);
+        const char *key = code_key(scratch, kernel);
         Kernel *kept = map_get(&seen, key);
         if (kept) {
-            absorb(arena, kept, kernel);
+            absorb(arena, scratch, kept, kernel);
             continue;
         }
         run->kernels.items[count] = *kernel;

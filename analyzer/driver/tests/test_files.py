@@ -59,6 +59,43 @@ class FilesTest(ScratchTest):
         self.assertEqual({path for shard in shards for path in shard}, set(statuses(report)))
         self.assertLess(min(map(len, shards)), 4)
 
+    def test_a_header_under_other_macros_keeps_its_faults(self):
+        self.write(
+            "k.cuh",
+            "static __global__ void k(float *x) { __shared__ float s[N]; s[threadIdx.x % N] = *x; *x = s[1]; }\n"
+            "static void go(float *x) { k<<<1, B>>>(x); }\n",
+        )
+        for name, size, block in (("a", 256, 256), ("b", 20000, 256), ("c", 256, 2048)):
+            self.write(f"{name}.cu", f'#define N {size}\n#define B {block}\n#include "k.cuh"\nvoid f() {{ go(0); }}\n')
+        errors = {each["rule"] for each in self.check()["findings"] if each["severity"] == "error"}
+        self.assertEqual(errors, {"shared-overflow", "invalid-launch"})
+
+    def test_a_lone_header_may_spell_its_kernels_with_a_macro(self):
+        self.write("macros.h", "#define KERNEL __global__\n")
+        self.write("k.cuh", '#include "macros.h"\n' + kernel("spelled").replace("__global__", "KERNEL"))
+        self.assertEqual(list(kernels_by_name(self.check())), ["spelled"])
+
+    def test_staged_deletions_host_files_and_typos(self):
+        self.write("scale.cuh", SCALE)
+        self.write("one.cu", user("one", 64))
+        self.commit("start")
+        self.git("rm", "scale.cuh")
+        self.write("cuda.cpp", kernel("in_cpp"))
+        self.write("plain.cpp", "int main() {}\n")
+        entry = {"directory": str(self.folder), "file": "cuda.cpp", "command": "nvcc -x cu -c cuda.cpp"}
+        self.write("compile_commands.json", json.dumps([entry]))
+        self.git("add", "cuda.cpp", "plain.cpp")
+        files = {file["path"]: file for file in self.check("--staged")["files"]}
+        self.assertEqual(sorted(files), ["cuda.cpp", "one.cu"])
+        self.assertIn("scale.cuh", files["one.cu"]["reason"])
+        self.assertEqual(self.warplint("check", "--staged", "srcc").returncode, 2)
+
+    def test_excludes_spare_named_files_unless_forced(self):
+        self.write(".warplint.yaml", "exclude: [third]\n")
+        self.write("third/a.cu", kernel("a"))
+        counts = [len(self.check(*words)["files"]) for words in ([], ["third/a.cu"], ["third/a.cu", "--force-exclude"])]
+        self.assertEqual(counts, [0, 1, 0])
+
     def test_targets_come_from_the_flags_the_config_or_the_build(self):
         self.write("a.cu", kernel("a"))
         self.write("sub/b.cu", kernel("b"))

@@ -125,17 +125,42 @@ static void name_value(LLVMValueRef instruction)
         name_after_variable(value, name + 1);
 }
 
+/* Lets the passes see that asm("exit;") and asm("trap;") end the thread. */
+static void mark_exit(Arena *arena, LLVMValueRef call)
+{
+    LLVMValueRef assembly = LLVMGetCalledValue(call);
+    if (!LLVMIsAInlineAsm(assembly))
+        return;
+    size_t length;
+    const char *bytes = LLVMGetInlineAsmAsmString(assembly, &length);
+    const char *text = text_trim(arena, arena_strndup(arena, bytes, length));
+    if (!text_equal(text, "exit;") && !text_equal(text, "trap;"))
+        return;
+    unsigned kind = LLVMGetEnumAttributeKindForName("noreturn", sizeof "noreturn" - 1);
+    LLVMAddCallSiteAttribute(
+        call, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+        LLVMCreateEnumAttribute(LLVMGetTypeContext(LLVMTypeOf(call)), kind, 0));
+}
+
+static void prepare_function(Arena *scratch, LLVMValueRef function)
+{
+    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b)) {
+        for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
+            if (LLVMIsACallInst(i))
+                mark_exit(scratch, i);
+            else
+                name_value(i);
+        }
+    }
+}
+
 void import_prepare(LLVMModuleRef llvm)
 {
     Arena *scratch = arena_new();
     keep_kernel_metadata(scratch, llvm);
     keep_annotations(scratch, llvm);
+    for (LLVMValueRef f = LLVMGetFirstFunction(llvm); f; f = LLVMGetNextFunction(f))
+        if (LLVMGetSubprogram(f)) /* our headers' wrappers have none */
+            prepare_function(scratch, f);
     arena_free(scratch);
-    for (LLVMValueRef f = LLVMGetFirstFunction(llvm); f; f = LLVMGetNextFunction(f)) {
-        if (!LLVMGetSubprogram(f)) /* one of our headers' wrappers */
-            continue;
-        for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
-            for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i))
-                name_value(i);
-    }
 }

@@ -118,10 +118,13 @@ static void lower_statement(PtxMachine *machine)
     else if (MNEMONIC_WHICH(machine->mnemonic, "mma", "mma_async") >= 0 &&
              !text_equal(opcode, "tcgen05"))
         lower_product(machine);
+    else if (text_equal(opcode,
+                        "exit")) /* a guarded one ends threads that we would go on counting */
+        lower_effect(machine, IR_OPAQUE, machine->guard == IR_NONE ? 0 : IR_FLAG_TOUCHES_MEMORY);
     else if (is_wait(machine))
         lower_effect(machine, IR_FENCE, 0);
-    else if (MNEMONIC_WHICH(opcode, "trap", "exit", "brkpt", "nanosleep", "pmevent", "setmaxnreg",
-                            "elect", "prefetch", "prefetchu") >= 0)
+    else if (MNEMONIC_WHICH(opcode, "trap", "brkpt", "nanosleep", "pmevent", "setmaxnreg", "elect",
+                            "prefetch", "prefetchu") >= 0)
         lower_effect(machine, IR_OPAQUE, 0);
     else
         lower_effect(machine, IR_OPAQUE, IR_FLAG_TOUCHES_MEMORY);

@@ -69,6 +69,8 @@ IrId ptx_read_word(PtxMachine *machine, const char *word, IrType type)
         type = TYPE_I32;
     if (isdigit((unsigned char)word[word[0] == '-']))
         return read_number(builder, word, type);
+    if (text_equal(word, "WARP_SZ"))
+        return builder_constant(builder, type, 32);
     if (word[0] == '%')
         return mnemonic_special_register(builder, word + 1, type);
     /* A register from another piece of PTX, or a symbol: a value, but not one that we know. */
