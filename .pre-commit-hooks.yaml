@@ -4,6 +4,7 @@
   entry: tools/pre-commit-hook
   language: script
   files: &sources '\.(cu|cuh|h|hh|hpp|hxx|inl|inc|tpp|ipp)$'
+  always_run: true # deleted headers, and .cpp files built as CUDA, are not in the list
   require_serial: true
   stages: &stages [pre-commit, pre-merge-commit, pre-push, manual]
   minimum_pre_commit_version: 3.2.0
@@ -14,6 +15,7 @@
   entry: tools/pre-commit-hook --measure
   language: script
   files: *sources
+  always_run: true
   require_serial: true
   stages: *stages
   minimum_pre_commit_version: 3.2.0
