@@ -64,6 +64,9 @@ UnitResult unit_analyse(Arena *arena, const Job *job)
     for (size_t i = 0; i < modules.count; i++)
         analyse_module(front, sites, modules.items[i], &result);
     front_conclude(front, &result);
+    const char *unchecked = host_unchecked_launches(arena, sites), *reason = result.file.reason;
+    if (unchecked)
+        result.file.reason = reason ? arena_printf(arena, "%s; %s", reason, unchecked) : unchecked;
     return result;
 }
 

@@ -16,6 +16,9 @@ typedef struct HostSites HostSites;
 /* The translation unit may hold errors. */
 const HostSites *host_find_sites(Arena *arena, CXTranslationUnit unit, const Job *job);
 
+/* Says which kernels are launched here but defined in another file; NULL if none is. */
+const char *host_unchecked_launches(Arena *arena, const HostSites *sites);
+
 /* The kernel's distinct launches under the job's settings; an assumed one if none was found.
  * The translation unit must still be alive. `name` has template arguments; `family` has none. */
 LaunchSetups host_plan_launches(Arena *arena, const HostSites *sites, const IrModule *module,

@@ -151,3 +151,18 @@ const HostSites *host_find_sites(Arena *arena, CXTranslationUnit unit, const Job
     }
     return survey.sites;
 }
+
+const char *host_unchecked_launches(Arena *arena, const HostSites *sites)
+{
+    Strings names = {0};
+    for (size_t i = 0; i < sites->machine->sites.count; i++) {
+        const Function *kernel = sites->machine->sites.items[i]->kernel;
+        if (!kernel->is_system && !clang_isCursorDefinition(kernel->cursor))
+            VEC_PUSH(arena, &names, kernel->name);
+    }
+    strings_sort_unique(&names);
+    if (names.count == 0)
+        return NULL;
+    return arena_printf(arena, "launches of kernels defined in other files are not checked: %s",
+                        text_join(arena, &names, ", "));
+}

@@ -117,6 +117,10 @@ class LaunchTest(ScratchTest):
         self.assertEqual((launch["grid"], launch["block"]), ([3, 1, 1], [96, 1, 1]))
         self.assertEqual(launch["dynamic_shared_bytes"]["value"], 12)
 
+    def test_a_launch_of_a_kernel_in_another_file_is_mentioned(self):
+        self.write("main.cu", "__global__ void remote();\nint main() { remote<<<1, 2048>>>(); }\n")
+        self.assertIn("are not checked: remote", self.warplint("check", "--no-db", "main.cu").stdout)
+
     def test_a_function_with_an_error_has_no_exact_variables(self):
         path = self.write(
             "broken.cu",
