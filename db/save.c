@@ -346,23 +346,12 @@ static const char *new_origin(Arena *arena)
     return digest_hex(arena, name);
 }
 
-static bool brings_new_facts(const Saver *saver)
-{
-    for (size_t i = 0; i < saver->run->files.count; i++)
-        if (!is_stored(saver->sql, &saver->units[i]))
-            return true;
-    return false;
-}
-
 static bool add_run(Store *store, Run *run, bool backfilled, Error *error)
 {
     Sql *sql = &store->sql;
     Saver saver = saver_new(store, run);
     saver.backfilled = backfilled;
-    /* Waiting for the disk takes longer than all the rest of a run that changed nothing. Such a run
-     * is left to the system to write out, which only a loss of power can interrupt. */
-    sql_script(sql, brings_new_facts(&saver) ? "PRAGMA synchronous = NORMAL"
-                                             : "PRAGMA synchronous = OFF");
+    sql_script(sql, "PRAGMA synchronous = NORMAL");
     sql_script(sql, "BEGIN IMMEDIATE");
     int64_t id = save(&saver, new_origin(saver.arena));
     if (backfilled)

@@ -61,12 +61,14 @@ static FileReport report_of(const Check *check, const Task *task)
     const Order *order = &task->order;
     FileReport file = order->result.file;
     if (order->left_out)
-        file = (FileReport){.status = FILE_PARTIAL, .left_out = true,
+        file = (FileReport){.status = FILE_PARTIAL,
+                            .left_out = true,
                             .reason = "left out: the time for files that only include a staged "
                                       "header was used up"};
     file.path = path_shorten(check->root, order->job.path);
     file.flags = describe_flags(check, &order->job.flags);
-    if (task->measure_failure)
+    file.unmeasured = task->measure_failure != NULL;
+    if (file.unmeasured)
         file.reason = arena_printf(check->arena, "%s%snot measured, so these are estimates: %s",
                                    file.reason ? file.reason : "", file.reason ? "; " : "",
                                    task->measure_failure);

@@ -19,12 +19,6 @@ static Finding problem(Arena *arena, const FileReport *file, Loc at, const char 
                      .fingerprint = digest_hex(arena, digest)};
 }
 
-/* A failure of nvcc is the one reason that an analysed file with kernels can have. */
-static bool is_unmeasured(const FileReport *file)
-{
-    return file->status == FILE_ANALYSED && file->reason && file->kernel_count > 0;
-}
-
 static Finding file_problem(Arena *arena, const FileReport *file)
 {
     static const char *const verdicts[] = {"analysed", "partly analysed", "not analysed"};
@@ -35,7 +29,7 @@ static Finding file_problem(Arena *arena, const FileReport *file)
                                elsewhere ? " " : "", verdicts[file->status], message);
     Finding found = problem(arena, file, file->reason_at, NULL,
                             file->status == FILE_FAILED || file->incomplete, message);
-    if (is_unmeasured(file))
+    if (file->unmeasured && found.severity == SEVERITY_NOTE)
         found.severity = SEVERITY_WARNING;
     return found;
 }
@@ -55,7 +49,9 @@ Findings problems_of(Arena *arena, const Run *run)
     Findings problems = {0};
     for (size_t f = 0; f < run->files.count; f++) {
         const FileReport *file = &run->files.items[f];
-        if ((file->status != FILE_ANALYSED || is_unmeasured(file)) && !is_told_by_kernel(file))
+        /* For a file without kernels, the reason says only that. */
+        bool has_caveat = file->reason && file->kernel_count > 0;
+        if ((file->status != FILE_ANALYSED || has_caveat) && !is_told_by_kernel(file))
             VEC_PUSH(arena, &problems, file_problem(arena, file));
         for (size_t i = 0; i < file->skipped.count; i++) {
             const SkippedKernel *kernel = &file->skipped.items[i];

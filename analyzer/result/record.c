@@ -39,15 +39,11 @@ static const Codec skipped_codec = CODEC_STRUCT(SkippedKernel, skipped_fields);
 
 static const Codec file_status_codec = CODEC_ENUM(FileStatus, file_status_names);
 static const Field file_fields[] = {
-    FIELD_REQUIRED_PATH(FileReport, path),
-    FIELD(FileReport, status, file_status_codec),
-    FIELD_TEXT(FileReport, reason),
-    FIELD_LOC(FileReport, reason_at),
-    FIELD_BOOL(FileReport, incomplete),
-    FIELD_BOOL(FileReport, left_out),
-    FIELD_VEC(FileReport, skipped, skipped_codec),
-    FIELD_U32(FileReport, kernel_count),
-    FIELD_TEXT(FileReport, flags),
+    FIELD_REQUIRED_PATH(FileReport, path), FIELD(FileReport, status, file_status_codec),
+    FIELD_TEXT(FileReport, reason),        FIELD_LOC(FileReport, reason_at),
+    FIELD_BOOL(FileReport, incomplete),    FIELD_BOOL(FileReport, left_out),
+    FIELD_BOOL(FileReport, unmeasured),    FIELD_VEC(FileReport, skipped, skipped_codec),
+    FIELD_U32(FileReport, kernel_count),   FIELD_TEXT(FileReport, flags),
 };
 const Codec file_report_codec = CODEC_STRUCT(FileReport, file_fields);
 

@@ -50,6 +50,7 @@ typedef struct {
     bool incomplete; /* a kernel was lost or its meaning is in doubt, which makes the exit status 2
                       */
     bool left_out;   /* partial only because --staged had no time for it */
+    bool unmeasured; /* nvcc failed on it, as the reason says */
     VEC(SkippedKernel) skipped;
     uint32_t kernel_count;
     const char *flags; /* its compiler flags, in words */
