@@ -3,7 +3,8 @@
  * It aims at the highest occupancy at which the kernel fits comfortably, and spends what that step
  * leaves on hiding latency, as far as it has a use for them. A budget from the programmer replaces
  * the step. It spills only if the cap is below the least that the kernel can do with. These three
- * amounts are fitted sums of the kernel's traits; tools/registers/model.py mirrors this file. */
+ * amounts are fitted sums of the kernel's traits; tools/registers/model.py mirrors that part.
+ * No sum may go below the values that a loop carries, which nothing can recompute. */
 #include "analysis/resources/allocation.h"
 
 #include <math.h>
@@ -13,6 +14,8 @@
 
 enum {
     EMPTY_KERNEL_REGISTERS = 4,
+    /* Beside what a loop carries: the reserved registers, an address and a temporary. */
+    USUAL_BESIDE_CARRIED = 7,
     /* One warp in each partition, so that every step of occupancy is one more such block. */
     STEP_THREADS = 4 * WARP_SIZE,
     WORD_BYTES = 4,
@@ -60,12 +63,15 @@ static double bound(Bound by, double value)
 static Figure count_registers(const Traits *traits, const Arch *arch, Cap cap)
 {
     const Fit *fit = &register_fit;
-    double comfortable = sum(fit->comfortable, traits, arch),
-           wanted = sum(fit->wanted, traits, arch);
+    double carried = traits->of[TRAIT_CARRIED];
+    double usual_floor = carried > 0 ? carried + USUAL_BESIDE_CARRIED : 0;
+    double comfortable = fmax(sum(fit->comfortable, traits, arch), usual_floor);
+    double wanted = fmax(sum(fit->wanted, traits, arch), usual_floor);
     double target = target_for(arch, cap, comfortable);
     double highest_target = target_for(arch, cap, bound(fit->comfortable_high, comfortable));
-    return figure_range(round(fmin(wanted, target)),
-                        round(fmin(bound(fit->wanted_low, wanted), bound(fit->target_low, target))),
+    double low = fmin(bound(fit->wanted_low, wanted), bound(fit->target_low, target));
+    low = fmax(low, fmin(carried + EMPTY_KERNEL_REGISTERS, cap.registers));
+    return figure_range(round(fmin(wanted, target)), round(low),
                         round(fmin(bound(fit->wanted_high, wanted), highest_target)),
                         BASIS_ESTIMATED);
 }
@@ -90,6 +96,7 @@ Allocation allocation_estimate(const Traits *traits, const Arch *arch, Cap cap)
         fewest = fmin(fewest, registers.value);
     Figure least = figure_range(fewest, round(fewest * LEAST_LOW), round(fewest * LEAST_HIGH),
                                 BASIS_ESTIMATED);
+    least.low = fmax(least.low, fmin(traits->of[TRAIT_CARRIED], fewest));
     registers.low =
         fmax(registers.low, fmin(fmax(least.low, EMPTY_KERNEL_REGISTERS), registers.value));
     return (Allocation){

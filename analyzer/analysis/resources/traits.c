@@ -57,6 +57,23 @@ static double count_streams(Arena *arena, const Demand *demand)
     return (double)streams.count;
 }
 
+static double count_carried(const Demand *demand)
+{
+    double most = 0;
+    for (size_t i = 0; i < demand->machine.regions.count; i++) {
+        const Graph *graph = &demand->regions[i].graph;
+        double words = 0;
+        for (size_t k = 0; k < graph->values.count && graph->values.items[k].live_in; k++) {
+            const Value *value = &graph->values.items[k];
+            const IrInst *inst = &demand->machine.function->insts.items[value->id];
+            if (inst->op == IR_PHI && value->home == HOME_GENERAL && ir_type_bits(inst->type) >= 32)
+                words += value->words;
+        }
+        most = fmax(most, words);
+    }
+    return most;
+}
+
 static void add_schedules(const Demand *demand, Traits *traits)
 {
     double frugal_cycles = 1, eager_cycles = 1, pressure = 0;
@@ -104,6 +121,7 @@ Traits traits_compute(Arena *arena, const Demand *demand)
         [TRAIT_LOG_SLACK] = log1p(eager - frugal),
         [TRAIT_COLOURED] = colouring_count(arena, demand),
 
+        [TRAIT_CARRIED] = count_carried(demand),
         [TRAIT_LOG_STREAMS] = log1p(count_streams(arena, demand)),
     }};
     traits.of[TRAIT_LOG_COLOURED] = log1p(traits.of[TRAIT_COLOURED]);

@@ -28,6 +28,7 @@
     X(LOG_SHARED_LOADS)                                                                            \
     X(LOG_VECTOR_LOADS)                                                                            \
     X(TEXTURE_GAIN) /* FRUGAL times the log of the texture fetches */                              \
+    X(CARRIED)      /* the most words in phis that are live together */                            \
     X(CALLS)        /* 1 if the kernel calls anything */
 
 typedef enum {

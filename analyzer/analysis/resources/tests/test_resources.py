@@ -88,6 +88,13 @@ class Files(ScratchTest):
         (local,) = resources["indexed"]["locals"]
         self.assertEqual((local["name"], local["bytes"], local["cause_at"]["line"]), ("table", 64, 15))
 
+    def test_no_estimate_is_below_what_a_loop_carries(self):
+        sizes = (28, 35, 60, 140)
+        kernels = "".join(f"__global__ void of_{n}(float *p, int n) {{ relax<{n}>(p, n); }}\n" for n in sizes)
+        found = kernels_by_name(self.check(self.write("a.cu", RELAX + kernels)))
+        for n in sizes:
+            self.assertGreaterEqual(found[f"of_{n}"]["registers"]["low"], n + 3)
+
     def test_a_cast_to_float4_moves_16_bytes_at_once(self):
         self.write(
             "a.cu",
