@@ -107,6 +107,16 @@ __global__ void past_local_late(float* x, int n) {
     x[threadIdx.x] = history[(int)x[0]];
 }
 
+// Unrolled, these arrays live in registers.
+__global__ void past_unrolled(float* x, int n) {
+    float a[8], b[4], sum = 0;
+    for (int k = 0; k <= 8; ++k) a[k] = x[k * 256 + threadIdx.x];  // hazard: out-of-bounds
+    for (int k = 0; k < 8; ++k)
+        if (k < n) b[k] = a[k] * a[7 - k];
+    for (int k = 0; k < 4; ++k) sum += b[k] * (k > 0 ? a[k - 1] : 1);
+    x[threadIdx.x] = sum;
+}
+
 __global__ void past_local_if_assumed(float* x, int n) {
     float history[3 * 5];
 #pragma unroll 1
@@ -167,6 +177,7 @@ void launch(float* a, float* b, float* c, int unknown) {
     guarded_neighbour<<<4, 256>>>(a);
     widened_load<<<4, 256>>>(a);
     past_dynamic_shared<<<4, 256, 256>>>(a);
+    past_unrolled<<<4, 256>>>(a, 4);
     past_local_late<<<4, 256>>>(a, 101);
     past_local_if_assumed<<<4, 256>>>(a, unknown);
     past_shared_if_data_allows<<<4, 256>>>(a, (int*)b);

@@ -15,6 +15,7 @@
 #include "front/passes/copies.h"
 #include "front/passes/inlining.h"
 #include "front/passes/library.h"
+#include "front/passes/overruns.h"
 #include "front/passes/seams.h"
 #include "front/passes/shared.h"
 #include "front/passes/spaces.h"
@@ -25,6 +26,7 @@ typedef enum {
     NOTHING,
     INTERNALIZE,
     SPLIT_COPIES,
+    MARK_OVERRUNS,
     CHOOSE_INLINING,
     NOTE_DYNAMIC_SHARED,
     RELAX_CALLS,
@@ -52,6 +54,7 @@ typedef struct {
 /* Sizes, which decide the inlining, are counted without clang's stack slots. */
 static const Stage opening[] = {
     {INTERNALIZE, "globaldce"},
+    {MARK_OVERRUNS, NULL},
     {SPLIT_COPIES, "function(lower-expect," TIDY ")"},
     {CHOOSE_INLINING, NULL},
     {NOTE_DYNAMIC_SHARED, NULL},
@@ -62,10 +65,12 @@ static const Stage optimised[] = {
     {RELAX_CALLS, "ipsccp,globalopt,cgscc(function-attrs),function(nvvm-intr-range)"},
     {COPY_PARAMETERS, "function(sroa," COMBINE ",simplifycfg),globalopt"},
     {FOLD_LIBRARY, "function(" SHAPE_LOOPS ")"},
-    {CHOOSE_FULL_UNROLLING, "function(" UNROLL_FULLY "," TIDY ")"},
+    {CHOOSE_FULL_UNROLLING, "function(" UNROLL_FULLY ")"},
+    {MARK_OVERRUNS, "function(" TIDY ")"},
     {MARK_GLOBAL, "function(infer-address-spaces,early-cse<memssa>,correlated-propagation," COMBINE
                   ",loop-mssa(licm))"},
-    {CHOOSE_FULL_UNROLLING, "function(" UNROLL_FULLY ",sroa,gvn,sccp,dse,adce,simplifycfg)"},
+    {CHOOSE_FULL_UNROLLING, "function(" UNROLL_FULLY ")"},
+    {MARK_OVERRUNS, "function(sroa,gvn,sccp,dse,adce,simplifycfg)"},
     {FOLD_LIBRARY, "function(" COMBINE ",loop-simplify)"},
     {CHOOSE_PARTIAL_UNROLLING, "function(loop-unroll<O3;no-peeling>,sroa," COMBINE ",simplifycfg)"},
     {REVEAL_BOUNDS, NULL},
@@ -116,6 +121,9 @@ static void prepare(const Pipeline *pipeline, Preparation preparation)
         break;
     case SPLIT_COPIES:
         copies_split(arena, module);
+        break;
+    case MARK_OVERRUNS:
+        overruns_mark(arena, module);
         break;
     case CHOOSE_INLINING:
         inlining_decide(arena, module);
