@@ -96,7 +96,8 @@ class Bench:
         if not save_and_check(0).succeeded:
             print(f"{unit.path}: left out, since warplint cannot analyse all of it", file=sys.stderr)
             return {}
-        shutil.rmtree(self.scratch / "warm" / "kernels", ignore_errors=True)
+        for stored_kernels in list((self.scratch / "warm").rglob("kernels")):
+            shutil.rmtree(stored_kernels)
         costs["edited, every kernel changed"] = save_and_check(1)
         costs["edited, kernels only moved"] = save_and_check(2)
         costs["unchanged"] = self.check(arguments, unit.directory, "warm")
