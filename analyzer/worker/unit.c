@@ -44,6 +44,12 @@ static bool validate(const IrModules *modules, Error *error)
     return true;
 }
 
+static void add_to_reason(Arena *arena, FileReport *file, const char *notice)
+{
+    if (notice)
+        file->reason = file->reason ? arena_printf(arena, "%s; %s", file->reason, notice) : notice;
+}
+
 UnitResult unit_analyse(Arena *arena, const Job *job)
 {
     UnitResult result = {.file.path = job->path};
@@ -64,9 +70,7 @@ UnitResult unit_analyse(Arena *arena, const Job *job)
     for (size_t i = 0; i < modules.count; i++)
         analyse_module(front, sites, modules.items[i], &result);
     front_conclude(front, &result);
-    const char *unchecked = host_unchecked_launches(arena, sites), *reason = result.file.reason;
-    if (unchecked)
-        result.file.reason = reason ? arena_printf(arena, "%s; %s", reason, unchecked) : unchecked;
+    add_to_reason(arena, &result.file, host_unchecked_launches(arena, sites));
     return result;
 }
 
