@@ -75,8 +75,8 @@ constexpr ScalarType kF16 = kHalf, kF32 = kFloat, kF64 = kDouble;
 #define AT_DISPATCH_CASE_INTEGRAL_TYPES(...) \
     AT_DISPATCH_CASE(c10::kByte, __VA_ARGS__) \
     AT_DISPATCH_CASE(c10::kChar, __VA_ARGS__) \
-    AT_DISPATCH_CASE(c10::kShort, __VA_ARGS__) AT_DISPATCH_CASE(c10::kInt, __VA_ARGS__) \
-        AT_DISPATCH_CASE(c10::kLong, __VA_ARGS__)
+    AT_DISPATCH_CASE(c10::kShort, __VA_ARGS__) \
+    AT_DISPATCH_CASE(c10::kInt, __VA_ARGS__) AT_DISPATCH_CASE(c10::kLong, __VA_ARGS__)
 #define AT_DISPATCH_CASE_ALL_TYPES(...) \
     AT_DISPATCH_CASE_INTEGRAL_TYPES(__VA_ARGS__) AT_DISPATCH_CASE_FLOATING_TYPES(__VA_ARGS__)
 
