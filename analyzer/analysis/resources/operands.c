@@ -146,6 +146,16 @@ static bool is_first_product(const Selection *selection, IrId id)
            selection->uses[first].count > 1;
 }
 
+/* `shared[i - 1]` is the register of i and an offset. LLVM 19 leaves that for us to see. */
+static bool is_offset_index(const Selection *selection, IrId id)
+{
+    const IrInst *insts = selection->function->insts.items;
+    return insts[id].op == IR_ZEXT && !is_wide(selection, id) &&
+           insts[insts[id].operands[0]].op == IR_ADD &&
+           selection->uses[insts[id].operands[0]].count == 1 &&
+           operand_is_constant(selection, &insts[insts[id].operands[0]], 1);
+}
+
 static bool is_folded(const Selection *selection, IrId id)
 {
     const IrInst *inst = &selection->function->insts.items[id];
@@ -164,8 +174,12 @@ static bool is_folded(const Selection *selection, IrId id)
         return !uses->beyond_addressing || !is_wide(selection, id);
     case IR_PACK:
         return ir_type_bits(inst->type) == 64;
+    case IR_ADD:
+        return uses->count == 1 && is_offset_index(selection, uses->last);
     case IR_PTR_ADD:
-        return operand_is_constant(selection, inst, 1);
+        return operand_is_constant(selection, inst, 1) ||
+               (selection->operands[inst->operands[0]].home == HOME_FREE &&
+                is_offset_index(selection, inst->operands[1]));
     case IR_FMUL:
         return (inst->flags & IR_FLAG_CONTRACT) && !uses->beyond_sums && uses->count == 1 &&
                is_first_product(selection, id);
