@@ -52,6 +52,17 @@ void table_add_titles(Table *table, const char *titles)
         table_add(table, STYLE_DIM, each.items[i]);
 }
 
+void table_add_topic(Table *table, const char *label, const char *format, ...)
+{
+    Text text = text_new(table->arena);
+    va_list arguments;
+    va_start(arguments, format);
+    text_vprintf(&text, format, arguments);
+    va_end(arguments);
+    table_add(table, STYLE_DIM, label);
+    table_add(table, STYLE_PLAIN, text.chars);
+}
+
 void table_print(FILE *out, bool colour, const char *indent, const Table *table)
 {
     size_t columns = strlen(table->alignment);

@@ -37,6 +37,9 @@ Table table_new(Arena *arena, const char *alignment);
 void table_add(Table *table, Style style, const char *text);
 /* Adds a dim row of titles, separated by '|'. */
 void table_add_titles(Table *table, const char *titles);
+/* Adds a dim label and a sentence to a table of two columns. */
+void table_add_topic(Table *table, const char *label, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
 void table_print(FILE *out, bool colour, const char *indent, const Table *table);
 
 #endif

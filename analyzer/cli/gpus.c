@@ -6,6 +6,7 @@
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/hardware.h"
+#include "report/json.h"
 
 static const char *pcie_text(Arena *arena, const Gpu *gpu)
 {
@@ -77,40 +78,42 @@ static void add_memory_rows(Table *table, const Gpu *gpu)
     const Arch *arch = gpu->arch;
     const Latencies *latencies = arch->latencies;
     double l2_gb_per_s = gpu->clock_mhz * gpu->sm_count * arch->l2_bytes_per_sm_cycle / 1000;
-    hardware_row(table, "registers", "%u an SM in %u partitions, %u KB; %d a thread at most",
-                 arch->registers_per_sm, arch->partitions, arch->registers_per_sm * 4 / 1024,
-                 MAX_THREAD_REGISTERS);
-    hardware_row(table, "shared", "%u KB an SM, %u KB a block, %u B reserved for each; %u cycles",
-                 arch->shared_per_sm_bytes / 1024, arch->shared_per_block_bytes / 1024,
-                 arch->shared_reserved_bytes, latencies->shared_cycles);
-    hardware_row(table, "L1", "%u KB an SM, less a carve-out of %s KB; %u cycles",
-                 arch->l1_and_shared_bytes / 1024, carveouts_text(table->arena, arch->carveouts),
-                 latencies->l1_cycles);
-    hardware_row(table, "L2", "%g MB, about %.0f GB/s; %u cycles", gpu->l2_bytes / (1 << 20),
-                 l2_gb_per_s, latencies->l2_cycles);
-    hardware_row(table, "DRAM", "%g GB, %g GB/s; %u cycles", gpu->memory_gb, gpu->dram_gb_per_s,
-                 latencies->dram_cycles);
+    table_add_topic(table, "registers", "%u an SM in %u partitions, %u KB; %d a thread at most",
+                    arch->registers_per_sm, arch->partitions, arch->registers_per_sm * 4 / 1024,
+                    MAX_THREAD_REGISTERS);
+    table_add_topic(table, "shared",
+                    "%u KB an SM, %u KB a block, %u B reserved for each; %u cycles",
+                    arch->shared_per_sm_bytes / 1024, arch->shared_per_block_bytes / 1024,
+                    arch->shared_reserved_bytes, latencies->shared_cycles);
+    table_add_topic(table, "L1", "%u KB an SM, less a carve-out of %s KB; %u cycles",
+                    arch->l1_and_shared_bytes / 1024, carveouts_text(table->arena, arch->carveouts),
+                    latencies->l1_cycles);
+    table_add_topic(table, "L2", "%g MB, about %.0f GB/s; %u cycles", gpu->l2_bytes / (1 << 20),
+                    l2_gb_per_s, latencies->l2_cycles);
+    table_add_topic(table, "DRAM", "%g GB, %g GB/s; %u cycles", gpu->memory_gb, gpu->dram_gb_per_s,
+                    latencies->dram_cycles);
     if (gpu->pcie_gb_per_s > 0)
-        hardware_row(table, "PCIe", "%.0f GB/s each way", gpu->pcie_gb_per_s);
+        table_add_topic(table, "PCIe", "%.0f GB/s each way", gpu->pcie_gb_per_s);
     else
-        hardware_row(table, "PCIe", "none: memory is shared with the CPU");
+        table_add_topic(table, "PCIe", "none: memory is shared with the CPU");
 }
 
 static void print_hierarchy(Arena *arena, bool colour, const Gpu *gpu)
 {
     const Arch *arch = gpu->arch;
     Table table = table_new(arena, "ll");
-    hardware_row(&table, "SMs", "%u at %g MHz, each with %u warps and %u blocks at most",
-                 gpu->sm_count, gpu->clock_mhz, arch->warps_per_sm, arch->blocks_per_sm);
+    table_add_topic(&table, "SMs", "%u at %g MHz, each with %u warps and %u blocks at most",
+                    gpu->sm_count, gpu->clock_mhz, arch->warps_per_sm, arch->blocks_per_sm);
     add_memory_rows(&table, gpu);
     for (Roof roof = ROOF_FP32; roof < ROOF_COUNT; roof++) {
         if (roof != ROOF_TENSOR || gpu->tensor_tflops > 0)
-            hardware_row(&table, roof_names[roof], "%s TFLOPS, ridge at %s FLOP/B",
-                         tflops_text(arena, gpu, roof), units_count(arena, gpu_ridge(gpu, roof)));
+            table_add_topic(&table, roof_names[roof], "%s TFLOPS, ridge at %s FLOP/B",
+                            tflops_text(arena, gpu, roof),
+                            units_count(arena, gpu_ridge(gpu, roof)));
     }
-    hardware_row(&table, "sources", "product: %s", gpu->source ? gpu->source : "the config");
-    hardware_row(&table, "", "architecture: %s", arch->source);
-    hardware_row(&table, "", "latencies: %s", arch->latencies->source);
+    table_add_topic(&table, "sources", "product: %s", gpu->source ? gpu->source : "the config");
+    table_add_topic(&table, "", "architecture: %s", arch->source);
+    table_add_topic(&table, "", "latencies: %s", arch->latencies->source);
     style_print(stdout, colour, STYLE_BOLD, arena_printf(arena, "%s (%s)", gpu->name, arch->name));
     putchar('\n');
     table_print(stdout, colour, "  ", &table);
@@ -200,7 +203,7 @@ static int run(Arena *arena, const Arguments *arguments)
 
     bool colour = style_wanted(stdout);
     if (text_equal(option_value(arguments, "format"), "json")) {
-        hardware_print_json(table_json(arena, named.count ? &named : &known));
+        json_print(stdout, table_json(arena, named.count ? &named : &known));
     } else if (named.count == 0) {
         print_products(arena, colour, &known);
         putchar('\n');

@@ -42,21 +42,3 @@ const Gpu *hardware_find(Arena *arena, const Gpus *gpus, const char *name, Error
         error_set(error, "unknown GPU '%s'; `warplint gpus` lists the known ones", name);
     return NULL;
 }
-
-void hardware_row(Table *table, const char *label, const char *format, ...)
-{
-    Text text = text_new(table->arena);
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&text, format, arguments);
-    va_end(arguments);
-    table_add(table, STYLE_DIM, label);
-    table_add(table, STYLE_PLAIN, text.chars);
-}
-
-void hardware_print_json(json_t *json)
-{
-    json_dumpf(json, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-    putchar('\n');
-    json_decref(json);
-}

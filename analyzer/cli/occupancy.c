@@ -1,10 +1,12 @@
 /* `warplint occupancy`: what-if questions about one block size, with no source needed. */
 #include "hardware/occupancy.h"
 
+#include "base/table.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/hardware.h"
+#include "report/json.h"
 
 enum { MOST_BARRIERS = 16 };
 
@@ -142,31 +144,31 @@ static void add_advice(Table *table, const Question *question, const Occupancy *
     Arena *arena = table->arena;
     const Arch *arch = question->gpu->arch;
     if (occupancy->blocks_per_sm > 0)
-        hardware_row(
+        table_add_topic(
             table, "to spare", "%s",
             amounts_text(arena, occupancy->registers_spare, occupancy->shared_spare_bytes));
     if (occupancy->registers_to_shed > 0 || occupancy->shared_to_shed_bytes > 0)
-        hardware_row(
+        table_add_topic(
             table, occupancy->blocks_per_sm ? "next block" : "to launch", "shed %s",
             amounts_text(arena, occupancy->registers_to_shed, occupancy->shared_to_shed_bytes));
     if (occupancy->best_block_threads > 0) {
         BlockNeeds best = question->needs;
         best.threads = occupancy->best_block_threads;
-        hardware_row(table, "best block", "%u threads give %.3g%%; up to %u can launch",
-                     best.threads, occupancy_compute(arch, best).percent,
-                     occupancy->largest_block_threads);
+        table_add_topic(table, "best block", "%u threads give %.3g%%; up to %u can launch",
+                        best.threads, occupancy_compute(arch, best).percent,
+                        occupancy->largest_block_threads);
     }
     if (has_waves(question, occupancy))
-        hardware_row(table, "waves", "%.2f on the %u SMs of %s", waves(question, occupancy),
-                     question->gpu->sm_count, question->gpu->name);
+        table_add_topic(table, "waves", "%.2f on the %u SMs of %s", waves(question, occupancy),
+                        question->gpu->sm_count, question->gpu->name);
     if (question->static_bytes > DEFAULT_SHARED_LIMIT_BYTES)
-        hardware_row(table, "note",
-                     "over 48 KB of static shared memory compiles only for the "
-                     "'a' targets, such as sm_90a");
+        table_add_topic(table, "note",
+                        "over 48 KB of static shared memory compiles only for the "
+                        "'a' targets, such as sm_90a");
     else if (question->needs.shared_bytes > DEFAULT_SHARED_LIMIT_BYTES && occupancy->blocks_per_sm)
-        hardware_row(table, "note",
-                     "over 48 KB of shared memory needs an opt-in through "
-                     "cudaFuncSetAttribute");
+        table_add_topic(table, "note",
+                        "over 48 KB of shared memory needs an opt-in through "
+                        "cudaFuncSetAttribute");
 }
 
 static void print_answer(Arena *arena, const Question *question, const Occupancy *occupancy)
@@ -188,7 +190,7 @@ static void print_answer(Arena *arena, const Question *question, const Occupancy
                                  arch->warps_per_sm, occupancy->percent, limiter));
     putchar('\n');
     Table table = table_new(arena, "ll");
-    hardware_row(&table, "blocks", "%s", limits_text(arena, question));
+    table_add_topic(&table, "blocks", "%s", limits_text(arena, question));
     add_advice(&table, question, occupancy);
     table_print(stdout, colour, "  ", &table);
 }
@@ -201,7 +203,7 @@ static int run(Arena *arena, const Arguments *arguments)
         return cli_fail("%s", error.message);
     Occupancy occupancy = occupancy_compute(question.gpu->arch, question.needs);
     if (text_equal(option_value(arguments, "format"), "json"))
-        hardware_print_json(answer_json(arena, &question, &occupancy));
+        json_print(stdout, answer_json(arena, &question, &occupancy));
     else
         print_answer(arena, &question, &occupancy);
     return EXIT_CLEAN;

@@ -1,6 +1,7 @@
 /* `warplint rules`: the rules as a table, as JSON, or as the page docs/rules.md. */
-#include "cli/hardware.h"
+#include "base/table.h"
 #include "cli/help.h"
+#include "report/json.h"
 #include "rules/rule.h"
 
 static const char introduction[] =
@@ -36,7 +37,7 @@ static void print_json(const Rule *const *rules, size_t count)
                                               rule->summary, "why", rule->why, "fix", rule->fix,
                                               "before", rule->before, "after", rule->after));
     }
-    hardware_print_json(json_pack("{si so}", "version", 1, "rules", list));
+    json_print(stdout, json_pack("{si so}", "version", 1, "rules", list));
 }
 
 static void print_markdown(Arena *arena, const Rule *const *rules, size_t count)

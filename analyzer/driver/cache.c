@@ -69,10 +69,7 @@ static const KnownFile *status_of(Cache *cache, const char *path)
 
 static const char *overlay_of(const Job *job, const char *path)
 {
-    for (size_t i = 0; i < job->overlays.count; i++)
-        if (text_equal(job->overlays.items[i].path, path))
-            return job->overlays.items[i].contents;
-    return NULL;
+    return overlay_contents(job->overlays.items, job->overlays.count, path);
 }
 
 /* Zero for a file that cannot be read. */

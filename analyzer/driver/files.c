@@ -134,10 +134,7 @@ static Job make_job(const Check *check, const ProjectUnit *unit, const Config *c
 
 static const char *staged_contents(const Check *check, const char *path)
 {
-    for (size_t i = 0; i < check->overlay_count; i++)
-        if (text_equal(check->overlays[i].path, path))
-            return check->overlays[i].contents;
-    return NULL;
+    return overlay_contents(check->overlays, check->overlay_count, path);
 }
 
 static void warn_of_unknown_archs(Check *check, const Config *config, const Strings *archs)

@@ -33,20 +33,13 @@ static Text encode_like(const Text *bytes, const Text *original, const Text *cha
     return encoded;
 }
 
-static bool was_overlaid(const LintOptions *options, const char *path)
-{
-    for (size_t i = 0; i < options->overlay_count; i++)
-        if (text_equal(options->overlays[i].path, path))
-            return true;
-    return false;
-}
-
 /* Whether the files still hold what was analysed. */
 static bool is_current(Arena *arena, const Run *run, const LintOptions *options,
                        const Finding *finding)
 {
     for (size_t i = 0; i < finding->edits.count; i++)
-        if (was_overlaid(options, path_join(arena, run->root, finding->edits.items[i].at.file)))
+        if (overlay_contents(options->overlays, options->overlay_count,
+                             path_join(arena, run->root, finding->edits.items[i].at.file)))
             return false;
     Text text;
     if (!source_read(arena, path_join(arena, run->root, finding->at.file), &text, NULL))

@@ -78,10 +78,7 @@ static const SourceFile *source_file(Measuring *measuring, const char *path)
 static void add_source(Measuring *measuring, Compile *compile, const char *path)
 {
     const Job *job = compile->workload.job;
-    const char *contents = NULL;
-    for (size_t i = 0; i < job->overlays.count; i++)
-        if (text_equal(job->overlays.items[i].path, path))
-            contents = job->overlays.items[i].contents;
+    const char *contents = overlay_contents(job->overlays.items, job->overlays.count, path);
     digest_add_text(&compile->sources, path);
     digest_add_text(&compile->sources, contents);
     if (!contents) {

@@ -5,21 +5,6 @@
 
 enum { LISTED_LIVE_VARIABLES = 8, LISTED_LIMITS = 4 };
 
-/* A table of topics. A line without a topic goes on with the one before. */
-static void add_line(Table *table, const char *topic, const char *format, ...)
-    __attribute__((format(printf, 3, 4)));
-
-static void add_line(Table *table, const char *topic, const char *format, ...)
-{
-    Text text = text_new(table->arena);
-    va_list arguments;
-    va_start(arguments, format);
-    text_vprintf(&text, format, arguments);
-    va_end(arguments);
-    table_add(table, STYLE_CYAN, topic);
-    table_add(table, STYLE_PLAIN, text.chars);
-}
-
 static const char *line_of(const Places *places, const Kernel *kernel, Loc at)
 {
     if (text_equal(at.file, kernel->at.file))
@@ -31,20 +16,20 @@ static void add_registers(Table *table, const Places *places, const Kernel *kern
 {
     Arena *arena = table->arena;
     const Resources *resources = &kernel->resources;
-    add_line(table, "registers", "%s",
-             words_figure_in_full(arena, resources->usage.registers, units_integer));
+    table_add_topic(table, "registers", "%s",
+                    words_figure_in_full(arena, resources->usage.registers, units_integer));
     if (resources->measured_by)
-        add_line(table, "", "by %s%s; the estimate was %.0f", resources->measured_by,
-                 resources->before_linking ? ", before linking" : "",
-                 resources->estimate.registers.value);
+        table_add_topic(table, "", "by %s%s; the estimate was %.0f", resources->measured_by,
+                        resources->before_linking ? ", before linking" : "",
+                        resources->estimate.registers.value);
     Strings live = {0};
     for (size_t i = 0; i < resources->peak_live.count && i < LISTED_LIVE_VARIABLES; i++)
         VEC_PUSH(arena, &live,
                  arena_printf(arena, "%s %u", resources->peak_live.items[i].name,
                               resources->peak_live.items[i].registers));
     if (resources->peak.file)
-        add_line(table, "", "peak on %s%s%s", line_of(places, kernel, resources->peak),
-                 live.count > 0 ? ", holding " : "", text_join(arena, &live, ", "));
+        table_add_topic(table, "", "peak on %s%s%s", line_of(places, kernel, resources->peak),
+                        live.count > 0 ? ", holding " : "", text_join(arena, &live, ", "));
 }
 
 static void add_spills(Table *table, const Resources *resources)
@@ -59,18 +44,18 @@ static void add_spills(Table *table, const Resources *resources)
     const Usage *usage = &resources->usage;
     bool spills = usage->spill_store_bytes.value > 0;
     if (spills || resources->cap_source != CAP_HARDWARE)
-        add_line(table, "", "capped at %u by %s", resources->cap_registers,
-                 cap_sources[resources->cap_source]);
+        table_add_topic(table, "", "capped at %u by %s", resources->cap_registers,
+                        cap_sources[resources->cap_source]);
     if (!spills) {
-        add_line(table, "spills", "none (%s)", basis_names[usage->spill_store_bytes.basis]);
+        table_add_topic(table, "spills", "none (%s)", basis_names[usage->spill_store_bytes.basis]);
         return;
     }
-    add_line(table, "spills", "%s stored, %s loaded",
-             words_figure_in_full(arena, usage->spill_store_bytes, units_exact_bytes),
-             words_figure(arena, usage->spill_load_bytes, units_exact_bytes));
+    table_add_topic(table, "spills", "%s stored, %s loaded",
+                    words_figure_in_full(arena, usage->spill_store_bytes, units_exact_bytes),
+                    words_figure(arena, usage->spill_load_bytes, units_exact_bytes));
     if (figure_known(resources->wanted_registers))
-        add_line(table, "", "%s registers would hold everything",
-                 words_figure(arena, resources->wanted_registers, units_integer));
+        table_add_topic(table, "", "%s registers would hold everything",
+                        words_figure(arena, resources->wanted_registers, units_integer));
 }
 
 static void add_variables(Table *table, const Places *places, const Kernel *kernel)
@@ -83,29 +68,31 @@ static void add_variables(Table *table, const Places *places, const Kernel *kern
     };
     Arena *arena = table->arena;
     const Resources *resources = &kernel->resources;
-    add_line(table, "stack frame", "%s",
-             words_figure_in_full(arena, resources->usage.stack_bytes, units_exact_bytes));
+    table_add_topic(table, "stack frame", "%s",
+                    words_figure_in_full(arena, resources->usage.stack_bytes, units_exact_bytes));
     for (size_t i = 0; i < resources->locals.count && resources->usage.stack_bytes.value > 0; i++) {
         const LocalVariable *local = &resources->locals.items[i];
-        add_line(table, "", "%s, %s: %s%s%s", local->name, units_exact_bytes(arena, local->bytes),
-                 causes[local->cause], local->cause_at.file ? " on " : "",
-                 local->cause_at.file ? line_of(places, kernel, local->cause_at) : "");
+        table_add_topic(table, "", "%s, %s: %s%s%s", local->name,
+                        units_exact_bytes(arena, local->bytes), causes[local->cause],
+                        local->cause_at.file ? " on " : "",
+                        local->cause_at.file ? line_of(places, kernel, local->cause_at) : "");
     }
-    add_line(table, "static shared", "%s",
-             words_figure_in_full(arena, resources->usage.static_shared_bytes, units_exact_bytes));
+    table_add_topic(
+        table, "static shared", "%s",
+        words_figure_in_full(arena, resources->usage.static_shared_bytes, units_exact_bytes));
     for (size_t i = 0; i < resources->shared.count; i++)
-        add_line(table, "", "%s, %s", resources->shared.items[i].name,
-                 units_exact_bytes(arena, resources->shared.items[i].bytes));
+        table_add_topic(table, "", "%s, %s", resources->shared.items[i].name,
+                        units_exact_bytes(arena, resources->shared.items[i].bytes));
 }
 
 static void add_setup(Table *table, const LaunchSetup *setup)
 {
     Arena *arena = table->arena;
-    add_line(table, "shape", "grid %s, block %s%s, dynamic shared %s",
-             words_shape(arena, setup->grid, setup->grid_basis),
-             setup->block_is_bound ? "at most " : "",
-             words_shape(arena, setup->block, setup->block_basis),
-             words_figure(arena, setup->dynamic_shared_bytes, units_exact_bytes));
+    table_add_topic(table, "shape", "grid %s, block %s%s, dynamic shared %s",
+                    words_shape(arena, setup->grid, setup->grid_basis),
+                    setup->block_is_bound ? "at most " : "",
+                    words_shape(arena, setup->block, setup->block_basis),
+                    words_figure(arena, setup->dynamic_shared_bytes, units_exact_bytes));
     Strings values = {0};
     for (size_t i = 0; i < setup->arguments.count; i++) {
         const Argument *argument = &setup->arguments.items[i];
@@ -115,7 +102,7 @@ static void add_setup(Table *table, const LaunchSetup *setup)
                                   argument->basis == BASIS_ASSUMED ? "?" : ""));
     }
     if (values.count > 0)
-        add_line(table, "arguments", "%s", text_join(arena, &values, " "));
+        table_add_topic(table, "arguments", "%s", text_join(arena, &values, " "));
 }
 
 static const char *registers_or_bytes(Arena *arena, uint32_t registers, uint32_t bytes,
@@ -136,22 +123,23 @@ static void add_occupancy(Table *table, const Rating *rating)
     Arena *arena = table->arena;
     const Occupancy *occupancy = &rating->occupancy;
     if (occupancy->blocks_per_sm == 0) {
-        add_line(table, "occupancy", "no block fits, for its %s",
-                 limiter_names[occupancy->limiter]);
+        table_add_topic(table, "occupancy", "no block fits, for its %s",
+                        limiter_names[occupancy->limiter]);
         return;
     }
-    add_line(table, "occupancy", "%s: %u block%s, %u warps on an SM, limited by %s; %s waves",
-             words_figure(arena, rating->occupancy_pct, words_percent), occupancy->blocks_per_sm,
-             text_plural(occupancy->blocks_per_sm), occupancy->warps_per_sm,
-             limiter_names[occupancy->limiter], words_figure(arena, rating->waves, units_count));
-    add_line(table, "", "%s to spare; the best block size is %u",
-             registers_or_bytes(arena, occupancy->registers_spare, occupancy->shared_spare_bytes,
-                                " and "),
-             occupancy->best_block_threads);
+    table_add_topic(
+        table, "occupancy", "%s: %u block%s, %u warps on an SM, limited by %s; %s waves",
+        words_figure(arena, rating->occupancy_pct, words_percent), occupancy->blocks_per_sm,
+        text_plural(occupancy->blocks_per_sm), occupancy->warps_per_sm,
+        limiter_names[occupancy->limiter], words_figure(arena, rating->waves, units_count));
+    table_add_topic(table, "", "%s to spare; the best block size is %u",
+                    registers_or_bytes(arena, occupancy->registers_spare,
+                                       occupancy->shared_spare_bytes, " and "),
+                    occupancy->best_block_threads);
     if (occupancy->registers_to_shed > 0 || occupancy->shared_to_shed_bytes > 0)
-        add_line(table, "", "shedding %s gains a block",
-                 registers_or_bytes(arena, occupancy->registers_to_shed,
-                                    occupancy->shared_to_shed_bytes, " and "));
+        table_add_topic(table, "", "shedding %s gains a block",
+                        registers_or_bytes(arena, occupancy->registers_to_shed,
+                                           occupancy->shared_to_shed_bytes, " and "));
 }
 
 /* Adds "NAME count" to a list, unless the count is zero. */
@@ -165,7 +153,7 @@ static void add_amount(Arena *arena, Strings *list, const char *name, Figure amo
 static void add_list(Table *table, const char *topic, const Strings *list)
 {
     if (list->count > 0)
-        add_line(table, topic, "%s", text_join(table->arena, list, ", "));
+        table_add_topic(table, topic, "%s", text_join(table->arena, list, ", "));
 }
 
 static void add_traffic(Table *table, const Launch *launch)
@@ -173,12 +161,12 @@ static void add_traffic(Table *table, const Launch *launch)
     Arena *arena = table->arena;
     const Counters *counters = &launch->traffic.counters;
     const Rating *rating = &launch->rating;
-    add_line(table, "global loads", "%s requests; sectors: %s",
-             words_figure(arena, counters->global_load_requests, units_count),
-             words_figure_in_full(arena, counters->global_load_sectors, units_count));
-    add_line(table, "global stores", "%s requests; sectors: %s",
-             words_figure(arena, counters->global_store_requests, units_count),
-             words_figure_in_full(arena, counters->global_store_sectors, units_count));
+    table_add_topic(table, "global loads", "%s requests; sectors: %s",
+                    words_figure(arena, counters->global_load_requests, units_count),
+                    words_figure_in_full(arena, counters->global_load_sectors, units_count));
+    table_add_topic(table, "global stores", "%s requests; sectors: %s",
+                    words_figure(arena, counters->global_store_requests, units_count),
+                    words_figure_in_full(arena, counters->global_store_sectors, units_count));
     Strings other = {0};
     add_amount(arena, &other, "atomic sectors", counters->global_atomic_sectors, units_count);
     add_amount(arena, &other, "texture sectors", counters->texture_sectors, units_count);
@@ -210,45 +198,49 @@ static void add_work(Table *table, const Launch *launch)
     add_amount(arena, &flops, "special functions", counters->special_operations, units_count);
     add_list(table, "FLOPs", &flops);
     if (rating->roof && rating->flops > 0 && figure_known(rating->intensity))
-        add_line(table, "intensity", "%s FLOP/B; the %s ridge is at %s, so the roof is %s",
-                 words_figure(arena, rating->intensity, units_count), rating->roof,
-                 units_count(arena, rating->ridge),
-                 rating->intensity.value < rating->ridge ? "DRAM's" : "the arithmetic's");
+        table_add_topic(table, "intensity", "%s FLOP/B; the %s ridge is at %s, so the roof is %s",
+                        words_figure(arena, rating->intensity, units_count), rating->roof,
+                        units_count(arena, rating->ridge),
+                        rating->intensity.value < rating->ridge ? "DRAM's" : "the arithmetic's");
 
     double threads = setup_block_threads(&launch->setup) * setup_grid_blocks(&launch->setup);
     double flop_count = counters->flops_fp32.value + counters->flops_fp64.value +
                         counters->flops_half.value + counters->flops_tensor.value;
     if (threads > 0 && figure_known(counters->warp_instructions))
-        add_line(table, "per thread", "%s loaded, %s stored, %s FLOPs, %s instructions",
-                 units_bytes(arena, counters->global_load_sectors.value * SECTOR_BYTES / threads),
-                 units_bytes(arena, counters->global_store_sectors.value * SECTOR_BYTES / threads),
-                 units_count(arena, flop_count / threads),
-                 units_count(arena, counters->warp_instructions.value * WARP_SIZE / threads));
+        table_add_topic(
+            table, "per thread", "%s loaded, %s stored, %s FLOPs, %s instructions",
+            units_bytes(arena, counters->global_load_sectors.value * SECTOR_BYTES / threads),
+            units_bytes(arena, counters->global_store_sectors.value * SECTOR_BYTES / threads),
+            units_count(arena, flop_count / threads),
+            units_count(arena, counters->warp_instructions.value * WARP_SIZE / threads));
     if (counters->idle_threads.value > 0)
-        add_line(table, "idle threads", "%s of %s",
-                 words_figure(arena, counters->idle_threads, units_integer),
-                 units_integer(arena, threads));
+        table_add_topic(table, "idle threads", "%s of %s",
+                        words_figure(arena, counters->idle_threads, units_integer),
+                        units_integer(arena, threads));
 }
 
 static void add_time(Table *table, const Places *places, const Kernel *kernel, const Rating *rating)
 {
     Arena *arena = table->arena;
-    add_line(table, "time", "%s", words_figure_in_full(arena, rating->duration_ns, units_duration));
+    table_add_topic(table, "time", "%s",
+                    words_figure_in_full(arena, rating->duration_ns, units_duration));
     Strings limits = {0};
     for (size_t i = 0; i < rating->limits.count && i < LISTED_LIMITS; i++)
         VEC_PUSH(arena, &limits,
                  arena_printf(arena, "%s %s", rating->limits.items[i].name,
                               units_duration(arena, rating->limits.items[i].ns)));
     if (limits.count > 0)
-        add_line(table, "", "limits: %s", text_join(arena, &limits, ", "));
+        table_add_topic(table, "", "limits: %s", text_join(arena, &limits, ", "));
     if (rating->transfer_ns.value > 0)
-        add_line(table, "", "the copies around it take %s over PCIe",
-                 words_figure(arena, rating->transfer_ns, units_duration));
-    add_line(table, "score", "%s", words_figure_in_full(arena, rating->score, units_integer));
+        table_add_topic(table, "", "the copies around it take %s over PCIe",
+                        words_figure(arena, rating->transfer_ns, units_duration));
+    table_add_topic(table, "score", "%s",
+                    words_figure_in_full(arena, rating->score, units_integer));
     for (size_t i = 0; i < rating->losses.count && rating->losses.items[i].points >= 0.5; i++) {
         const Loss *loss = &rating->losses.items[i];
-        add_line(table, "", "-%.0f %s%s%s", loss->points, loss_cause_names[loss->cause],
-                 loss->at.file ? ", " : "", loss->at.file ? line_of(places, kernel, loss->at) : "");
+        table_add_topic(table, "", "-%.0f %s%s%s", loss->points, loss_cause_names[loss->cause],
+                        loss->at.file ? ", " : "",
+                        loss->at.file ? line_of(places, kernel, loss->at) : "");
     }
 }
 
@@ -273,7 +265,7 @@ static void print_launch(const Report *report, const Places *places, const Kerne
     add_work(&table, launch);
     add_time(&table, places, kernel, &launch->rating);
     for (size_t i = 0; i < launch->traffic.caveats.count; i++)
-        add_line(&table, i == 0 ? "caveats" : "", "%s", launch->traffic.caveats.items[i]);
+        table_add_topic(&table, i == 0 ? "caveats" : "", "%s", launch->traffic.caveats.items[i]);
     table_print(report->out, report->colour, "  ", &table);
     fputc('\n', report->out);
 }

@@ -1,5 +1,7 @@
 #include "result/job.h"
 
+#include "base/text.h"
+
 static const Field flags_fields[] = {
     FIELD_VEC(BuildFlags, preprocessor, text_codec),
     FIELD_U32(BuildFlags, max_registers),
@@ -43,3 +45,11 @@ static const Field job_fields[] = {
     FIELD_U32(Job, spare_cores),
 };
 const Codec job_codec = CODEC_STRUCT(Job, job_fields);
+
+const char *overlay_contents(const Overlay *overlays, size_t count, const char *path)
+{
+    for (size_t i = 0; i < count; i++)
+        if (text_equal(overlays[i].path, path))
+            return overlays[i].contents;
+    return NULL;
+}

@@ -31,6 +31,9 @@ typedef struct {
     const char *contents;
 } Overlay;
 
+/* The contents that stand in for a file, or NULL. */
+const char *overlay_contents(const Overlay *overlays, size_t count, const char *path);
+
 typedef struct {
     const char *path;
     const char *arch; /* "sm_90", "sm_90a" */
