@@ -120,7 +120,8 @@ static void close_if_open(int *descriptor)
 
 bool process_start(Arena *arena, const Command *command, Process *process, Error *error)
 {
-    *process = (Process){.output = text_new(arena), .errors = text_new(arena), .exit_code = -1, .requests = -1};
+    *process = (Process){
+        .output = text_new(arena), .errors = text_new(arena), .exit_code = -1, .requests = -1};
     const char *name = command->arguments.items[0];
     const char *program = strchr(name, '/') ? name : path_find_program(arena, name);
     if (!program)
@@ -198,7 +199,8 @@ bool process_send(Process *process, const char *line)
 static bool has_answered(const Process *process)
 {
     const Text *output = &process->output;
-    return process->requests >= 0 && output->length > 0 && output->chars[output->length - 1] == '\n';
+    return process->requests >= 0 && output->length > 0 &&
+           output->chars[output->length - 1] == '\n';
 }
 
 static bool has_ended(Process *process)

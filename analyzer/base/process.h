@@ -27,15 +27,16 @@ typedef struct {
     bool running;
     pid_t pid;
     bool own_group;
-    int pipes[2]; /* output and errors; -1 once closed */
-    int requests; /* the standard input of one that serves, else -1 */
+    int pipes[2];    /* output and errors; -1 once closed */
+    int requests;    /* the standard input of one that serves, else -1 */
     double deadline; /* on process_clock; 0: none */
 } Process;
 
 /* Fails only if the program cannot be started. */
 bool process_start(Arena *arena, const Command *command, Process *process, Error *error);
-/* Collects output until one of the running processes ends or, if it serves, has answered, and returns its index; `count` if none
- * is running. A process past its time limit, or any after an interrupt, is killed. */
+/* Collects output until one of the running processes ends or, if it serves, has answered, and
+ * returns its index; `count` if none is running. A process past its time limit, or any after an
+ * interrupt, is killed. */
 size_t process_wait_any(Process *processes, size_t count);
 /* Hands a line to a process that serves, and empties its output for the answer. */
 bool process_send(Process *process, const char *line);

@@ -22,9 +22,9 @@ static const struct {
     const char *name, *extension;
     void (*write)(const Report *report);
 } formats[] = {
-    {"text", ".txt", report_text},     {"json", ".json", report_json},
-    {"sarif", ".sarif", report_sarif}, {"github", NULL, report_github},
-    {"gitlab", NULL, report_gitlab},   {"junit", ".xml", report_junit},
+    {"text", ".txt", report_text},        {"json", ".json", report_json},
+    {"sarif", ".sarif", report_sarif},    {"github", NULL, report_github},
+    {"gitlab", NULL, report_gitlab},      {"junit", ".xml", report_junit},
     {"markdown", ".md", report_markdown}, {"html", ".html", report_html},
 };
 

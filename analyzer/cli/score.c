@@ -1,4 +1,5 @@
 #include "base/map.h"
+#include "base/table.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "cli/commands.h"

@@ -9,7 +9,8 @@
 
 typedef struct Cache Cache;
 
-/* With no cache folder in the installation, it only ever misses. Files are read once in its life. */
+/* With no cache folder in the installation, it only ever misses. Files are read once in its life.
+ */
 Cache *cache_open(Arena *arena, const Installation *installation);
 
 Digest cache_key(Cache *cache, const Job *job);

@@ -1,7 +1,5 @@
 #include "ir/ir.h"
 
-#include "base/text.h"
-
 /* Pointer arithmetic is followed through this many phis and selects. */
 enum { MAX_ORIGIN_JOINS = 64 };
 
@@ -61,14 +59,6 @@ Loc ir_outer_loc(const IrInst *inst)
     while (loc && loc->caller)
         loc = loc->caller;
     return loc && loc->at.line > 0 ? loc->at : (Loc){0};
-}
-
-const IrFunction *ir_find_function(const IrModule *module, const char *symbol)
-{
-    for (size_t i = 0; i < module->functions.count; i++)
-        if (text_equal(module->functions.items[i].symbol, symbol))
-            return &module->functions.items[i];
-    return NULL;
 }
 
 typedef struct {

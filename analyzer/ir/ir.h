@@ -205,8 +205,6 @@ Loc ir_user_loc(const IrInst *inst);
 /* The outermost location: a line of the function itself. */
 Loc ir_outer_loc(const IrInst *inst);
 
-const IrFunction *ir_find_function(const IrModule *module, const char *symbol);
-
 /* The IR_ADDRESS or IR_PARAM that a pointer derives from; IR_NONE if unknown or one of several. */
 IrId ir_pointer_origin(const IrFunction *function, IrId pointer);
 

@@ -28,7 +28,8 @@ void report_github(const Report *report)
                 escaped(arena, finding->at.file, in_property), finding->at.line);
         if (finding->at.column > 0)
             fprintf(report->out, "col=%u,", finding->at.column);
-        fprintf(report->out, "title=warplint (%s)::%s\n", escaped(arena, finding->rule, in_property),
+        fprintf(report->out, "title=warplint (%s)::%s\n",
+                escaped(arena, finding->rule, in_property),
                 escaped(arena, finding_full_message(arena, finding), in_message));
     }
 }

@@ -289,7 +289,7 @@ static void set_resources(json_t *object, const Resources *resources)
     set_variables(object, resources);
 }
 
-json_t *json_of_kernel(Arena *arena, const Kernel *kernel)
+static json_t *json_of_kernel(Arena *arena, const Kernel *kernel)
 {
     json_t *object = json_object();
     set_text(object, "name", kernel->name);

@@ -13,7 +13,6 @@ json_t *json_of_number(double value);
 json_t *json_of_figure(Figure figure);
 json_t *json_of_finding(const Finding *finding);
 json_t *json_of_file(const FileReport *file);
-json_t *json_of_kernel(Arena *arena, const Kernel *kernel);
 
 /* Prints the value with a final newline, and releases it. */
 void json_print(FILE *out, json_t *json);

@@ -82,7 +82,8 @@ static void print_case(Arena *arena, FILE *out, const Case *test)
         const Finding *finding = &test->findings.items[i];
         fprintf(out, "%s:%u: %s: %s [%s]\n", escaped(arena, finding->at.file), finding->at.line,
                 severity_names[finding->severity],
-                escaped(arena, finding_full_message(arena, finding)), escaped(arena, finding->rule));
+                escaped(arena, finding_full_message(arena, finding)),
+                escaped(arena, finding->rule));
     }
     fprintf(out, "</%s>\n    </testcase>\n", elements[outcome]);
 }

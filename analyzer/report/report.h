@@ -11,7 +11,7 @@ typedef struct {
     const Run *base; /* to compare with, or NULL */
     Store *store;    /* for the history of kernels, or NULL */
     bool colour;
-    bool brief; /* findings and one line, without the tables */
+    bool brief;          /* findings and one line, without the tables */
     bool errors_printed; /* the reader has already seen problems_print */
 } Report;
 

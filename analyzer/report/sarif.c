@@ -51,7 +51,8 @@ static uint32_t character_column(Arena *arena, const Finding *finding, Loc at)
         return 1;
     if (!line || !loc_same_line(at, finding->at) || at.column > strlen(line) + 1)
         return at.column;
-    return 1 + (uint32_t)text_width(text_valid_utf8(arena, arena_strndup(arena, line, at.column - 1)));
+    return 1 +
+           (uint32_t)text_width(text_valid_utf8(arena, arena_strndup(arena, line, at.column - 1)));
 }
 
 static json_t *region(Arena *arena, const Finding *finding, Loc at)
@@ -74,10 +75,9 @@ static json_t *fix(Arena *arena, const Finding *finding)
         const Edit *edit = &finding->edits.items[i];
         if (i == 0 || !text_equal(edit->at.file, edit[-1].at.file)) {
             replacements = json_array();
-            json_array_append_new(changes,
-                                  json_pack("{s:o,s:o}", "artifactLocation",
-                                            artifact(arena, edit->at.file), "replacements",
-                                            replacements));
+            json_array_append_new(changes, json_pack("{s:o,s:o}", "artifactLocation",
+                                                     artifact(arena, edit->at.file), "replacements",
+                                                     replacements));
         }
         json_t *deleted = region(arena, finding, edit->at);
         Loc end = {edit->at.file, edit->at.line, edit->at.column + edit->length};
@@ -113,10 +113,10 @@ static json_t *result(Arena *arena, const Finding *finding)
         json_object_set_new(place, "logicalLocations",
                             json_pack("[{s:o,s:s}]", "fullyQualifiedName",
                                       json_of_text(finding->kernel), "kind", "function"));
-    json_t *object = json_pack("{s:o,s:s,s:o,s:[o]}", "ruleId", json_of_text(finding->rule),
-                               "level", severity_names[finding->severity], "message",
-                               plain_message(arena, finding_full_message(arena, finding)),
-                               "locations", place);
+    json_t *object =
+        json_pack("{s:o,s:s,s:o,s:[o]}", "ruleId", json_of_text(finding->rule), "level",
+                  severity_names[finding->severity], "message",
+                  plain_message(arena, finding_full_message(arena, finding)), "locations", place);
     if (finding->fingerprint)
         json_object_set_new(
             object, "partialFingerprints",
@@ -163,7 +163,7 @@ void report_sarif(const Report *report)
                                    "toolExecutionNotifications", notifications);
     json_print(report->out,
                json_pack("{s:s,s:s,s:[{s:o,s:s,s:[o],s:o}]}", "$schema",
-                         "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0", "runs",
-                         "tool", tool, "columnKind", "unicodeCodePoints", "invocations", invocation,
-                         "results", results));
+                         "https://json.schemastore.org/sarif-2.1.0.json", "version", "2.1.0",
+                         "runs", "tool", tool, "columnKind", "unicodeCodePoints", "invocations",
+                         invocation, "results", results));
 }
