@@ -44,8 +44,8 @@ static const Option *option_for_code(const Grammar *grammar, int code)
 static bool fail_unknown(Arena *arena, const Grammar *grammar, const char *word, Error *error)
 {
     Strings names = {0};
-    for (size_t i = 0; i < grammar->options.count; i++)
-        VEC_PUSH(arena, &names, grammar->options.items[i]->name);
+    for (const struct option *known = grammar->longs.items; known->name; known++)
+        VEC_PUSH(arena, &names, known->name);
     const char *given = arena_strndup(arena, word, strcspn(word, "="));
     const char *name = given + strspn(given, "-");
     const char *closest = text_closest(name, &names);

@@ -175,12 +175,14 @@ IrIds calls_lower(Importer *importer, LLVMValueRef instruction)
 
     size_t length;
     const char *symbol = LLVMGetValueName2(callee, &length);
-    if ((call.name = text_after(symbol, "llvm.nvvm.")))
+    call.name = text_after(symbol, "llvm.nvvm.");
+    if (call.name)
         return nvvm_lower(importer, &call);
-    if ((call.name = text_after(symbol, "llvm.")))
+    call.name = text_after(symbol, "llvm.");
+    if (call.name)
         return lower_llvm_intrinsic(importer, &call);
-    if ((call.name = text_after(symbol, "__nv_")) && LLVMIsDeclaration(callee) &&
-        call.results.count > 0)
+    call.name = text_after(symbol, "__nv_");
+    if (call.name && LLVMIsDeclaration(callee) && call.results.count > 0)
         return calls_opaque(importer, &call, IR_MATH, 0);
     call.name = symbol;
     if (text_starts_with(symbol, IR_OVERRUN_PREFIX))

@@ -9,6 +9,9 @@
 /* On a kernel, in bytes: the alignment of the dynamic shared memory that its file uses. */
 #define DYNAMIC_SHARED_ATTRIBUTE "warplint.dynamic_shared_alignment"
 
+/* import_prepare names values "$variable."; the passes only add suffixes to that. */
+#define VARIABLE_MARK '$'
+
 /* Call before optimising: names values after the source variables that they are stored in, and
  * moves launch bounds and __maxnreg__ from annotations to where they survive the passes. */
 void import_prepare(LLVMModuleRef llvm);

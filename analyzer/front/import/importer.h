@@ -7,9 +7,8 @@
 #include <llvm-c/Target.h>
 
 #include "front/import/builder.h"
+#include "front/import/import.h"
 
-/* import_prepare names values "$variable."; the passes only add suffixes to that. */
-#define VARIABLE_MARK '$'
 #define KERNEL_ATTRIBUTE "warplint.kernel"
 #define MAX_THREADS_ATTRIBUTE "nvvm.maxntid"
 #define MIN_BLOCKS_ATTRIBUTE "nvvm.minctasm"
@@ -80,7 +79,7 @@ typedef struct {
     IrTypes results;
 } Call;
 
-IrIds calls_lower(Importer *importer, LLVMValueRef call);
+IrIds calls_lower(Importer *importer, LLVMValueRef instruction);
 IrIds calls_opaque(Importer *importer, const Call *call, IrOp op, uint32_t flags);
 IrIds nvvm_lower(Importer *importer, const Call *call);
 

@@ -220,7 +220,7 @@ static IrIds lower_conversion(Importer *importer, LLVMValueRef instruction, LLVM
         IrId id;
         if (i < from.count)
             id = convert(builder, opcode, from.items[i], integer_width(operand), types.items[0]);
-        else if (opcode == LLVMSExt)
+        else if (opcode == LLVMSExt && parts.count > 0)
             id = builder_with_constant(builder, IR_ASHR, *VEC_LAST(&parts), 63);
         else
             id = builder_constant(builder, TYPE_I64, 0);

@@ -43,6 +43,7 @@ static bool add_offset(LLVMTargetDataRef layout, LLVMValueRef gep, int64_t *offs
 static LLVMValueRef declare_marker(const Search *search, LLVMTypeRef type)
 {
     const char *array = walk_name(search->array);
+    array += array[0] == VARIABLE_MARK;
     const char *name =
         arena_printf(search->arena, IR_OVERRUN_PREFIX "%.*s", (int)strcspn(array, "."), array);
     LLVMValueRef marker = LLVMGetNamedFunction(search->module, name);

@@ -2,7 +2,7 @@
  *
  *     bench_calibrate report|fit TABLE RESULT...
  *
- * TABLE is what tools/microbench/record.py wrote on an H100 SXM; each RESULT is the output of
+ * TABLE is what tools/microbench/time_kernels.py wrote on an H100 SXM; each RESULT is the output of
  * `warplint-worker dump-result` for one of its programs. The fit is a coordinate descent on
  * |log(predicted / measured)| of time and, at half the weight, of DRAM reads and L2 bytes. */
 #include <math.h>
