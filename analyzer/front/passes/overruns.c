@@ -4,6 +4,7 @@
 #include <llvm-c/Target.h>
 #include <string.h>
 
+#include "front/import/import.h"
 #include "ir/overrun.h"
 
 /* LLVM's encoding of memory(inaccessiblemem: readwrite): the marker stays, and orders nothing. */
