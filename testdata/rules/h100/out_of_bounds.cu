@@ -50,3 +50,12 @@ void launch(float *x, const int *where)
     past_shared<<<1024, 256>>>(x);
     index_from_data<<<1024, 256>>>(x, where);
 }
+
+// Unrolling removes this array, and the access past its end with it.
+__global__ void past_unrolled_local(float *x)
+{
+    float window[8];
+    for (int i = 0; i <= 8; i++)
+        window[i] = x[i * 32 + threadIdx.x]; // expect: out-of-bounds element 8 of 'window'
+    x[threadIdx.x] = window[0] * window[7];
+}
