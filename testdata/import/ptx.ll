@@ -37,11 +37,13 @@ define ptx_kernel void @arithmetic(ptr %out) {
 
 ; What is not understood is kept, and marked.
 ; expect: opaque teleport.b32 $out memory
-; expect: opaque bra $out memory
+; expect: opaque asm $out memory
+; expect: i32 opaque asm memory
 ; expect: barrier.partial +1
 define ptx_kernel void @unknown(ptr %out) {
   call void asm sideeffect "teleport.b32 [$0];", "l"(ptr %out)
   call void asm sideeffect "again: st.u32 [$0], 0; bra again;", "l"(ptr %out)
+  %t = call i32 asm "{ .reg .u32 t; mov.u32 t, 1; { .reg .u32 t; mov.u32 t, 2; } mov.u32 $0, t; }", "=r"()
   call void asm sideeffect "bar.sync 1, 64;", ""()
   ret void
 }

@@ -191,11 +191,12 @@ IrIds ptx_lower(Builder *builder, Arena *lasting, const InlinePtx *ptx)
 {
     PtxMachine machine = {.builder = builder, .lasting = lasting};
     PtxStatements statements = ptx_parse(builder->arena, ptx->text);
-    IrInst unknown = {.op = IR_OPAQUE, .flags = IR_FLAG_TOUCHES_MEMORY, .name = "bra"};
+    IrInst unknown = {.op = IR_OPAQUE, .flags = IR_FLAG_TOUCHES_MEMORY, .name = "asm"};
+    bool followed =
+        !has_real_branch(&statements) && !ptx_shadows_register(builder->arena, ptx->text);
     builder->flags = IR_FLAG_INLINE_PTX;
-    IrIds outputs = has_real_branch(&statements)
-                        ? builder_add_results(builder, unknown, ptx->inputs, ptx->outputs)
-                        : lower_statements(&machine, ptx, &statements);
+    IrIds outputs = followed ? lower_statements(&machine, ptx, &statements)
+                             : builder_add_results(builder, unknown, ptx->inputs, ptx->outputs);
     builder->flags = 0;
     return outputs;
 }

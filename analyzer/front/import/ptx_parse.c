@@ -94,6 +94,30 @@ static bool parse_statement(Arena *arena, const char *at, PtxStatement *statemen
     }
 }
 
+bool ptx_shadows_register(Arena *arena, const char *text)
+{
+    Strings visible = {0}; /* registers, with "{" where each open scope starts */
+    bool declaring = false;
+    for (const char *at = clean(arena, text); *at;) {
+        if (is_word_character(*at)) {
+            const char *word = read_word(arena, &at);
+            declaring |= text_starts_with(word, ".reg");
+            if (!declaring || word[0] == '.' || isdigit((unsigned char)word[0]))
+                continue;
+            if (strings_contain(&visible, word))
+                return true;
+            VEC_PUSH(arena, &visible, word);
+            continue;
+        }
+        if (*at == '{')
+            VEC_PUSH(arena, &visible, "{");
+        while (*at == '}' && visible.count > 0 && !text_equal(visible.items[--visible.count], "{"))
+            continue;
+        declaring &= *at++ != ';';
+    }
+    return false;
+}
+
 PtxStatements ptx_parse(Arena *arena, const char *text)
 {
     Strings pieces = text_split(arena, clean(arena, text), ';');

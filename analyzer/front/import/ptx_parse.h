@@ -22,4 +22,7 @@ typedef VEC(PtxStatement) PtxStatements;
 
 PtxStatements ptx_parse(Arena *arena, const char *text);
 
+/* Whether an inner scope declares a register again, which the statements alone do not show. */
+bool ptx_shadows_register(Arena *arena, const char *text);
+
 #endif
