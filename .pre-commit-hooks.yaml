@@ -6,8 +6,6 @@
   files: &sources '\.(cu|cuh|h|hh|hpp|hxx|inl|inc|tpp|ipp)$'
   always_run: true # deleted headers, and .cpp files built as CUDA, are not in the list
   require_serial: true
-  stages: &stages [pre-commit, pre-merge-commit, pre-push, manual]
-  minimum_pre_commit_version: 3.2.0
 
 - id: warplint-measure
   name: warplint (measured with nvcc)
@@ -17,5 +15,3 @@
   files: *sources
   always_run: true
   require_serial: true
-  stages: *stages
-  minimum_pre_commit_version: 3.2.0
