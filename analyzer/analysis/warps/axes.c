@@ -215,4 +215,5 @@ void walk_end(Axes *axes, const Walk *walk)
     axes->scope = walk->outer;
     axes->allowance = walk->outer_allowance;
     axes->stale &= (AxisSet)~axes_from(walk->axis);
+    axes->overshot &= (AxisSet)~axes_from(walk->axis);
 }

@@ -21,7 +21,7 @@ static Hazard witnessed(const Machine *machine, HazardKind kind, const IrInst *i
 static bool is_sure(const Machine *machine, const Path *path)
 {
     return path_is_certain(path) && !path->assumed && !machine->derailed &&
-           !machine->step.axes.stale;
+           !machine->step.axes.stale && !machine->step.axes.overshot;
 }
 
 /* Whether the launch surely has this thread, and this address for it. */

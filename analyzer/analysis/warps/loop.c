@@ -308,6 +308,8 @@ static bool iterate(Runner *runner, IrId loop)
     if (runner->walk.index > next) {
         access_forget(machine, first_step);
         axes->stale |= runner->has_wild_phi ? axis_set(runner->walk.axis) : 0;
+        if (runner->walk.index - next > outlook.steady)
+            axes->overshot |= axis_set(runner->walk.axis);
     }
     load_phis(runner, runner->walk.index - next);
     return true;

@@ -59,3 +59,29 @@ __global__ void past_unrolled_local(float *x)
         window[i] = x[i * 32 + threadIdx.x]; // expect: out-of-bounds element 8 of 'window'
     x[threadIdx.x] = window[0] * window[7];
 }
+
+// The index climbs steadily between wraps, and the loop is too long to run in full.
+__global__ void ring_counter(const unsigned *seeds, unsigned *out, int rounds)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    unsigned ring[19];
+    ring[0] = seeds[i];
+    for (int k = 1; k < 19; k++)
+        ring[k] = 69069 * (ring[k - 1] ^ ring[k - 1] >> 30) + k;
+    int at = 0;
+    for (int round = 0; round < rounds; round++) {
+        int next = at + 1, far = at + 9;
+        if (next >= 19)
+            next -= 19;
+        if (far >= 19)
+            far -= 19;
+        ring[at] = ring[far] ^ ring[next] >> 1; // expect: note local-array
+        out[round * 4096 + i] = ring[at];
+        at = next;
+    }
+}
+
+void launch_ring_counter(const unsigned *seeds, unsigned *out)
+{
+    ring_counter<<<32, 128>>>(seeds, out, 5860);
+}
