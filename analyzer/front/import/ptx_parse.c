@@ -111,8 +111,8 @@ bool ptx_shadows_register(Arena *arena, const char *text)
         }
         if (*at == '{')
             VEC_PUSH(arena, &visible, "{");
-        while (*at == '}' && visible.count > 0 && !text_equal(visible.items[--visible.count], "{"))
-            continue;
+        for (bool closed = *at != '}'; !closed && visible.count > 0; visible.count--)
+            closed = text_equal(*VEC_LAST(&visible), "{");
         declaring &= *at++ != ';';
     }
     return false;
