@@ -1,5 +1,7 @@
 #include "front/front.h"
 
+#include <llvm-c/Core.h>
+
 #include "base/path.h"
 #include "front/dependencies.h"
 #include "front/names.h"
@@ -250,4 +252,11 @@ void front_conclude(const Front *front, UnitResult *result)
     VEC_SORT(&result->kernels, compare_kernels);
     result->file.kernel_count = (uint32_t)result->kernels.count;
     verdict_give(front->arena, &front->recovery, &front->definitions, &result->file);
+}
+
+void front_dump(FILE *out, const Front *front)
+{
+    char *text = LLVMPrintModuleToString(front->llvm);
+    fputs(text, out);
+    LLVMDisposeMessage(text);
 }

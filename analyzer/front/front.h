@@ -4,6 +4,8 @@
 #ifndef WARPLINT_FRONT_FRONT_H
 #define WARPLINT_FRONT_FRONT_H
 
+#include <stdio.h>
+
 #include "front/definitions.h"
 #include "front/recovery/recovery.h"
 #include "result/record.h"
@@ -33,5 +35,8 @@ bool front_name_kernel(Front *front, const char *symbol, Loc at, Kernel *kernel,
 
 /* Gives the file its status, and lists the kernels that have no figures. */
 void front_conclude(const Front *front, UnitResult *result);
+
+/* Prints the LLVM IR as it stands. */
+void front_dump(FILE *out, const Front *front);
 
 #endif

@@ -1,6 +1,5 @@
 #include "worker/dump.h"
 
-#include <llvm-c/Core.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,9 +90,7 @@ static bool print_stage(Arena *arena, const Front *front, Stage stage, Error *er
             return false;
     }
     if (stage < STAGE_IR) {
-        char *text = LLVMPrintModuleToString(front->llvm);
-        fputs(text, stdout);
-        LLVMDisposeMessage(text);
+        front_dump(stdout, front);
         return true;
     }
     const IrModule *module = import_module(arena, front->llvm, &front->search.system_roots);
