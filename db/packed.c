@@ -10,8 +10,6 @@
 /* Deflate cannot do better than about this, so a larger claim is damage. */
 enum { MOST_COMPRESSION = 1100 };
 
-typedef VEC(char) AnyVec;
-
 /* One pass over a record. It changes the record only where `rewrite` is set. */
 typedef struct {
     Arena *arena;
@@ -51,22 +49,16 @@ static bool is_kernel_line(const Codec *codec, const Field *field)
 
 static void visit_field(Walk *walk, const Codec *codec, char *record, const Field *field)
 {
-    char *items = record + field->offset;
-    size_t count = field->array_length ? field->array_length : 1;
-    if (field->is_vec) {
-        AnyVec vec;
-        memcpy(&vec, items, sizeof vec);
-        items = vec.items;
-        count = vec.count;
-        text_append_bytes(&walk->content, &count, sizeof count);
-    }
+    AnyVec items = field_items(field, record);
+    if (field->is_vec)
+        text_append_bytes(&walk->content, &items.count, sizeof items.count);
     if (codec == &loc_codec && field->offset == offsetof(Loc, line))
-        visit_line(walk, ((Loc *)record)->file, (uint32_t *)items);
+        visit_line(walk, ((Loc *)record)->file, (uint32_t *)items.items);
     else if (is_kernel_line(codec, field))
-        visit_line(walk, ((Kernel *)record)->at.file, (uint32_t *)items);
+        visit_line(walk, ((Kernel *)record)->at.file, (uint32_t *)items.items);
     else
-        for (size_t i = 0; i < count; i++)
-            visit(walk, field->codec, items + (i * field->codec->bytes));
+        for (size_t i = 0; i < items.count; i++)
+            visit(walk, field->codec, items.items + (i * field->codec->bytes));
 }
 
 static void visit(Walk *walk, const Codec *codec, void *value)

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { SORT_STACK_BYTES = 1024 };
+
 void *vec_make_room(Arena *arena, void *items, size_t count, size_t *capacity, size_t item_bytes)
 {
     if (count < *capacity)
@@ -46,10 +48,11 @@ static void merge_sort(const Sorter *sorter, char *items, size_t count)
 void sort_stable(void *items, size_t count, size_t item_bytes,
                  int (*compare)(const void *, const void *))
 {
-    if (count < 2)
-        return;
-    Arena *scratch = arena_new();
-    Sorter sorter = {item_bytes, compare, arena_alloc(scratch, count / 2, item_bytes)};
+    /* Most lists are short, and a new arena would cost more than sorting them. */
+    _Alignas(max_align_t) char room[SORT_STACK_BYTES];
+    Arena *scratch = count / 2 * item_bytes > sizeof room ? arena_new() : NULL;
+    Sorter sorter = {item_bytes, compare,
+                     scratch ? arena_alloc(scratch, count / 2, item_bytes) : room};
     merge_sort(&sorter, items, count);
     arena_free(scratch);
 }

@@ -2,6 +2,7 @@
 #ifndef WARPLINT_REPORT_JSON_H
 #define WARPLINT_REPORT_JSON_H
 
+#include <jansson.h>
 #include <stdio.h>
 
 #include "result/record.h"

@@ -1,7 +1,7 @@
 #include "result/codec.h"
 
+#include <jansson.h>
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -19,35 +19,17 @@ static const Field loc_fields[] = {FIELD_PATH(Loc, file), FIELD_U32(Loc, line),
                                    FIELD_U32(Loc, column)};
 const Codec loc_codec = CODEC_STRUCT(Loc, loc_fields);
 
-/* Every VEC has this layout. It is moved with memcpy, since the item types differ. */
-typedef VEC(char) AnyVec;
-
-/* A field's items: one, those of a fixed array, or those of a VEC. */
-static AnyVec items_of(const Field *field, const void *record)
-{
-    char *member = (char *)record + field->offset;
-    AnyVec items = {member, field->array_length ? field->array_length : 1, 0};
-    if (field->is_vec)
-        memcpy(&items, member, sizeof items);
-    return items;
-}
-
 static void set_vec(const Field *field, void *record, AnyVec items)
 {
     items.capacity = items.count;
     memcpy((char *)record + field->offset, &items, sizeof items);
 }
 
-static bool is_list(const Field *field)
-{
-    return field->is_vec || field->array_length > 0;
-}
-
 static bool is_zero(const Codec *codec, const void *value);
 
 static bool field_is_zero(const Field *field, const void *record)
 {
-    AnyVec items = items_of(field, record);
+    AnyVec items = field_items(field, record);
     for (size_t i = 0; i < items.count; i++)
         if (field->is_vec || !is_zero(field->codec, items.items + (i * field->codec->bytes)))
             return false;
@@ -106,15 +88,16 @@ static json_t *figure_to_json(const Figure *figure)
     return json;
 }
 
+static json_t *to_json(const Codec *codec, const void *value);
+
 static json_t *field_to_json(const Field *field, const void *record)
 {
-    AnyVec items = items_of(field, record);
-    if (!is_list(field))
-        return codec_to_json(field->codec, items.items);
+    AnyVec items = field_items(field, record);
+    if (!field_is_list(field))
+        return to_json(field->codec, items.items);
     json_t *list = json_array();
     for (size_t i = 0; i < items.count; i++)
-        json_array_append_new(list,
-                              codec_to_json(field->codec, items.items + (i * field->codec->bytes)));
+        json_array_append_new(list, to_json(field->codec, items.items + (i * field->codec->bytes)));
     return list;
 }
 
@@ -127,7 +110,7 @@ static json_t *struct_to_json(const Codec *codec, const void *record)
     return object;
 }
 
-json_t *codec_to_json(const Codec *codec, const void *value)
+static json_t *to_json(const Codec *codec, const void *value)
 {
     switch (codec->kind) {
     case CODEC_KIND_BOOL:
@@ -151,112 +134,6 @@ json_t *codec_to_json(const Codec *codec, const void *value)
     return struct_to_json(codec, value);
 }
 
-static bool double_from_json(const json_t *json, double *value)
-{
-    if (json_is_string(json)) {
-        *value = strtod(json_string_value(json), NULL);
-        return !isfinite(*value);
-    }
-    *value = json_number_value(json);
-    return json_is_number(json);
-}
-
-static bool text_from_json(Arena *arena, const json_t *json, const char **text)
-{
-    if (!json_is_array(json)) {
-        *text = arena_strdup(arena, json_string_value(json));
-        return *text != NULL;
-    }
-    char *bytes = arena_alloc(arena, json_array_size(json) + 1, 1);
-    for (size_t i = 0; i < json_array_size(json); i++)
-        bytes[i] = (char)json_integer_value(json_array_get(json, i));
-    *text = bytes;
-    return true;
-}
-
-static bool enum_from_json(const char *const *names, const json_t *json, unsigned *value)
-{
-    for (*value = 0; names[*value]; ++*value)
-        if (text_equal(names[*value], json_string_value(json)))
-            return true;
-    return false;
-}
-
-static bool figure_from_json(const json_t *json, Figure *figure)
-{
-    unsigned basis;
-    double value;
-    if (!enum_from_json(basis_names, json_array_get(json, 0), &basis) ||
-        !double_from_json(json_array_get(json, 1), &value))
-        return false;
-    *figure = figure_of(value, (Basis)basis);
-    return json_array_size(json) == 2 || (double_from_json(json_array_get(json, 2), &figure->low) &&
-                                          double_from_json(json_array_get(json, 3), &figure->high));
-}
-
-static bool field_from_json(Arena *arena, const Field *field, const json_t *json, void *record,
-                            Error *error)
-{
-    if (!is_list(field))
-        return codec_from_json(arena, field->codec, json, (char *)record + field->offset, error);
-    size_t count = json_array_size(json);
-    if (!json_is_array(json) || (!field->is_vec && count > field->array_length))
-        return FAIL(error, "not a list of the right length");
-    if (field->is_vec)
-        set_vec(field, record, (AnyVec){arena_alloc(arena, count, field->codec->bytes), count, 0});
-    char *item = items_of(field, record).items;
-    for (size_t i = 0; i < count; i++, item += field->codec->bytes)
-        if (!codec_from_json(arena, field->codec, json_array_get(json, i), item, error))
-            return false;
-    return true;
-}
-
-static bool struct_from_json(Arena *arena, const Codec *codec, const json_t *json, void *record,
-                             Error *error)
-{
-    if (!json_is_object(json))
-        return FAIL(error, "not an object");
-    memset(record, 0, codec->bytes);
-    for (const Field *field = codec->fields; field < codec->fields + codec->field_count; field++) {
-        const json_t *member = json_object_get(json, field->name);
-        if (!member && field->required)
-            return FAIL(error, "%s: missing", field->name);
-        if (member && !field_from_json(arena, field, member, record, error))
-            return FAIL(error, "%s: %s", field->name, error ? error->message : "");
-    }
-    return true;
-}
-
-bool codec_from_json(Arena *arena, const Codec *codec, const json_t *json, void *value,
-                     Error *error)
-{
-    json_int_t integer = json_integer_value(json);
-    switch (codec->kind) {
-    case CODEC_KIND_BOOL:
-        *(bool *)value = json_is_true(json);
-        return json_is_boolean(json) || FAIL(error, "not true or false");
-    case CODEC_KIND_U32:
-        *(uint32_t *)value = (uint32_t)integer;
-        return (json_is_integer(json) && integer == *(uint32_t *)value) ||
-               FAIL(error, "not a 32-bit count");
-    case CODEC_KIND_I64:
-        *(int64_t *)value = integer;
-        return json_is_integer(json) || FAIL(error, "not an integer");
-    case CODEC_KIND_DOUBLE:
-        return double_from_json(json, value) || FAIL(error, "not a number");
-    case CODEC_KIND_TEXT:
-    case CODEC_KIND_PATH:
-        return text_from_json(arena, json, value) || FAIL(error, "not text");
-    case CODEC_KIND_ENUM:
-        return enum_from_json(codec->names, json, value) || FAIL(error, "not a known name");
-    case CODEC_KIND_FIGURE:
-        return figure_from_json(json, value) || FAIL(error, "not a figure");
-    case CODEC_KIND_STRUCT:
-        break;
-    }
-    return struct_from_json(arena, codec, json, value, error);
-}
-
 static int append_to_text(const char *bytes, size_t length, void *text)
 {
     text_append_bytes(text, bytes, length);
@@ -265,24 +142,12 @@ static int append_to_text(const char *bytes, size_t length, void *text)
 
 const char *codec_encode(Arena *arena, const Codec *codec, const void *value)
 {
-    json_t *json = codec_to_json(codec, value);
+    json_t *json = to_json(codec, value);
     Text text = text_new(arena);
     if (json_dump_callback(json, append_to_text, &text, JSON_COMPACT | JSON_ENCODE_ANY) != 0)
         error_out_of_memory();
     json_decref(json);
     return text.chars;
-}
-
-bool codec_decode(Arena *arena, const Codec *codec, const char *text, size_t length, void *value,
-                  Error *error)
-{
-    json_error_t problem;
-    json_t *json = json_loadb(text, length, JSON_DECODE_ANY, &problem);
-    if (!json)
-        return FAIL(error, "%s", problem.text);
-    bool ok = codec_from_json(arena, codec, json, value, error);
-    json_decref(json);
-    return ok;
 }
 
 /* Replaces what the value borrows with copies. */
@@ -292,7 +157,7 @@ static void own(Arena *arena, const Codec *codec, void *value)
         *(const char **)value = arena_strdup(arena, *(const char **)value);
     for (size_t f = 0; f < codec->field_count; f++) {
         const Field *field = &codec->fields[f];
-        AnyVec items = items_of(field, value);
+        AnyVec items = field_items(field, value);
         if (field->is_vec) {
             items.items = arena_copy(arena, items.items, items.count, field->codec->bytes);
             set_vec(field, value, items);
@@ -315,7 +180,9 @@ void codec_change_paths(const Codec *codec, void *value,
         *(const char **)value = change(*(const char **)value, context);
     for (size_t f = 0; f < codec->field_count; f++) {
         const Field *field = &codec->fields[f];
-        AnyVec items = items_of(field, value);
+        if (field->codec->kind != CODEC_KIND_PATH && field->codec->kind != CODEC_KIND_STRUCT)
+            continue;
+        AnyVec items = field_items(field, value);
         for (size_t i = 0; i < items.count; i++)
             codec_change_paths(field->codec, items.items + (i * field->codec->bytes), change,
                                context);

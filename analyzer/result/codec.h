@@ -11,6 +11,7 @@
 #define WARPLINT_RESULT_CODEC_H
 
 #include <jansson.h>
+#include <string.h>
 
 #include "base/error.h"
 #include "base/figure.h"
@@ -76,14 +77,27 @@ extern const Codec figure_codec, basis_codec, loc_codec;
 #define FIELD_ARRAY(Type, member, codec)                                                           \
     {#member, offsetof(Type, member), &(codec), COUNT_OF(((Type *)0)->member), false, false}
 
-/* A new reference. */
-json_t *codec_to_json(const Codec *codec, const void *value);
-/* `value` is overwritten. Damaged input is an error that names the field. */
-bool codec_from_json(Arena *arena, const Codec *codec, const json_t *json, void *value,
-                     Error *error);
+/* Every VEC has this layout. It is moved with memcpy, since the item types differ. */
+typedef VEC(char) AnyVec;
 
-/* The same, as compact text. Equal records give equal text. */
+static inline bool field_is_list(const Field *field)
+{
+    return field->is_vec || field->array_length > 0;
+}
+
+/* A field's items: one, those of a fixed array, or those of a VEC. */
+static inline AnyVec field_items(const Field *field, const void *record)
+{
+    char *member = (char *)record + field->offset;
+    AnyVec items = {member, field->array_length ? field->array_length : 1, 0};
+    if (field->is_vec)
+        memcpy(&items, member, sizeof items);
+    return items;
+}
+
+/* Compact JSON on one line. Equal records give equal text. */
 const char *codec_encode(Arena *arena, const Codec *codec, const void *value);
+/* `value` is overwritten. Damaged input is an error that names the field. */
 bool codec_decode(Arena *arena, const Codec *codec, const char *text, size_t length, void *value,
                   Error *error);
 

@@ -90,6 +90,13 @@ static void sorting_is_stable(void **state)
     Strings words = text_split(*state, "b1 a1 c1 b2 a2 b3 a3", ' ');
     VEC_SORT(&words, by_first_letter);
     assert_string_equal(text_join(*state, &words, " "), "a1 a2 a3 b1 b2 b3 c1");
+
+    Strings many = {0}; /* too many to sort on the stack */
+    for (int i = 0; i < 1000; i++)
+        VEC_PUSH(*state, &many, arena_printf(*state, "%c%03d", "cab"[i % 3], i));
+    VEC_SORT(&many, by_first_letter);
+    for (size_t i = 1; i < many.count; i++)
+        assert_true(text_compare(many.items[i - 1], many.items[i]) < 0);
 }
 
 int main(void)
