@@ -151,7 +151,7 @@ static Strings paths_read(const Check *check)
     return paths;
 }
 
-static void describe_run(const Check *check, RunInfo *info)
+static void describe_run(const Check *check, GitInquiry *git, RunInfo *info)
 {
     const CheckRequest *request = check->request;
     *info = (RunInfo){.time = time(NULL),
@@ -164,10 +164,10 @@ static void describe_run(const Check *check, RunInfo *info)
     if (request->shard_count > 0)
         info->shard =
             arena_printf(check->arena, "%u/%u", request->shard_index, request->shard_count);
-    if (!request->root && !request->no_git) {
-        Strings paths = paths_read(check);
-        git_describe(check->arena, check->root, &paths, info);
-    }
+    Strings paths = paths_read(check);
+    git_inquiry_ask_status(git, &paths);
+    if (request->lint.fix || request->lint.update_baseline) /* these write to the working tree */
+        git_inquiry_finish(git, info);
 }
 
 static bool judge(const Check *check, const LintOptions *lint, Run *run, Error *error)
@@ -194,15 +194,19 @@ bool driver_check(Arena *arena, const CheckRequest *request, Run *run, Error *er
         !start_tools(&check, error))
         return false;
 
+    GitInquiry git = {0};
+    if (!request->root && !request->no_git)
+        git = git_inquiry_start(arena, check.root);
     bool ok = files_analyse(&check, error);
     lint.overlays = check.overlays;
     lint.overlay_count = check.overlay_count;
     ok = ok && measuring_apply(&check, &lint, run, error);
     if (ok) {
-        describe_run(&check, &run->info);
+        describe_run(&check, &git, &run->info);
         warn_of_idle_settings(&check, run);
     }
     ok = ok && judge(&check, &lint, run, error);
     pool_close(check.pool);
+    git_inquiry_finish(&git, &run->info);
     return interrupt_requested() ? FAIL(error, "interrupted") : ok;
 }

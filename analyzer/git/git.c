@@ -56,7 +56,7 @@ static Command status_command(Arena *arena, const char *root, const Strings *pat
         arena, root,
         GIT_ARGUMENTS("status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind",
                       "--no-renames", "--untracked-files=all", "--ignore-submodules=dirty", "--"));
-    for (size_t i = 0; paths && paths->count <= MOST_STATUS_PATHS && i < paths->count; i++) {
+    for (size_t i = 0; paths->count <= MOST_STATUS_PATHS && i < paths->count; i++) {
         const char *path = path_inside(root, path_join(arena, root, paths->items[i]));
         if (path)
             VEC_PUSH(arena, &command.arguments, path);
@@ -64,38 +64,63 @@ static Command status_command(Arena *arena, const char *root, const Strings *pat
     return command;
 }
 
-static void read_status(Arena *arena, const Text *output, RunInfo *info)
+static const char *status_header(const Strings *records, const char *prefix)
 {
-    Strings records = git_records(arena, output, '\0');
-    for (size_t i = 0; i < records.count; i++) {
-        const char *record = records.items[i];
-        const char *branch = text_after(record, "# branch.head ");
-        if (branch && !text_equal(branch, "(detached)"))
-            info->branch = branch;
-        else if (record[0] == '?')
-            info->dirty |= git_is_source(record);
-        else if (record[0] != '#')
-            info->dirty = true;
+    for (size_t i = 0; i < records->count && records->items[i][0] == '#'; i++)
+        if (text_starts_with(records->items[i], prefix))
+            return text_after(records->items[i], prefix);
+    return NULL;
+}
+
+static void read_status(const Strings *records, RunInfo *info)
+{
+    const char *branch = status_header(records, "# branch.head ");
+    info->branch = text_equal(branch, "(detached)") ? NULL : branch;
+    for (size_t i = 0; i < records->count; i++) {
+        const char *record = records->items[i];
+        info->dirty |= record[0] == '?' ? git_is_source(record) : record[0] != '#';
     }
 }
 
-void git_describe(Arena *arena, const char *root, const Strings *paths, RunInfo *info)
+GitInquiry git_inquiry_start(Arena *arena, const char *root)
 {
-    if (!file_exists(path_join(arena, root, ".git")))
-        return;
-    const Command commands[] = {log_command(arena, root, "HEAD"),
-                                status_command(arena, root, paths)};
-    Process processes[COUNT_OF(commands)];
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        process_start(arena, &commands[i], &processes[i], NULL);
-    while (process_wait_any(processes, COUNT_OF(processes)) < COUNT_OF(processes))
-        continue;
+    GitInquiry inquiry = {arena, root};
+    Command command = log_command(arena, root, "HEAD");
+    inquiry.open = file_exists(path_join(arena, root, ".git")) &&
+                   process_start(arena, &command, &inquiry.log, NULL);
+    inquiry.status.exit_code = -1;
+    return inquiry;
+}
 
-    if (processes[0].exit_code == 0)
-        read_log(arena, &processes[0].output, info);
-    if (processes[1].exit_code == 0)
-        read_status(arena, &processes[1].output, info);
-    else /* a run that cannot be shown to be the commit's must not stand for it */
+void git_inquiry_ask_status(GitInquiry *inquiry, const Strings *paths)
+{
+    if (!inquiry->open)
+        return;
+    Command command = status_command(inquiry->arena, inquiry->root, paths);
+    process_start(inquiry->arena, &command, &inquiry->status, NULL);
+}
+
+void git_inquiry_finish(GitInquiry *inquiry, RunInfo *info)
+{
+    if (!inquiry->open)
+        return;
+    inquiry->open = false;
+    Arena *arena = inquiry->arena;
+    process_wait_any(&inquiry->log, 1);
+    process_wait_any(&inquiry->status, 1);
+    if (inquiry->log.exit_code == 0)
+        read_log(arena, &inquiry->log.output, info);
+    if (inquiry->status.exit_code != 0) {
+        /* A run that cannot be shown to be the commit's must not stand for it. */
+        info->dirty = info->commit != NULL;
+        return;
+    }
+    Strings records = git_records(arena, &inquiry->status.output, '\0');
+    read_status(&records, info);
+    /* The status holds against the commit that it names, which may be newer than the log. */
+    const char *head = status_header(&records, "# branch.oid ");
+    if (head && !text_equal(head, info->commit) && !text_equal(head, "(initial)") &&
+        !git_describe_commit(arena, inquiry->root, head, info, NULL))
         info->dirty = info->commit != NULL;
 }
 

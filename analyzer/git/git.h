@@ -3,16 +3,31 @@
 #ifndef WARPLINT_GIT_GIT_H
 #define WARPLINT_GIT_GIT_H
 
+#include "base/process.h"
 #include "result/job.h"
 #include "result/record.h"
 
 /* The top of the work tree around the folder, or NULL. Runs no program. */
 const char *git_root(Arena *arena, const char *directory);
 
-/* Fills the commit's fields, the branch and `dirty`, as far as they are known. A run is dirty if
- * one of `paths` (files or folders, absolute or relative to the root; NULL or empty for all)
- * differs from the commit or is an untracked source file. */
-void git_describe(Arena *arena, const char *root, const Strings *paths, RunInfo *info);
+/* Which commit is a run of? git works that out beside the run: start as early as possible, ask for
+ * the status once the files have been read, and finish before any of them is written. A zeroed one
+ * asks nothing. */
+typedef struct {
+    Arena *arena;
+    const char *root;
+    bool open;
+    Process log, status;
+} GitInquiry;
+
+GitInquiry git_inquiry_start(Arena *arena, const char *root);
+/* The run is dirty if one of `paths` (files or folders, absolute or relative to the root; empty for
+ * all) differs from the commit or is an untracked source file. */
+void git_inquiry_ask_status(GitInquiry *inquiry, const Strings *paths);
+/* Waits for git, and fills the commit's fields, the branch and `dirty`, as far as they are known.
+ * Calling it again does nothing. */
+void git_inquiry_finish(GitInquiry *inquiry, RunInfo *info);
+
 /* Fills the commit's fields alone. */
 bool git_describe_commit(Arena *arena, const char *root, const char *commit, RunInfo *info,
                          Error *error);
