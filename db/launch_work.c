@@ -18,6 +18,7 @@ bool launch_work_of(const Kernel *kernel, const Launch *launch, LaunchWork *work
     *work = (LaunchWork){arch ? arch->number : 0,
                          rating_block_needs(&kernel->resources, &launch->setup),
                          setup_grid_blocks(&launch->setup), .work = launch->traffic.work};
+    rating_correct_work(&kernel->resources, &work->work);
     return launch->traffic.basis != BASIS_UNKNOWN && figure_known(launch->rating.blocks_per_sm);
 }
 

@@ -271,10 +271,10 @@ static void correct_spills(const Resources *resources, Work *work)
         work->local_bytes_per_thread + real->stack_bytes.value - estimate->stack_bytes.value, 0);
 }
 
-/* Without a stack frame, the arrays that were estimated to be there are in registers. */
-static void correct_local_memory(const Resources *resources, Work *work)
+void rating_correct_work(const Resources *resources, Work *work)
 {
     correct_spills(resources, work);
+    /* Without a stack frame, the arrays that were estimated to be there are in registers. */
     Figure stack = resources->usage.stack_bytes;
     if (stack.basis == BASIS_MEASURED && stack.value == 0)
         work->local_load = work->local_store = (MemoryWork){0};
@@ -288,9 +288,9 @@ Rating rating_compute(Arena *arena, const Gpu *gpu, const Resources *resources,
     rate_transfer(gpu, setup, &rating);
     if (figure_known(rating.waves) && traffic->basis != BASIS_UNKNOWN) {
         Traffic corrected = *traffic;
-        correct_local_memory(resources, &corrected.work);
-        correct_local_memory(resources, &corrected.work_low);
-        correct_local_memory(resources, &corrected.work_high);
+        rating_correct_work(resources, &corrected.work);
+        rating_correct_work(resources, &corrected.work_low);
+        rating_correct_work(resources, &corrected.work_high);
         rate_time(arena, gpu, resources, setup, &corrected, &rating);
         losses_assign(arena, gpu, resources, setup, &corrected, &rating);
     }

@@ -38,6 +38,10 @@ extern const Codec rating_codec;
 /* What a block asks of an SM, at the best-known figures. */
 BlockNeeds rating_block_needs(const Resources *resources, const LaunchSetup *setup);
 
+/* Brings the work's local memory from the estimate, with which the warps ran, to what was measured.
+ * rating_compute does this itself. */
+void rating_correct_work(const Resources *resources, Work *work);
+
 /* Pure: rules call it on changed copies of the facts to price a remedy. Time and score follow from
  * the traffic's Work; its accesses and branches only say which lines lose the points. A launch that
  * cannot run has occupancy and nothing more. */

@@ -47,8 +47,7 @@ typedef struct {
     FileStatus status;
     const char *reason; /* may be NULL if analysed */
     Loc reason_at;
-    bool incomplete; /* a kernel was lost or its meaning is in doubt, which makes the exit status 2
-                      */
+    bool incomplete; /* a kernel was lost or its meaning is in doubt: exit status 2 */
     bool left_out;   /* partial only because --staged had no time for it */
     bool unmeasured; /* nvcc failed on it, as the reason says */
     VEC(SkippedKernel) skipped;
@@ -93,8 +92,7 @@ typedef struct {
 /* `kernel_codec` covers the ratings too; zero them to encode the facts alone. */
 extern const Codec kernel_codec, file_report_codec, unit_result_codec, run_info_codec;
 
-/* A copy of the kernel with every launch rated on the GPU. It shares the facts with the original.
- */
+/* A copy of the kernel, sharing its facts, with every launch rated on the GPU. */
 Kernel kernel_rated(Arena *arena, const Kernel *kernel, const Gpu *gpu);
 
 /* Puts files and kernels in their order. */

@@ -196,6 +196,27 @@ static void bulk_scoring_agrees_with_rating_each_kernel(void **state)
     store_close(store);
 }
 
+static void bulk_scoring_counts_measured_spills(void **state)
+{
+    const Scratch *scratch = *state;
+    Run run = sample_run(scratch, 1);
+    Kernel *kernel = sample_kernel(scratch->arena, &run, "a.cu", "k", 10, 32);
+    double unspilled_ns = kernel->launches.items->rating.duration_ns.value;
+    Usage *usage = &kernel->resources.usage;
+    usage->stack_bytes = figure_of(800, BASIS_MEASURED);
+    usage->spill_store_bytes = usage->spill_load_bytes = usage->stack_bytes;
+    *kernel = kernel_rated(scratch->arena, kernel, run.gpus.items);
+    double spilled_ns = kernel->launches.items->rating.duration_ns.value;
+    assert_true(spilled_ns > 1.5 * unspilled_ns);
+
+    Store *store = scratch_open(scratch, NULL);
+    scratch_add(store, &run);
+    RescoreTotals totals;
+    assert_true(rescore_store(store, run.gpus.items, 1, &totals, NULL));
+    assert_true(fabs((totals.total_ns / spilled_ns) - 1) < 1e-4);
+    store_close(store);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -207,6 +228,7 @@ int main(void)
         SCRATCH_TEST(namesakes_stay_apart),
         SCRATCH_TEST(pruning_removes_repeats_then_the_oldest),
         SCRATCH_TEST(bulk_scoring_agrees_with_rating_each_kernel),
+        SCRATCH_TEST(bulk_scoring_counts_measured_spills),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
