@@ -1,5 +1,6 @@
 #include "lint/baseline.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/file.h"
@@ -33,6 +34,7 @@ static bool file_is_gone(Arena *arena, const Baseline *baseline, const char *fil
     return !file_exists(path_join(arena, baseline->root, file));
 }
 
+/* The first entry with the key, or else with its kernel and a file that is gone. */
 static const BaselineEntry *find(Arena *arena, const Baseline *baseline,
                                  const BaselineEntries *entries, BaselineEntry key)
 {
@@ -50,109 +52,220 @@ static const BaselineEntry *find(Arena *arena, const Baseline *baseline,
     return moved;
 }
 
-static BaselineEntry key_of(Arena *arena, const Kernel *kernel, const char *name, const char *what)
+static const char *entry_file(Arena *arena, const Baseline *baseline, const char *run_path)
 {
-    return (BaselineEntry){text_valid_utf8(arena, kernel->at.file), name, what};
+    const char *absolute = path_join(arena, baseline->run_root, run_path);
+    return text_valid_utf8(arena, path_shorten(baseline->root, absolute));
+}
+
+static BaselineEntry accepted_key(Arena *arena, const Baseline *baseline, const Kernel *kernel,
+                                  const char *rule)
+{
+    return (BaselineEntry){entry_file(arena, baseline, kernel->at.file), kernel->family, rule};
+}
+
+static BaselineEntry figures_key(Arena *arena, const Baseline *baseline, const Kernel *kernel)
+{
+    return (BaselineEntry){entry_file(arena, baseline, kernel->at.file), kernel->name,
+                           kernel->arch};
+}
+
+static const char *key_text(Arena *arena, const BaselineEntry *entry)
+{
+    return arena_printf(arena, "%s\n%s\n%s", entry->file, entry->kernel, entry->what);
 }
 
 uint32_t baseline_accepted(Arena *arena, const Baseline *baseline, const Kernel *kernel,
                            const char *rule)
 {
     const BaselineEntry *entry =
-        find(arena, baseline, &baseline->accepted, key_of(arena, kernel, kernel->family, rule));
+        find(arena, baseline, &baseline->accepted, accepted_key(arena, baseline, kernel, rule));
     return entry ? entry->count : 0;
+}
+
+static double relative_gap(double a, double b)
+{
+    return fabs(a - b) / (a + b + 1);
+}
+
+static double usage_distance(const ThreadUsage *a, const ThreadUsage *b)
+{
+    return relative_gap(a->registers.value, b->registers.value) +
+           relative_gap(a->stack_bytes.value, b->stack_bytes.value) +
+           relative_gap(a->spill_bytes.value, b->spill_bytes.value);
+}
+
+/* 0 for the same figures. */
+static double snapshot_distance(const Snapshot *a, const Snapshot *b)
+{
+    return relative_gap(a->block_threads, b->block_threads) +
+           relative_gap(a->shared_bytes, b->shared_bytes) +
+           usage_distance(&a->estimate, &b->estimate) +
+           (a->measured_by && b->measured_by ? usage_distance(&a->measured, &b->measured) : 0);
 }
 
 const Snapshot *baseline_figures(Arena *arena, const Baseline *baseline, const Kernel *kernel)
 {
-    const BaselineEntry *entry = find(arena, baseline, &baseline->figures,
-                                      key_of(arena, kernel, kernel->name, kernel->arch));
-    return entry ? &entry->snapshot : NULL;
+    const BaselineEntry *nearest =
+        find(arena, baseline, &baseline->figures, figures_key(arena, baseline, kernel));
+    if (!nearest)
+        return NULL;
+    Snapshot now = snapshot_take(kernel);
+    const BaselineEntry *end = baseline->figures.items + baseline->figures.count;
+    for (const BaselineEntry *next = nearest + 1; next < end && baseline_order(next, nearest) == 0;
+         next++)
+        if (snapshot_distance(&next->snapshot, &now) < snapshot_distance(&nearest->snapshot, &now))
+            nearest = next;
+    return &nearest->snapshot;
+}
+
+/* An entry for each kernel family and rule, with the number of its verdicts. */
+static BaselineEntries count_verdicts(Arena *arena, const Baseline *baseline,
+                                      const Verdicts *verdicts)
+{
+    BaselineEntries all = {0};
+    for (size_t i = 0; i < verdicts->count; i++) {
+        const Verdict *verdict = &verdicts->items[i];
+        VEC_PUSH(arena, &all,
+                 accepted_key(arena, baseline, verdict->kernel, verdict->finding.rule));
+    }
+    VEC_SORT(&all, baseline_order);
+    BaselineEntries counted = {0};
+    for (size_t i = 0; i < all.count; i++) {
+        if (i == 0 || baseline_order(&all.items[i - 1], &all.items[i]) != 0)
+            VEC_PUSH(arena, &counted, all.items[i]);
+        VEC_LAST(&counted)->count++;
+    }
+    return counted;
+}
+
+Verdicts baseline_subtract(Arena *arena, const Baseline *baseline, const Verdicts *verdicts)
+{
+    if (baseline->accepted.count == 0)
+        return *verdicts;
+    Baseline now = *baseline;
+    now.accepted = count_verdicts(arena, baseline, verdicts);
+    Verdicts fresh = {0};
+    for (size_t i = 0; i < verdicts->count; i++) {
+        Verdict verdict = verdicts->items[i];
+        Finding *finding = &verdict.finding;
+        uint32_t found = baseline_accepted(arena, &now, verdict.kernel, finding->rule);
+        uint32_t accepted = baseline_accepted(arena, baseline, verdict.kernel, finding->rule);
+        if (found <= accepted)
+            continue;
+        if (accepted > 0)
+            finding->message =
+                arena_printf(arena, "%s (one of %u in this kernel; the baseline accepts %u)",
+                             finding->message, found, accepted);
+        VEC_PUSH(arena, &fresh, verdict);
+    }
+    return fresh;
 }
 
 /* What a run saw. */
 typedef struct {
     Map whole_files; /* analysed with no kernel lost or skipped */
-    Map kernels;     /* by `kernel_key`, under both family and name */
+    Map kernels;     /* a `kernel_key`, of both family and name -> the rules that judged it */
 } Coverage;
 
 static const char *kernel_key(Arena *arena, const char *file, const char *name)
 {
-    return arena_printf(arena, "%s\n%s", text_valid_utf8(arena, file), name);
+    return arena_printf(arena, "%s\n%s", file, name);
 }
 
-static Coverage coverage_of(Arena *arena, const Run *run)
+static Coverage coverage_of(Arena *arena, const Baseline *baseline, const Run *run,
+                            Strings *judged_rules)
 {
     Coverage coverage = {0};
     for (size_t i = 0; i < run->files.count; i++) {
         const FileReport *file = &run->files.items[i];
         if (file->status != FILE_FAILED && !file->incomplete && file->skipped.count == 0)
-            map_add(arena, &coverage.whole_files, file->path);
+            map_add(arena, &coverage.whole_files, entry_file(arena, baseline, file->path));
     }
     for (size_t i = 0; i < run->kernels.count; i++) {
         const Kernel *kernel = &run->kernels.items[i];
-        map_add(arena, &coverage.kernels, kernel_key(arena, kernel->at.file, kernel->family));
-        map_add(arena, &coverage.kernels, kernel_key(arena, kernel->at.file, kernel->name));
+        if (!kernel_is_judged(kernel))
+            continue;
+        const char *file = entry_file(arena, baseline, kernel->at.file);
+        Strings *rules = &judged_rules[i];
+        map_put(arena, &coverage.kernels, kernel_key(arena, file, kernel->family), rules);
+        map_put(arena, &coverage.kernels, kernel_key(arena, file, kernel->name), rules);
     }
     return coverage;
 }
 
-static bool was_seen(Arena *arena, const Coverage *coverage, const BaselineEntry *entry)
+/* NULL if the run did not see the entry's kernel. */
+static const Strings *rules_that_judged(Arena *arena, const Coverage *coverage,
+                                        const BaselineEntry *entry)
 {
-    return map_get(&coverage->kernels, kernel_key(arena, entry->file, entry->kernel)) != NULL;
+    return map_get(&coverage->kernels, kernel_key(arena, entry->file, entry->kernel));
 }
 
 static bool is_obsolete(Arena *arena, const Baseline *baseline, const Coverage *coverage,
                         const BaselineEntry *entry)
 {
-    return !was_seen(arena, coverage, entry) && (map_get(&coverage->whole_files, entry->file) ||
-                                                 file_is_gone(arena, baseline, entry->file));
+    return !rules_that_judged(arena, coverage, entry) &&
+           (map_get(&coverage->whole_files, entry->file) ||
+            file_is_gone(arena, baseline, entry->file));
 }
 
-/* Of entries with one key the first stays, with the sum of their counts. */
-static BaselineEntries collapse(Arena *arena, BaselineEntries entries)
+static BaselineEntries updated_accepted(Arena *arena, const Baseline *baseline,
+                                        const Coverage *coverage, const Verdicts *verdicts)
 {
-    BaselineEntries unique = {0};
-    VEC_SORT(&entries, baseline_order);
-    for (size_t i = 0; i < entries.count; i++) {
-        if (i > 0 && baseline_order(VEC_LAST(&unique), &entries.items[i]) == 0)
-            VEC_LAST(&unique)->count += entries.items[i].count;
-        else
-            VEC_PUSH(arena, &unique, entries.items[i]);
+    BaselineEntries accepted = count_verdicts(arena, baseline, verdicts);
+    for (size_t i = 0; i < baseline->accepted.count; i++) {
+        const BaselineEntry *old = &baseline->accepted.items[i];
+        const Strings *rules = rules_that_judged(arena, coverage, old);
+        bool judged = rules && strings_contain(rules, old->what);
+        if (!judged && !is_obsolete(arena, baseline, coverage, old))
+            VEC_PUSH(arena, &accepted, *old);
     }
-    return unique;
+    VEC_SORT(&accepted, baseline_order);
+    return accepted;
+}
+
+/* Whether the sorted entries end in some with this one's key, and its figures among them. */
+static bool repeats(const BaselineEntries *entries, const BaselineEntry *entry)
+{
+    for (size_t i = entries->count; i > 0 && baseline_order(&entries->items[i - 1], entry) == 0;
+         i--)
+        if (snapshot_distance(&entries->items[i - 1].snapshot, &entry->snapshot) == 0)
+            return true;
+    return false;
+}
+
+static BaselineEntries updated_figures(Arena *arena, const Baseline *baseline,
+                                       const Coverage *coverage, const Run *run)
+{
+    BaselineEntries all = {0};
+    Map renewed = {0};
+    for (size_t i = 0; i < run->kernels.count; i++) {
+        const Kernel *kernel = &run->kernels.items[i];
+        if (!kernel_is_judged(kernel))
+            continue;
+        BaselineEntry entry = figures_key(arena, baseline, kernel);
+        entry.snapshot = snapshot_take(kernel);
+        VEC_PUSH(arena, &all, entry);
+        map_add(arena, &renewed, key_text(arena, &entry));
+    }
+    for (size_t i = 0; i < baseline->figures.count; i++) {
+        const BaselineEntry *old = &baseline->figures.items[i];
+        if (!map_get(&renewed, key_text(arena, old)) &&
+            !is_obsolete(arena, baseline, coverage, old))
+            VEC_PUSH(arena, &all, *old);
+    }
+    VEC_SORT(&all, baseline_order);
+    BaselineEntries figures = {0};
+    for (size_t i = 0; i < all.count; i++)
+        if (!repeats(&figures, &all.items[i]))
+            VEC_PUSH(arena, &figures, all.items[i]);
+    return figures;
 }
 
 void baseline_update(Arena *arena, Baseline *baseline, const Run *run, const Verdicts *verdicts,
-                     const Strings *judged_rules)
+                     Strings *judged_rules)
 {
-    Coverage coverage = coverage_of(arena, run);
-    BaselineEntries accepted = {0};
-    for (size_t i = 0; i < verdicts->count; i++) {
-        const Kernel *kernel = verdicts->items[i].kernel;
-        VEC_PUSH(arena, &accepted,
-                 key_of(arena, kernel, kernel->family, verdicts->items[i].finding.rule));
-        VEC_LAST(&accepted)->count = 1;
-    }
-    for (size_t i = 0; i < baseline->accepted.count; i++) {
-        const BaselineEntry *old = &baseline->accepted.items[i];
-        bool judged = was_seen(arena, &coverage, old) && strings_contain(judged_rules, old->what);
-        if (!judged && !is_obsolete(arena, baseline, &coverage, old))
-            VEC_PUSH(arena, &accepted, *old);
-    }
-
-    BaselineEntries figures = {0};
-    for (size_t i = 0; i < run->kernels.count; i++) {
-        const Kernel *kernel = &run->kernels.items[i];
-        if (kernel->in_system_header)
-            continue;
-        VEC_PUSH(arena, &figures, key_of(arena, kernel, kernel->name, kernel->arch));
-        VEC_LAST(&figures)->snapshot = snapshot_take(kernel);
-    }
-    for (size_t i = 0; i < baseline->figures.count; i++)
-        if (!is_obsolete(arena, baseline, &coverage, &baseline->figures.items[i]))
-            VEC_PUSH(arena, &figures, baseline->figures.items[i]);
-
-    baseline->accepted = collapse(arena, accepted);
-    baseline->figures = collapse(arena, figures);
+    Coverage coverage = coverage_of(arena, baseline, run, judged_rules);
+    baseline->accepted = updated_accepted(arena, baseline, &coverage, verdicts);
+    baseline->figures = updated_figures(arena, baseline, &coverage, run);
 }

@@ -19,9 +19,10 @@ typedef struct {
 
 typedef VEC(BaselineEntry) BaselineEntries;
 
-/* Both lists are sorted. A zeroed one is empty. */
+/* Both lists are sorted. Kernels of one name in one file, such as overloads, each have figures. */
 typedef struct {
-    const char *root; /* of the entries' files */
+    const char *root;     /* of the entries' files */
+    const char *run_root; /* of the kernels' files */
     BaselineEntries accepted, figures;
 } Baseline;
 
@@ -31,14 +32,19 @@ int baseline_order(const void *a, const void *b);
 bool baseline_read(Arena *arena, const char *path, Baseline *baseline, Error *error);
 bool baseline_write(Arena *arena, const char *path, const Baseline *baseline, Error *error);
 
-/* Both follow a kernel whose file has been renamed. */
+/* Both follow a kernel whose file has been renamed. Of several namesakes' figures, those most like
+ * the kernel's are taken; NULL if there are none. */
 uint32_t baseline_accepted(Arena *arena, const Baseline *baseline, const Kernel *kernel,
                            const char *rule);
 const Snapshot *baseline_figures(Arena *arena, const Baseline *baseline, const Kernel *kernel);
 
-/* Takes the verdicts and the figures of the run's kernels. What the run did not look at stays:
- * other files, other architectures, and rules that are not among `judged_rules`. */
+/* The verdicts that are not accepted. With no lines in the baseline, a kernel that has more
+ * findings of a rule than were accepted keeps them all. */
+Verdicts baseline_subtract(Arena *arena, const Baseline *baseline, const Verdicts *verdicts);
+
+/* Takes the verdicts and the figures of the run's kernels. `judged_rules` has a list for each of
+ * them. What the run did not look at stays: other files, architectures and rules. */
 void baseline_update(Arena *arena, Baseline *baseline, const Run *run, const Verdicts *verdicts,
-                     const Strings *judged_rules);
+                     Strings *judged_rules);
 
 #endif

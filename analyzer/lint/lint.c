@@ -44,12 +44,20 @@ const char *lint_baseline_path(Arena *arena, const LintOptions *options, const c
                      BASELINE_FILE_NAME);
 }
 
+/* Outside a repository the run's root is the working directory, which may be any folder under the
+ * configuration's. The entries must not depend on which. */
+static const char *root_of_entries(Arena *arena, const Config *config, const char *root)
+{
+    bool under_config = config->path && path_inside(config->directory, root);
+    return under_config && !file_exists(path_join(arena, root, ".git")) ? config->directory : root;
+}
+
 /* A baseline that nobody named, or that is about to be written, need not exist. */
 static bool load_baseline(Arena *arena, const LintOptions *options, const char *root,
                           Baseline *baseline, Error *error)
 {
     const char *path = lint_baseline_path(arena, options, root);
-    *baseline = (Baseline){.root = root};
+    *baseline = (Baseline){root_of_entries(arena, options->config, root), root};
     if (file_exists(path))
         return baseline_read(arena, path, baseline, error);
     return options->update_baseline || (!options->baseline && !options->config->baseline) ||
@@ -154,7 +162,7 @@ static Verdicts judge(Linter *linter)
     Verdicts kept = {0};
     for (size_t i = 0; i < linter->run->kernels.count; i++) {
         const Kernel *kernel = &linter->run->kernels.items[i];
-        if (kernel->in_system_header || !kernel->at.file)
+        if (!kernel_is_judged(kernel))
             continue;
         Verdicts verdicts = judge_kernel(linter, kernel);
         for (size_t j = 0; j < verdicts.count; j++)
@@ -175,12 +183,6 @@ static bool start(Arena *arena, const Run *run, const LintOptions *options, Lint
     return load_baseline(arena, options, options->source_root, &linter->baseline, error);
 }
 
-static uint32_t accepted_count(const Linter *linter, const Verdict *verdict)
-{
-    return baseline_accepted(linter->arena, &linter->baseline, verdict->kernel,
-                             verdict->finding.rule);
-}
-
 const bool *lint_wants_measurement(Arena *arena, const Run *run, const LintOptions *options)
 {
     bool *wanted = ARENA_ARRAY(arena, bool, run->kernels.count);
@@ -191,7 +193,8 @@ const bool *lint_wants_measurement(Arena *arena, const Run *run, const LintOptio
     for (size_t i = 0; i < verdicts.count; i++) {
         const Verdict *verdict = &verdicts.items[i];
         if (verdict->rests_on_estimate &&
-            (options->update_baseline || accepted_count(&linter, verdict) == 0))
+            (options->update_baseline || baseline_accepted(arena, &linter.baseline, verdict->kernel,
+                                                           verdict->finding.rule) == 0))
             wanted[verdict->kernel - run->kernels.items] = true;
     }
     return wanted;
@@ -215,46 +218,20 @@ static bool update_baseline(Linter *linter, const Verdicts *verdicts)
 {
     Arena *arena = linter->arena;
     const LintOptions *options = linter->options;
-    Policy policy = {options, options->config, options->source_root};
+    const Kernels *kernels = &linter->run->kernels;
     Strings names = rules_names(arena);
-    Strings judged = {0};
-    for (size_t i = 0; i < names.count; i++)
-        if (policy_enables(&policy, names.items[i]))
-            VEC_PUSH(arena, &judged, names.items[i]);
-    baseline_update(arena, &linter->baseline, linter->run, verdicts, &judged);
+    Strings *judged_rules = ARENA_ARRAY(arena, Strings, kernels->count);
+    for (size_t i = 0; i < kernels->count; i++) {
+        if (!kernel_is_judged(&kernels->items[i]))
+            continue;
+        const Policy *policy = &source_file(linter, kernels->items[i].at.file)->policy;
+        for (size_t j = 0; j < names.count; j++)
+            if (policy_enables(policy, names.items[j]))
+                VEC_PUSH(arena, &judged_rules[i], names.items[j]);
+    }
+    baseline_update(arena, &linter->baseline, linter->run, verdicts, judged_rules);
     return baseline_write(arena, lint_baseline_path(arena, options, options->source_root),
                           &linter->baseline, linter->error);
-}
-
-/* With no lines in the baseline, a kernel that has more findings of a rule than were accepted shows
- * them all. */
-static Verdicts without_accepted(const Linter *linter, const Verdicts *verdicts)
-{
-    Arena *arena = linter->arena;
-    Map counts = {0};
-    uint32_t **found = ARENA_ARRAY(arena, uint32_t *, verdicts->count);
-    for (size_t i = 0; i < verdicts->count; i++) {
-        const Verdict *verdict = &verdicts->items[i];
-        const char *key = arena_printf(arena, "%s\n%s\n%s", verdict->kernel->at.file,
-                                       verdict->kernel->family, verdict->finding.rule);
-        found[i] = map_get(&counts, key);
-        if (!found[i])
-            map_put(arena, &counts, key, found[i] = ARENA_NEW(arena, uint32_t));
-        ++*found[i];
-    }
-    Verdicts fresh = {0};
-    for (size_t i = 0; i < verdicts->count; i++) {
-        Verdict verdict = verdicts->items[i];
-        uint32_t accepted = accepted_count(linter, &verdict);
-        if (*found[i] <= accepted)
-            continue;
-        if (accepted > 0)
-            verdict.finding.message =
-                arena_printf(arena, "%s (one of %u in this kernel; the baseline accepts %u)",
-                             verdict.finding.message, *found[i], accepted);
-        VEC_PUSH(arena, &fresh, verdict);
-    }
-    return fresh;
 }
 
 /* Outside the kernels of a header, a line may serve kernels that this run did not see. */
@@ -357,7 +334,7 @@ bool lint_run(Arena *arena, Run *run, const LintOptions *options, Error *error)
     verdicts = merge_instantiations(arena, &verdicts);
     if (options->update_baseline && !update_baseline(&linter, &verdicts))
         return false;
-    Verdicts fresh = without_accepted(&linter, &verdicts);
+    Verdicts fresh = baseline_subtract(arena, &linter.baseline, &verdicts);
     run->baselined = (uint32_t)(verdicts.count - fresh.count);
     run->suppressed = (uint32_t)merge_kernels(arena, &linter.suppressed).count;
 

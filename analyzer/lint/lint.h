@@ -20,7 +20,7 @@ typedef struct {
     const Overlay *overlays; /* what was analysed in place of the files on disk */
     size_t overlay_count;
     bool update_baseline;
-    bool fix, diff;
+    bool fix, diff;      /* --fix, and --diff with it */
     Reanalyse reanalyse; /* may be NULL */
     void *context;
 } LintOptions;

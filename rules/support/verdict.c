@@ -5,6 +5,11 @@
 #include "base/units.h"
 #include "rules/rule.h"
 
+bool kernel_is_judged(const Kernel *kernel)
+{
+    return kernel->at.file && !kernel->in_system_header;
+}
+
 bool subject_has_argument(const Subject *subject, const char *name)
 {
     const LaunchSetup *setup = &subject->launch->setup;

@@ -16,9 +16,11 @@ typedef struct {
     const Gpu *gpu;
     const Budgets *budgets;
     const Snapshot *baseline; /* NULL if the kernel is in none */
-    Listings *listings;
+    Listings *listings;       /* for spelling.c and for edits, not for the rules themselves */
 } Subject;
 
+/* Rules look only at kernels that have a place outside the system's headers. */
+bool kernel_is_judged(const Kernel *kernel);
 bool subject_has_argument(const Subject *subject, const char *name);
 
 /* From the weakest. */

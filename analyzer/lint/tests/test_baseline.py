@@ -42,6 +42,38 @@ class Baseline(harness.ScratchTest):
         self.assertNotIn("invalid-launch", self.baseline())
         self.assertNotIn("c.cu", self.baseline())
 
+    def test_an_update_follows_each_file_s_own_configuration(self):
+        self.write(".warplint.yaml", "ignore: all")
+        self.write("lib/.warplint.yaml", "")
+        self.write("lib/a.cu", BAD)
+        self.check("--update-baseline")
+        self.check("--update-baseline")
+        self.assertIn('rule: "invalid-launch", count: 1}', self.baseline())
+        self.write("lib/a.cu", GOOD)
+        self.check("--update-baseline")
+        self.assertNotIn("invalid-launch", self.baseline())
+
+    def test_an_update_from_a_subfolder_keeps_the_rest_without_git(self):
+        self.write(".warplint.yaml", "")
+        self.write("one/a.cu", BAD)
+        self.write("two/b.cu", TRANSPOSE)
+        self.check("--update-baseline")
+        written = self.baseline()
+        harness.check("--update-baseline", cwd=self.folder / "one")
+        self.assertEqual(self.baseline(), written)
+
+    def test_overloads_each_have_their_figures(self):
+        def overloads(rows):
+            return PADDED + PADDED.replace("float *", "int *").replace("tile[32]", f"tile[{rows}]")
+
+        self.write("a.cu", overloads(260))
+        self.check("--update-baseline", "--gpu", "h100", "--gpu", "h200")
+        self.assertEqual(self.baseline().count('arch: "sm_90"'), 2)
+        self.assertEqual(rules_of(self.check()), [])
+        self.write("a.cu", overloads(360))
+        (finding,) = self.check("--select", "regression")["findings"]
+        self.assertRegex(finding["message"], r"4 \(\w+\), against 6")
+
     def test_a_lost_block_fails_until_it_is_accepted(self):
         self.write("a.cu", PADDED)
         self.check("--update-baseline")
