@@ -46,8 +46,34 @@ static bool exposes_layout(const Token *use, unsigned dimensions)
            (closes_cast && token_is(before - 1, "&"));
 }
 
+/* The token after the last of a directive, whose lines may end in backslashes. */
+static const Token *end_of_directive(const Token *hash)
+{
+    const Token *token = hash + 1;
+    while (token->kind != TOKEN_END &&
+           token->at.line <= token[-1].at.line + token_is(token - 1, "\\"))
+        token++;
+    return token;
+}
+
+/* A macro may use the array although it is defined above it. */
+static bool macro_exposes_layout(const Token *declaration, unsigned dimensions)
+{
+    for (const Token *hash = declaration - 1; hash->kind != TOKEN_END; hash--) {
+        if (!token_is(hash, "#") || !token_is(hash + 1, "define"))
+            continue;
+        const Token *end = end_of_directive(hash);
+        for (const Token *token = hash; token < end && token < declaration; token++)
+            if (token_is(token, declaration->text) && exposes_layout(token, dimensions))
+                return true;
+    }
+    return false;
+}
+
 static bool layout_is_private(const Token *declaration, unsigned dimensions)
 {
+    if (macro_exposes_layout(declaration, dimensions))
+        return false;
     int depth = 0;
     for (const Token *token = declaration + 1; token->kind != TOKEN_END && depth >= 0; token++) {
         depth += token_is(token, "{") - token_is(token, "}");

@@ -75,6 +75,8 @@ class Fixes(harness.ScratchTest):
         )
         sources = {
             "flat.cu": TRANSPOSE.replace("tile[y][threadIdx.x] =", "(&tile[0][0])[y * 32 + threadIdx.x] ="),
+            "macro.cu": "#define FLAT(i) \\\n    ((float *)tile)[i]\n"
+            + TRANSPOSE.replace("tile[y][threadIdx.x] =", "FLAT(y * 32 + threadIdx.x) ="),
             "full.cu": TRANSPOSE.replace("[32][32]", "[384][32]"),
             "swapped.cu": swapped,
             "block.cu": TWICE.replace("THREADS", "48"),
@@ -85,6 +87,6 @@ class Fixes(harness.ScratchTest):
         shown = self.warplint(*QUICK, "--fix").stdout
         self.assertIn("x and y swapped: ", shown)
         self.assertIn("blocks of 64: ", shown)
-        self.assertEqual(shown.count("[bank-conflict]"), 2)
+        self.assertEqual(shown.count("[bank-conflict]"), 3)
         self.assertNotIn("padded by", shown)
         self.assertEqual({name: (self.folder / name).read_text() for name in sources}, sources)
