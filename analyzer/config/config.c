@@ -193,8 +193,7 @@ static bool read_size(const Reader *reader, const char *kernel, const Node *node
         return false;
     if (values.count == 0)
         return node_fail(node, reader->error, "'%s' needs a value", node->key);
-    bool is_shape = text_equal(node->key, "block") || text_equal(node->key, "grid");
-    Setting setting = {kernel, node->key, text_join(reader->arena, &values, is_shape ? "x" : ",")};
+    Setting setting = {kernel, node->key, text_join(reader->arena, &values, ",")};
     SettingValues parsed = {0};
     Error cause;
     if (!setting_parse(reader->arena, &setting, &parsed, &cause))

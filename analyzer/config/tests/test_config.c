@@ -4,6 +4,7 @@
 #include "base/path.h"
 #include "config/config.h"
 #include "config/document.h"
+#include "result/setting.h"
 #include "tools/testing/unit.h"
 
 static bool load_bytes(Arena *arena, const char *bytes, size_t length, Config *config, Error *error)
@@ -58,7 +59,7 @@ static void reads_every_key(void **state)
     assert_null(config.sizes.items[0].kernel);
     assert_string_equal(config.sizes.items[0].value, "1,2");
     assert_string_equal(config.sizes.items[1].kernel, "gemm*");
-    assert_string_equal(config.sizes.items[1].value, "16x8");
+    assert_string_equal(config.sizes.items[1].value, "16,8");
     assert_true(config.staged_budget_seconds == 9 && config.timeout_seconds == 8);
     assert_true(config.memory_megabytes == 700 && config.min_cost_share == 0.125);
     assert_true(config.select.count == 2 && config.ignore.count == 1);
@@ -66,6 +67,26 @@ static void reads_every_key(void **state)
     assert_string_equal(config.file_ignores.items[0].rules.items[1], "small-grid");
     assert_true(config.budgets.items[1].kind == BUDGET_MIN_SCORE);
     assert_int_equal(config.budgets.items[1].at.line, 18);
+}
+
+static void a_list_of_blocks_is_one_shape_or_a_sweep(void **state)
+{
+    static const struct {
+        const char *text;
+        size_t count;
+        uint32_t x, y; /* of the last */
+    } cases[] = {
+        {"sizes: {block: [16, 8]}", 1, 16, 8},
+        {"sizes: {block: [128, 256]}", 2, 256, 1},
+        {"sizes: {block: [16x16, 32x8]}", 2, 32, 8},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        SettingValues values;
+        assert_true(setting_parse(*state, load(*state, cases[i].text).sizes.items, &values, NULL));
+        assert_int_equal(values.count, cases[i].count);
+        assert_int_equal(VEC_LAST(&values)->sides[0], cases[i].x);
+        assert_int_equal(VEC_LAST(&values)->sides[1], cases[i].y);
+    }
 }
 
 static void empty_files_and_keys_give_the_defaults(void **state)
@@ -162,6 +183,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(reads_every_key),
+        UNIT_TEST(a_list_of_blocks_is_one_shape_or_a_sweep),
         UNIT_TEST(empty_files_and_keys_give_the_defaults),
         UNIT_TEST(mistakes_get_their_line_and_cause),
         UNIT_TEST(files_as_people_save_them),
