@@ -81,10 +81,11 @@ static bool add_folder(Workspace *workspace, const char *flag, const char *path)
            FAIL(workspace->error, "cannot link to %s: %s", path, strerror(errno));
 }
 
-static bool add_include(Workspace *workspace, const char *path)
+/* A relative name is one for the include path to find. */
+static bool add_include(Workspace *workspace, const char *name)
 {
-    path = mirrored(workspace, path);
-    bool quotable = !strchr(path, '"');
+    const char *path = name[0] == '/' ? mirrored(workspace, name) : name;
+    bool quotable = name[0] == '/' && !strchr(path, '"');
     if (strpbrk(path, quotable ? "\r\n" : "\r\n>"))
         return FAIL(workspace->error, "its name cannot be written in an #include line");
     text_printf(&workspace->source, quotable ? "#include \"%s\"\n" : "#include <%s>\n", path);

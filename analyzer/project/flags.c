@@ -1,8 +1,9 @@
 /* Translates nvcc's and clang's flags by allow-list.
  *
  * The flags may come from a stranger, so no word is passed on as it came. An allowed flag is
- * written anew from its checked value, and paths are made absolute, so that none can be read as
- * another option or as a response file. Everything else is dropped and listed. */
+ * written anew from its checked value, and paths are made absolute unless they are a header's
+ * plain name, so that none can be read as another option or as a response file. Everything else is
+ * dropped and listed. */
 #include "project/flags.h"
 
 #include <string.h>
@@ -93,7 +94,20 @@ static bool apply_macros(Translation *translation, const Option *option, const c
     return true;
 }
 
-/* A forced include that is not beside the build is looked for along the include path. */
+static const char *tidy_path(Arena *arena, const char *path)
+{
+    /* Only the file system knows where ".." leads after a symbolic link. */
+    return strstr(path, "/..") ? path_resolve(arena, path) : path_normalise(arena, path);
+}
+
+/* Such as "cstdint" or "sys/types.h". After "-include" it cannot spell another option. */
+static bool is_plain_header_name(const char *name)
+{
+    return strspn(name, NAME_CHARACTERS) > 0 && name[strspn(name, NAME_CHARACTERS "./-")] == '\0';
+}
+
+/* A forced include that is not beside the build is looked for along the include path: here in the
+ * folders given so far, and by the compiler in later ones and among the system's headers. */
 static const char *locate_forced_include(const Translation *translation, const char *name)
 {
     Arena *arena = translation->arena;
@@ -104,7 +118,7 @@ static const char *locate_forced_include(const Translation *translation, const c
         if (folder && file_exists(path_join(arena, folder, name)))
             path = path_join(arena, folder, name);
     }
-    return path;
+    return !file_exists(path) && is_plain_header_name(name) ? name : tidy_path(arena, path);
 }
 
 static bool apply_paths(Translation *translation, const Option *option, const char *value)
@@ -114,12 +128,11 @@ static bool apply_paths(Translation *translation, const Option *option, const ch
     Arena *arena = translation->arena;
     Strings names = split_list(translation, value, false);
     for (size_t i = 0; i < names.count; i++) {
-        const char *path = text_equal(option->output, "-include")
-                               ? locate_forced_include(translation, names.items[i])
-                               : path_join(arena, translation->directory, names.items[i]);
-        /* Only the file system knows where ".." leads after a symbolic link. */
-        path = strstr(path, "/..") ? path_resolve(arena, path) : path_normalise(arena, path);
-        add_preprocessor(translation, option->output, path);
+        const char *name = names.items[i];
+        add_preprocessor(translation, option->output,
+                         text_equal(option->output, "-include")
+                             ? locate_forced_include(translation, name)
+                             : tidy_path(arena, path_join(arena, translation->directory, name)));
     }
     return true;
 }

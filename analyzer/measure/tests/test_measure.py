@@ -94,6 +94,13 @@ class NvccTest(ScratchTest):
         self.assertEqual(kernel["static_shared_bytes"], measured(len(trap) + 1))
         self.assertFalse((self.folder / "ran").exists())
 
+    def test_a_forced_include_is_found_along_the_include_path(self):
+        self.write("inc/macros.h", "#define N 48\n")
+        self.write("a.cu", "__global__ void k(int *p) { __shared__ std::uint8_t s[N]; s[*p] = 1; *p = s[p[1]]; }\n")
+        flags = ["-include", "cstdint", "-include", "macros.h", "-Iinc"]
+        (kernel,) = self.check("--measure", "a.cu", "--", *flags)["kernels"]
+        self.assertEqual(kernel["static_shared_bytes"], measured(48))
+
     def test_staged_content_and_our_own_instances_are_measured(self):
         source = "template <class T> __global__ void k(T *p, int i) { __shared__ T s[N]; s[i] = 1; *p = s[i + 1]; }\n"
         self.write("src/a.cu", f'#include "../size.h"\n{source}')

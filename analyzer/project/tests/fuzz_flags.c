@@ -8,7 +8,8 @@
 #include "tools/testing/fuzz.h"
 
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz_"
-#define PLAIN LETTERS "0123456789+-="
+#define DIGITS "0123456789"
+#define PLAIN LETTERS DIGITS "+-="
 
 static bool is_plain(const char *text)
 {
@@ -21,6 +22,10 @@ static bool is_allowed(const char *flag)
         return false;
     if (text_starts_with(flag, "-D") || text_starts_with(flag, "-U"))
         return strspn(flag + 2, LETTERS) > 0;
+    const char *header = text_after(flag, "-include");
+    if (header && header[0] != '/')
+        return strspn(header, LETTERS DIGITS) > 0 &&
+               header[strspn(header, LETTERS DIGITS "./-")] == '\0';
     return text_starts_with(flag, "-I/") || text_starts_with(flag, "-isystem/") ||
            text_starts_with(flag, "-include/") ||
            (text_starts_with(flag, "-std=") && is_plain(flag));

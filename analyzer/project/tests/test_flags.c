@@ -35,7 +35,9 @@ static void preprocessor_flags_in_every_spelling(void **state)
          "-I/no/such/a|-I/b|-I/no/such/c|-I/d|-I/no/such/e"},
         {"-isystem=/a -isystem \"/b c\" -isystem/d --system-include e",
          "-isystem/a|-isystem/b c|-isystem/d|-isystem/no/such/e"},
-        {"-include a.h --pre-include=/b.h", "-include/no/such/a.h|-include/b.h"},
+        {"-include ./a.h --pre-include=/b.h", "-include/no/such/a.h|-include/b.h"},
+        {"-include cstdint -include=-pch -include 'a b.h'",
+         "-includecstdint|-include/no/such/-pch|-include/no/such/a b.h"},
         {"-std=c++14 -DA --std c++20", "-DA|-std=c++20"},
         {"-Xcompiler -DA,-fPIC -Xcompiler '-I /b -Wall'", "-DA|-I/b"},
     };
