@@ -1,4 +1,5 @@
 #include "rules/rule.h"
+#include "rules/support/spelling.h"
 
 static void report_divergence(const Subject *subject, Verdicts *out, const Hazard *hazard)
 {
@@ -29,65 +30,29 @@ static void report_early_exit(const Subject *subject, Verdicts *out, const Hazar
     verdict_remark(subject, verdict, hazard->cause, "they leave here");
 }
 
-/* Whether the word is threadIdx, or a variable that is set to nothing but one of its members. */
-static bool is_thread_index(const Token *word)
+/* A test of the bare thread index is only there if some block is large enough to fail it, so it
+ * counts at an assumed block size. It also counts if the others have nothing left to do. */
+static bool is_divergence(const Subject *subject, const Hazard *hazard)
 {
-    if (word->kind != TOKEN_WORD || token_is(word, "threadIdx"))
-        return word->kind == TOKEN_WORD;
-    for (const Token *at = word - 1; at->kind != TOKEN_END; at--)
-        if (token_is(at, word->text) && token_is(at + 1, "=") && at + 5 < word)
-            return token_is(at + 2, "threadIdx") &&
-                   (token_is(at + 5, ";") || token_is(at + 5, ","));
-    return false;
-}
-
-/* A guard that tests a size around the rest of a kernel is an early return in all but spelling.
- * A branch on the bare thread index is not, even if the others happen to have nothing left to do.
- */
-static bool singles_out_threads(const Subject *subject, const Hazard *hazard)
-{
-    Loc branch = hazard->cause;
-    TokenRange between =
-        listings_tokens(subject->listings, branch.file, branch.line, hazard->at.line);
-    if (!text_equal(branch.file, hazard->at.file) || branch.line > hazard->at.line ||
-        token_find(between, "return") || token_find(between, "break") ||
-        token_find(between, "continue") || token_find(between, "goto"))
+    if (hazard->kind != HAZARD_DIVERGENT_BARRIER && hazard->kind != HAZARD_EXIT_BEFORE_BARRIER)
         return false;
-    TokenRange line = listings_tokens(subject->listings, branch.file, branch.line, branch.line);
-    const Token *keyword =
-        token_find(line, "if") ? token_find(line, "if") : token_find(line, "for");
-    if (!keyword || hazard->block[0] || hazard->block[1] || hazard->block[2])
-        return false;
-    bool on_thread = false;
-    const Token *end = token_closing(keyword + 1);
-    for (const Token *token = keyword + 1; token < end; token++) {
-        if (subject_has_argument(subject, token->text) && !token_is(token - 1, "."))
-            return false;
-        on_thread |= is_thread_index(token);
-    }
-    return on_thread;
+    if (hazard->proven && hazard->kind == HAZARD_DIVERGENT_BARRIER)
+        return true;
+    bool block_unknown = subject->launch->setup.block_basis != BASIS_EXACT;
+    bool in_first_block = !hazard->block[0] && !hazard->block[1] && !hazard->block[2];
+    return (hazard->proven || block_unknown) && in_first_block &&
+           spelling_singles_out_threads(subject, hazard->cause, hazard->at);
 }
 
 static void check(const Subject *subject, Verdicts *out)
 {
     const Traffic *traffic = &subject->launch->traffic;
-    bool block_unknown = subject->launch->setup.block_basis != BASIS_EXACT;
     bool exit_reported = false;
     for (size_t i = 0; i < traffic->hazards.count; i++) {
         const Hazard *hazard = &traffic->hazards.items[i];
-        bool exits = hazard->kind == HAZARD_EXIT_BEFORE_BARRIER;
-        /* A test of the bare thread index is only there if some block is large enough to fail it.
-         */
-        if (!hazard->proven) {
-            if (block_unknown && (exits || hazard->kind == HAZARD_DIVERGENT_BARRIER) &&
-                singles_out_threads(subject, hazard))
-                report_divergence(subject, out, hazard);
-            continue;
-        }
-        if (hazard->kind == HAZARD_DIVERGENT_BARRIER ||
-            (exits && singles_out_threads(subject, hazard))) {
+        if (is_divergence(subject, hazard)) {
             report_divergence(subject, out, hazard);
-        } else if (exits && !exit_reported) {
+        } else if (hazard->kind == HAZARD_EXIT_BEFORE_BARRIER && hazard->proven && !exit_reported) {
             report_early_exit(subject, out, hazard);
             exit_reported = true;
         }

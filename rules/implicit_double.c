@@ -1,10 +1,8 @@
-#include <float.h>
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "rules/rule.h"
 #include "rules/support/price.h"
+#include "rules/support/spelling.h"
 
 enum { MOST_REMARKS = 3 };
 
@@ -15,76 +13,6 @@ typedef struct {
 } Promotion;
 
 typedef VEC(Promotion) Promotions;
-
-static bool is_double_function(const Token *token)
-{
-    static const char *const names[] = {"pow",  "sqrt",  "rsqrt", "cbrt", "exp",  "exp2",  "log",
-                                        "log2", "log10", "sin",   "cos",  "tan",  "atan2", "tanh",
-                                        "erf",  "fmod",  "fmin",  "fmax", "hypot"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (token_is(token, names[i]))
-            return token_is(token + 1, "(") && !token_is(token - 1, ":") &&
-                   !token_is(token - 1, ".");
-    return false;
-}
-
-/* M_PI and its kin, or a macro that this file defines as a double literal. */
-static bool is_double_macro(const Subject *subject, const Token *token)
-{
-    static const char *const names[] = {"M_PI",    "M_PI_2",    "M_PI_4",    "M_1_PI",  "M_2_PI",
-                                        "M_E",     "M_LN2",     "M_LN10",    "M_LOG2E", "M_LOG10E",
-                                        "M_SQRT2", "M_SQRT1_2", "M_2_SQRTPI"};
-    if (token->kind != TOKEN_WORD)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        if (token_is(token, names[i]))
-            return true;
-    for (const Token *at = listings_get(subject->listings, token->at.file)->code.items; at < token;
-         at++)
-        if (token_is(at, "define") && token_is(at + 1, token->text) && at + 2 < token)
-            return token_is_double(at + 2) && at[3].at.line != at->at.line;
-    return false;
-}
-
-static bool is_cast_to_float(const Token *token)
-{
-    return token[-1].kind != TOKEN_END && token_is(token - 2, "float") &&
-           (token_is(token - 1, ")") || (token_is(token - 1, "(") && token_is(token + 1, ")")));
-}
-
-static bool fits_a_float(const Token *literal)
-{
-    double value = fabs(strtod(literal->text, NULL));
-    return value == 0 || (value >= FLT_MIN && value <= FLT_MAX);
-}
-
-static void replace(const Subject *subject, Edits *edits, const Token *token, const char *format)
-{
-    VEC_PUSH(subject->arena, edits,
-             (Edit){token->at, (uint32_t)strlen(token->text),
-                    arena_printf(subject->arena, format, token->text)});
-}
-
-/* Adds the edits that keep the line in float, and returns the first token that needs one. A call
- * is blamed only where no constant is, since its float overload is then chosen by itself. */
-static const Token *blame(const Subject *subject, TokenRange line, Edits *edits)
-{
-    const Token *first = NULL;
-    for (const Token *token = line.first; token != line.end; token++) {
-        bool literal = token_is_double(token) && fits_a_float(token);
-        if ((!literal && !is_double_macro(subject, token)) || is_cast_to_float(token))
-            continue;
-        replace(subject, edits, token, literal ? "%sf" : "(float)%s");
-        first = first ? first : token;
-    }
-    for (const Token *token = line.first; token != line.end && !first; token++) {
-        if (is_double_function(token)) {
-            replace(subject, edits, token, "%sf");
-            first = token;
-        }
-    }
-    return first;
-}
 
 static int busier_first(const void *a, const void *b)
 {
@@ -118,15 +46,12 @@ static void check(const Subject *subject, Verdicts *out)
     LineWork promoted = {0};
     for (size_t i = 0; i < traffic->lines.count; i++) {
         const LineWork *work = &traffic->lines.items[i];
-        if (!work->promotes_float || work->flops_fp64 <= 0)
-            continue;
-        TokenRange line =
-            listings_tokens(subject->listings, work->at.file, work->at.line, work->at.line);
-        if (token_find(line, "double")) /* then it is meant */
+        if (!work->promotes_float || work->flops_fp64 <= 0 ||
+            spelling_names_double(subject, work->at))
             continue;
         promoted.flops_fp64 += work->flops_fp64;
         promoted.warp_instructions += work->warp_instructions;
-        const Token *culprit = blame(subject, line, &edits);
+        const Token *culprit = spelling_blame_double(subject, work->at, &edits);
         if (culprit)
             VEC_PUSH(arena, &promotions, (Promotion){work, culprit});
     }

@@ -2,7 +2,8 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <strings.h>
+
+#include "rules/support/spelling.h"
 
 enum { MOST_REMARKS = 3, WIDEST_ACCESS_BYTES = 16, NEAR_REGISTERS = 4, NEAR_SHARED_BYTES = 1024 };
 
@@ -68,18 +69,9 @@ static double share_of_access(const Subject *subject, LossCause cause, const Acc
  * splits some such moves that nvcc keeps in one instruction, so their pattern is not proven. */
 static bool is_part_of_vector(const Subject *subject, const Access *access)
 {
-    static const char *const types[] = {"float2", "float4", "int2",    "int4",
-                                        "uint2",  "uint4",  "double2", "half2"};
     int64_t stride_bytes = llabs(access->stride_bytes);
-    if (stride_bytes > WIDEST_ACCESS_BYTES || stride_bytes <= access->lane_bytes)
-        return false;
-    TokenRange line =
-        listings_tokens(subject->listings, access->at.file, access->at.line, access->at.line);
-    for (const Token *token = line.first; token != line.end; token++)
-        for (size_t i = 0; i < COUNT_OF(types); i++)
-            if (strcasecmp(token->text, types[i]) == 0)
-                return true;
-    return false;
+    return stride_bytes <= WIDEST_ACCESS_BYTES && stride_bytes > access->lane_bytes &&
+           spelling_names_vector_type(subject, access->at);
 }
 
 static void add_access(Arena *arena, Waste *waste, const Access *access)
