@@ -12,6 +12,7 @@ static Verdict *refuse(const Subject *subject, Verdicts *out, const char *topic,
     return verdict;
 }
 
+/* This and check_thread_count say whether the launch passed. */
 static bool check_shape(const Subject *subject, Verdicts *out, const char *what,
                         const uint32_t shape[3], const uint32_t limits[3])
 {

@@ -101,6 +101,7 @@ static void compare_blocks(const Subject *subject, Verdicts *out, const Snapshot
 static void check(const Subject *subject, Verdicts *out)
 {
     const Snapshot *then = subject->baseline;
+    /* A snapshot stands for the whole kernel, so it is compared at the first launch only. */
     if (!then || subject->launch != subject->kernel->launches.items)
         return;
     Snapshot now = snapshot_take(subject->kernel);
@@ -113,6 +114,7 @@ static void check(const Subject *subject, Verdicts *out)
                 reading_of(&now, now.estimate.stack_bytes, now.measured.stack_bytes));
     compare_blocks(subject, out, &now);
 
+    /* Never shown: it has nvcc asked about a kernel whose estimate has moved. */
     if (then->measured_by && !now.measured_by &&
         now.estimate.registers.value != then->estimate.registers.value) {
         Verdict *verdict = verdict_add(subject, out, subject->kernel->at, "the kernel has changed");

@@ -34,6 +34,7 @@ static const char *breakdown(const Subject *subject)
     return text.chars;
 }
 
+/* Says whether the kernel passed. */
 static bool check_static(const Subject *subject, Verdicts *out)
 {
     Arena *arena = subject->arena;

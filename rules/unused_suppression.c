@@ -1,4 +1,4 @@
-/* The descriptor alone: analyzer/lint/suppression.c knows which comments were used. */
+/* The descriptor alone: analyzer/lint/lint.c reports the comments that were not used. */
 #include "rules/rule.h"
 
 const Rule rule_unused_suppression = {

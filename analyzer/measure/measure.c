@@ -172,8 +172,7 @@ static bool can_be_named(const Kernel *kernel)
            !strstr(kernel->name, "(anonymous");
 }
 
-/* `problem` is NULL if nvcc succeeded. ptxas prints its figures even for a kernel that it refuses.
- */
+/* `problem` is NULL if nvcc succeeded. ptxas prints figures even for a kernel that it refuses. */
 static void take_output(Measuring *measuring, Compile *compile, const char *output,
                         const char *problem)
 {

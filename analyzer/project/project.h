@@ -17,12 +17,12 @@ typedef struct {
     const char *path; /* resolved */
     bool is_header;   /* analysed alone only if no other unit includes it */
     bool named;       /* on the command line, rather than found in a folder */
-    bool in_database;
+    bool in_database; /* it has an entry of its own */
     BuildFlags flags;
-    Strings fallback_includes;
-    Strings archs;         /* that its build compiles for: "sm_90a" */
-    Strings dropped_flags; /* not on the allow-list */
-    const char *problem;   /* why it cannot be analysed, or NULL */
+    Strings fallback_includes; /* folders of the project with headers that the flags miss */
+    Strings archs;             /* that its build compiles for: "sm_90a" */
+    Strings dropped_flags;     /* not on the allow-list */
+    const char *problem;       /* why it cannot be analysed, or NULL */
 } ProjectUnit;
 
 typedef VEC(ProjectUnit) ProjectUnits;

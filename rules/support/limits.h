@@ -1,5 +1,4 @@
-/* What a project holds its kernels to: budgets from its configuration, figures from its baseline.
- */
+/* What a project holds its kernels to: its budgets, and the figures in its baseline. */
 #ifndef WARPLINT_RULES_SUPPORT_LIMITS_H
 #define WARPLINT_RULES_SUPPORT_LIMITS_H
 
@@ -29,6 +28,7 @@ typedef struct {
 
 typedef VEC(Budget) Budgets;
 
+/* Whether the pattern fits the kernel's name, its family, or that without namespaces. */
 bool budget_fits(const Budget *budget, const Kernel *kernel);
 /* The last budget of this kind whose pattern fits the kernel, or NULL. */
 const Budget *budget_find(const Budgets *budgets, const Kernel *kernel, BudgetKind kind);
