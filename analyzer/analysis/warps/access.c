@@ -54,6 +54,9 @@ static void log_request(Machine *machine, const Transfer *transfer, Value addres
     if (!address.region && space == SPACE_GLOBAL)
         inputs_locate(machine, &address, address.source ? address.source : transfer->inst);
     machine->step.axes.rough |= address.wild;
+    /* Only a sample shows how far the addend reaches, which the footprint needs. */
+    if (space == SPACE_GLOBAL && value_is_shared_data(&address))
+        machine->step.axes.rough |= address.wild_addend;
     machine->log.assumed |= (address.flags & VALUE_ASSUMED) != 0;
     hazard_check_access(machine, transfer->inst, &address, path, bytes);
     if (space == SPACE_PARAM || (address.region && address.region->promoted))

@@ -58,7 +58,8 @@ Walk walk_begin(Axes *axes, bool single)
 void walk_open(Axes *axes, Walk *walk)
 {
     Scope *scope = ARENA_NEW(axes->pool->lasting, Scope);
-    *scope = (Scope){.parent = walk->outer, .axis = walk->axis, .count = 1, .expected = 1};
+    *scope = (Scope){
+        .parent = walk->outer, .axis = walk->axis, .index = walk->index, .count = 1, .expected = 1};
     *(axes->last_scope ? &axes->last_scope->next : &axes->first_scope) = scope;
     axes->scope = axes->last_scope = walk->scope = scope;
     axes->rough &= (AxisSet)~axes_from(walk->axis);

@@ -26,6 +26,7 @@ typedef struct Scope {
     const struct Scope *parent;
     struct Scope *next; /* in the order of opening */
     unsigned axis;
+    int64_t index; /* the one that ran */
     int64_t count;
     int64_t lead;    /* how many of them come before the one that ran */
     double margin;   /* 0 if they are known to be alike, else the relative error allowed for */

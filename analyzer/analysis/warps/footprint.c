@@ -3,7 +3,9 @@
  * The requests to an array that move alike along every axis form a group. A group's addresses are
  * repeated along each axis, the smallest stride first, which collapses dense data to a few ranges.
  * Where an address is not linear along an axis, every index is taken to touch new memory, up to
- * all that lies between the lowest and the highest address seen. It errs upwards. */
+ * all that lies between the lowest and the highest address seen. An unknown offset that a warp
+ * shares moves all of that at once: each value of it is a draw, measured by itself and taken to
+ * overlap no other. It errs upwards. */
 #include <math.h>
 #include <string.h>
 #include <xxhash.h>
@@ -29,7 +31,7 @@ static const double FARTHEST_BYTES = 0x1p50;
 
 typedef struct {
     int64_t stride[DIMENSIONS], count[DIMENSIONS];
-    int64_t kind, data_flags;
+    int64_t kind, scattered; /* wide, so that there is no padding to hash */
 } Motion;
 
 typedef struct {
@@ -38,8 +40,16 @@ typedef struct {
     Patch patch;
 } Group;
 
+/* The requests that rest on the same data, or on none. */
 typedef struct {
     Index groups;
+    Span hull;
+    /* By axis: the indices that it stands for, each with other data; 0 if the data stays. */
+    int64_t copies[MAX_AXES];
+} Draw;
+
+typedef struct {
+    Index draws;
     Span hull;
 } Selection;
 
@@ -68,19 +78,43 @@ static const Spans *shape_spans(Survey *survey, const Shape *shape)
     return spans;
 }
 
+/* The axes along which the request's draw changes. */
+static AxisSet drawing_axes(const Request *request)
+{
+    return value_is_shared_data(&request->address) ? value_redrawn(&request->address) : 0;
+}
+
+static Draw *find_draw(Survey *survey, Selection *selection, const Request *request)
+{
+    AxisSet axes = drawing_axes(request);
+    struct {
+        int64_t first[MAX_AXES], count[MAX_AXES];
+    } indices = {0};
+    for (const Scope *scope = request->scope; scope && axes; scope = scope->parent) {
+        if (axes & axis_set(scope->axis)) {
+            indices.first[scope->axis] = scope->index - scope->lead;
+            indices.count[scope->axis] = scope->count;
+        }
+    }
+    Draw *draw = index_object(survey->shop.arena, &selection->draws,
+                              axes ? XXH3_64bits(&indices, sizeof indices) : 0, sizeof *draw);
+    memcpy(draw->copies, indices.count, sizeof draw->copies);
+    return draw;
+}
+
 /* `start` becomes the lowest address of all that the request stands for. With `one_block`, the
  * grid's counts are left for later. */
 static Motion motion_of(const Request *request, bool one_block, int64_t *start)
 {
     const Value *address = &request->address;
-    Motion motion = {.kind = request->kind,
-                     .data_flags = address->flags & (VALUE_DATA | VALUE_DATA_LANES)};
+    AxisSet drawing = drawing_axes(request);
+    Motion motion = {.kind = request->kind, .scattered = address->flags & VALUE_DATA_LANES};
     motion.stride[MAX_AXES] = request->repeats > 1 ? request_bytes(request) : 0;
     motion.count[MAX_AXES] = request->repeats;
     for (const Scope *scope = request->scope; scope; scope = scope->parent) {
         unsigned axis = scope->axis;
         bool later = one_block && axis < GRID_AXES;
-        if (axis >= MAX_AXES || (scope->count == 1 && !later))
+        if (axis >= MAX_AXES || drawing & axis_set(axis) || (scope->count == 1 && !later))
             continue;
         int64_t slope = address->slope[axis];
         double reach = fabs((double)slope) * (later ? 1 << 16 : (double)scope->count);
@@ -100,7 +134,8 @@ static void select_request(Survey *survey, Selection *selection, const Request *
     int64_t start =
         wrapping_sum(request->start, request->address.region->start, -1) % (int64_t)FARTHEST_BYTES;
     Motion motion = motion_of(request, one_block, &start);
-    Group *group = index_object(survey->shop.arena, &selection->groups,
+    Draw *draw = find_draw(survey, selection, request);
+    Group *group = index_object(survey->shop.arena, &draw->groups,
                                 XXH3_64bits(&motion, sizeof motion), sizeof *group);
     group->motion = motion;
     Span hull = {start, start + request->shape->span_bytes};
@@ -116,6 +151,7 @@ static void select_request(Survey *survey, Selection *selection, const Request *
     for (unsigned i = 0; i < DIMENSIONS; i++)
         if (motion.stride[i] > 0 && motion.count[i] > 0)
             hull.end += motion.stride[i] * (motion.count[i] - 1);
+    draw->hull = span_join(draw->hull, hull);
     selection->hull = span_join(selection->hull, hull);
 }
 
@@ -140,9 +176,11 @@ static void add_request(Survey *survey, const Request *request)
     if (request->scope->block != survey->tally->typical)
         return;
     select_request(survey, &array->typical, request, true);
+    AxisSet wild = request->address.wild;
+    wild |= value_is_shared_data(&request->address) ? request->address.wild_addend : 0;
     for (unsigned axis = 0; axis < GRID_AXES; axis++)
-        array->irregular |= request->address.wild & axis_set(axis) &&
-                            survey->tally->machine->step.axes.grid[axis] > 1;
+        array->irregular |=
+            wild & axis_set(axis) && survey->tally->machine->step.axes.grid[axis] > 1;
 }
 
 /* The union of several groups. */
@@ -198,20 +236,18 @@ static double repeat_group(SpanShop *shop, Motion motion, Spans *spans, Patch *p
     }
 }
 
-/* `blocks` gives the grid's counts if the selection is of one block, else it is NULL. */
-static Footprint measure(Survey *survey, const Array *array, const Selection *selection,
-                         const int64_t *blocks)
+static Footprint measure_draw(SpanShop *shop, const Array *array, const Draw *draw,
+                              const int64_t *blocks)
 {
-    SpanShop *shop = &survey->shop;
     Union read = {0};
     Union written = {0};
     Union touched = {0};
     Spans spans = {0};
-    size_t count = selection->groups.objects.count;
+    size_t count = draw->groups.objects.count;
     for (size_t i = 0; i < count; i++) {
-        const Group *group = selection->groups.objects.items[i];
+        const Group *group = draw->groups.objects.items[i];
         Motion motion = group->motion;
-        bool leaves_hull = motion.data_flags & VALUE_DATA_LANES;
+        bool leaves_hull = motion.scattered;
         for (unsigned axis = 0; blocks && axis < GRID_AXES; axis++) {
             motion.count[axis] = blocks[axis];
             leaves_hull |= motion.stride[axis] == IRREGULAR && blocks[axis] > 1;
@@ -226,9 +262,9 @@ static Footprint measure(Survey *survey, const Array *array, const Selection *se
             Patch blur = spans_blur(&spans);
             patch_add(&patch, &blur);
             spans.count = 0;
-            patch = (Patch){extent_sum(loose, patch.size, copies),
-                            span_join(patch.hull, selection->hull)};
-            if (leaves_hull || motion.data_flags) {
+            patch =
+                (Patch){extent_sum(loose, patch.size, copies), span_join(patch.hull, draw->hull)};
+            if (leaves_hull) {
                 loose = patch.size;
                 patch = (Patch){0};
             }
@@ -253,11 +289,27 @@ static Footprint footprint_least(Footprint a, Footprint b)
                        extent_least(a.touched, b.touched)};
 }
 
-static void footprint_add(Footprint *sum, Footprint more)
+static void footprint_add(Footprint *sum, Footprint more, double times)
 {
-    *sum =
-        (Footprint){extent_sum(sum->read, more.read, 1), extent_sum(sum->written, more.written, 1),
-                    extent_sum(sum->touched, more.touched, 1)};
+    *sum = (Footprint){extent_sum(sum->read, more.read, times),
+                       extent_sum(sum->written, more.written, times),
+                       extent_sum(sum->touched, more.touched, times)};
+}
+
+/* `blocks` gives the grid's counts if the selection is of one block, else it is NULL. */
+static Footprint measure(Survey *survey, const Array *array, const Selection *selection,
+                         const int64_t *blocks)
+{
+    Footprint sum = {0};
+    for (size_t i = 0; i < selection->draws.objects.count; i++) {
+        const Draw *draw = selection->draws.objects.items[i];
+        double copies = 1;
+        for (unsigned axis = 0; axis < MAX_AXES; axis++)
+            if (draw->copies[axis] > 0)
+                copies *= (double)(blocks && axis < GRID_AXES ? blocks[axis] : draw->copies[axis]);
+        footprint_add(&sum, measure_draw(&survey->shop, array, draw, blocks), copies);
+    }
+    return sum;
 }
 
 static double in_whole_pieces(double bytes)
@@ -288,7 +340,7 @@ static void measure_array(Survey *survey, Array *array, Work *work)
     int64_t share = (int64_t)survey->arrays.objects.count;
     survey->shop.steps_left = STEPS_FOR_RUN + (STEPS_FOR_LAUNCH / share);
     Footprint launch = array->launch = measure_launch(survey, array, work);
-    footprint_add(&work->launch, launch);
+    footprint_add(&work->launch, launch, 1);
     if (array->atomic_requests > 0) {
         double addresses = fmax(1, launch.written.useful_bytes / array->atomic_bytes);
         work->hottest_atomic_requests =
@@ -377,7 +429,7 @@ static void probe_runs(Survey *survey, double blocks)
         for (size_t i = 0; i < survey->arrays.objects.count; i++) {
             Array *array = survey->arrays.objects.items[i];
             survey->shop.steps_left = STEPS_FOR_RUN;
-            if (array->irregular && array->probed.groups.objects.count > 0)
+            if (array->irregular && array->probed.draws.objects.count > 0)
                 array->runs[run] =
                     footprint_least(array->launch, measure(survey, array, &array->probed, NULL));
         }
@@ -408,5 +460,5 @@ void tally_footprints(Tally *tally)
     for (size_t i = 0; i < survey.arrays.objects.count; i++)
         for (unsigned run = 0; run < WORK_RUN_COUNT; run++)
             footprint_add(&work->runs[run],
-                          ((const Array *)survey.arrays.objects.items[i])->runs[run]);
+                          ((const Array *)survey.arrays.objects.items[i])->runs[run], 1);
 }

@@ -81,6 +81,7 @@ void value_make_wild(Value *value, AxisSet axes)
 {
     /* A stand-in is as good at one index as at any other. */
     *(value_is_data(value) && value->lanes ? &value->renewed : &value->wild) |= axes;
+    value->wild_addend &= (AxisSet)~axes;
     for (unsigned axis = 0; axes && axis < MAX_AXES; axis++)
         if (axes & axis_set(axis))
             value->slope[axis] = 0;
@@ -90,6 +91,8 @@ void value_inherit(Value *value, const Value *operand)
 {
     value->flags |= operand->flags;
     value->renewed |= operand->renewed;
+    if (value_is_data(operand) || operand->renewed)
+        value->wild_addend = 0;
     if (!value->source)
         value->source = operand->source;
     if (operand->wild)
@@ -106,7 +109,7 @@ void value_make_unknown(Lockstep *step, Value *value, bool lanes_differ, const I
 {
     value->flags |= VALUE_DATA | (lanes_differ ? VALUE_DATA_LANES : 0);
     value->renewed |= value->wild;
-    value->wild = 0;
+    value->wild = value->wild_addend = 0;
     if (!value->source)
         value->source = source;
     if (!value->lanes) {
@@ -133,6 +136,8 @@ Value value_sum(Lockstep *step, const Value *a, const Value *b, int64_t scale)
     value_inherit(&sum, b);
     if (a->wild)
         value_make_wild(&sum, a->wild);
+    if (value_is_data(&sum))
+        sum.wild_addend = sum.renewed & (AxisSet) ~(value_redrawn(a) | value_redrawn(b));
     if (!sum.overflow)
         sum.overflow = b->overflow;
     if (b->region && scale == (a->region ? -1 : 1))

@@ -45,6 +45,8 @@ typedef struct {
     int64_t slope[MAX_AXES];
     AxisSet wild;    /* along these it changes, but not linearly */
     AxisSet renewed; /* along these it comes from other data */
+    /* Of `renewed`: the data stays the same, and only a known addend changes, not linearly. */
+    AxisSet wild_addend;
     uint16_t flags;
     const IrInst *source; /* the load that makes it unknown, if there is one */
     Region *region;       /* that it points into, if any */
@@ -67,6 +69,18 @@ static inline int64_t value_at(const Value *value, uint32_t thread)
 static inline bool value_is_data(const Value *value)
 {
     return value->flags & VALUE_DATA;
+}
+
+/* Whether it is unknown by an amount that each warp shares. */
+static inline bool value_is_shared_data(const Value *value)
+{
+    return (value->flags & (VALUE_DATA | VALUE_DATA_LANES)) == VALUE_DATA;
+}
+
+/* The axes along which its unknown part may change. */
+static inline AxisSet value_redrawn(const Value *value)
+{
+    return value_is_data(value) ? (value->wild | value->renewed) & (AxisSet)~value->wild_addend : 0;
 }
 
 Value value_constant(const Lockstep *step, int64_t number);

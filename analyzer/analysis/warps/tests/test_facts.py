@@ -102,6 +102,9 @@ class Fixtures(unittest.TestCase):
     def test_unknown_data(self):
         self.check_fixture("data.cu")
 
+    def test_footprints_at_unknown_offsets(self):
+        self.check_fixture("footprints.cu")
+
     def test_hazards(self):
         self.check_fixture("hazards.cu")
 
