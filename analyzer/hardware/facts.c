@@ -5,8 +5,6 @@
 #include <math.h>
 
 enum {
-    LINE_BYTES = 128,
-    TAGS_PER_CYCLE = 4,
     NEARBY_RUN = 4,    /* of 256 blocks, which reach DRAM at about the same time */
     SLICE_BYTES = 512, /* neighbouring addresses that one slice of L2 serves */
 };

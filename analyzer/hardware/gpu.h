@@ -9,6 +9,9 @@
 enum {
     WARP_SIZE = 32,
     SECTOR_BYTES = 32,
+    PIECE_BYTES = 64, /* what DRAM reads at once */
+    LINE_BYTES = 128,
+    TAGS_PER_CYCLE = 4, /* the lines that L1 looks up at once */
     SHARED_BANKS = 32,
     MAX_BLOCK_THREADS = 1024,
     MAX_THREAD_REGISTERS = 255,
@@ -40,7 +43,6 @@ typedef struct {
     uint32_t fp32_lanes, fp64_lanes, half_lanes, integer_lanes, special_lanes;
     uint32_t l2_bytes_per_sm_cycle;
     uint32_t warp_mma_percent; /* of the tensor peak that wmma and mma.sync can reach */
-    bool uniform_registers;
     const Latencies *latencies;
     const char *source;
 } Arch;

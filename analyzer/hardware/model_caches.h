@@ -49,10 +49,10 @@ REAL_FUNCTION void find_cached_run(const Real *facts, Real capacity_bytes, Real 
         Real fitting = share(capacity_bytes - touched[i - 1], touched[i] - touched[i - 1]);
         Real taken = clamp(most(fitting, (wave_blocks - (float)shorter) * per_block), 0, 1);
         Real more_read = read[i] - read[i - 1], more_written = written[i] - written[i - 1];
-        run->blocks += taken * more;
+        Real reached = taken * more;
+        run->blocks += reached;
         run->read_bytes += taken * more_read;
         run->write_bytes += taken * more_written;
-        Real reached = taken * more;
         run->next_read_bytes =
             if_less(real(0), reached, more_read * per_block, run->next_read_bytes);
         run->next_write_bytes =
@@ -117,8 +117,8 @@ REAL_FUNCTION void flow_past_l2(const Machine *machine, const Real *facts,
         flow->missed_again_bytes * own_share * l2_misses(machine, waiting_bytes);
 
     Real frame_bytes = facts[FACT_BLOCK_LOCAL_BYTES] * wave_blocks;
-    Real frames_lost = l2_misses(machine, frame_bytes),
-         stored_bytes = facts[FACT_LOCAL_STORE_BYTES];
+    Real frames_lost = l2_misses(machine, frame_bytes);
+    Real stored_bytes = facts[FACT_LOCAL_STORE_BYTES];
     flow->dram_read_bytes += flow->missed_local_bytes * frames_lost;
     flow->dram_write_bytes += most(stored_bytes * frames_lost, least(frame_bytes, stored_bytes));
 

@@ -27,8 +27,8 @@ typedef struct {
     Limiter limiter;                                  /* of several that tie, the first */
     uint32_t registers_spare, shared_spare_bytes;     /* what can be added without losing a block */
     uint32_t registers_to_shed, shared_to_shed_bytes; /* to gain a block; 0 if that cannot help */
-    uint32_t
-        best_block_threads; /* of the sizes with the most warps, the nearest to the given one */
+    /* Of the sizes with the most warps, the nearest to the given one. */
+    uint32_t best_block_threads;
     uint32_t largest_block_threads; /* that can launch at all */
 } Occupancy;
 

@@ -75,7 +75,7 @@ typedef struct {
     double scattered_load_sectors, scattered_store_sectors, scattered_span_bytes;
     double hottest_atomic_requests; /* global atomic requests that reach the busiest address */
 
-    Footprint runs[WORK_RUN_COUNT]; /* runs[0] is the mean block; none is longer than the launch */
+    Footprint runs[WORK_RUN_COUNT]; /* runs[0] is a typical block; none is longer than the launch */
     Footprint launch;
     /* The bytes that a block touches between two reads of one sector, averaged over re-reads. */
     double reuse_distance_bytes;

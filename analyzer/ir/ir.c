@@ -48,17 +48,9 @@ bool ir_is_pure(const IrInst *inst)
 Loc ir_user_loc(const IrInst *inst)
 {
     for (const IrLoc *loc = inst->loc; loc; loc = loc->caller)
-        if (!loc->system && loc->at.line > 0)
+        if (loc->at.line > 0 && (!loc->system || !loc->caller))
             return loc->at;
-    return ir_outer_loc(inst);
-}
-
-Loc ir_outer_loc(const IrInst *inst)
-{
-    const IrLoc *loc = inst->loc;
-    while (loc && loc->caller)
-        loc = loc->caller;
-    return loc && loc->at.line > 0 ? loc->at : (Loc){0};
+    return (Loc){0};
 }
 
 typedef struct {

@@ -200,10 +200,8 @@ bool ir_is_access(const IrInst *inst);
 /* Whether it could be removed if nothing used its result. */
 bool ir_is_pure(const IrInst *inst);
 
-/* The innermost location of the chain that is in the user's code. */
+/* The innermost location of the chain that is in the user's code; failing that, the outermost. */
 Loc ir_user_loc(const IrInst *inst);
-/* The outermost location: a line of the function itself. */
-Loc ir_outer_loc(const IrInst *inst);
 
 /* The IR_ADDRESS or IR_PARAM that a pointer derives from; IR_NONE if unknown or one of several. */
 IrId ir_pointer_origin(const IrFunction *function, IrId pointer);

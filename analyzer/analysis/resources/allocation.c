@@ -18,7 +18,6 @@ enum {
     USUAL_BESIDE_CARRIED = 7,
     /* One warp in each partition, so that every step of occupancy is one more such block. */
     STEP_THREADS = 4 * WARP_SIZE,
-    WORD_BYTES = 4,
 };
 
 /* How far the least count, and the spill code for each register lacking, can be off. */

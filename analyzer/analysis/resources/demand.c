@@ -3,8 +3,6 @@
  * Each region is scheduled twice, and the function takes the highest peak of each kind. */
 #include "analysis/resources/demand.h"
 
-#include <math.h>
-
 /* The general registers that a word in each home takes, on average. */
 static const float weights[HOME_COUNT] = {[HOME_GENERAL] = 1,
                                           [HOME_ADDRESS] = 1,
@@ -20,7 +18,7 @@ Demand demand_compute(Arena *arena, Machine machine)
         RegionDemand *region = &regions[i];
         region->graph = graph_build(arena, &machine, &machine.regions.items[i], weights);
         region->frugal = schedule_for_registers(arena, &region->graph);
-        region->eager = schedule_for_latency(arena, &region->graph, &region->frugal, INFINITY);
+        region->eager = schedule_for_latency(arena, &region->graph, &region->frugal);
         if (region->frugal.peak > demand_needed(&demand))
             demand.frugal_region = i;
         if (region->eager.peak > demand_wanted(&demand))

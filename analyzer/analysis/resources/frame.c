@@ -9,15 +9,14 @@
 
 #include <math.h>
 
+#include "analysis/resources/machine.h"
 #include "base/map.h"
 #include "base/text.h"
 #include "ir/expansions.h"
 
 enum {
-    FRAME_ALIGNMENT_BYTES = 8,
     MOST_PROMOTED_WORDS = 80,
     MOST_PROMOTED_WORDS_FROM_SM_100 = 112,
-    TRIPS_ASSUMED = 8,
 };
 
 /* In the units of one local access with a constant index. */
@@ -69,12 +68,12 @@ static void note_access(Tracer *tracer, Pointer pointer, const IrInst *inst)
     IrId loop = tracer->flow->loop[inst->block];
     double weight = loop == IR_NONE ? 1 : pow(TRIPS_ASSUMED, tracer->flow->loops.items[loop].depth);
     tracer->trails[pointer.variable - 1].odd_sized |=
-        inst->bytes % 4 != 0 || ir_type_bits(inst->type) == 64;
+        inst->bytes % WORD_BYTES != 0 || ir_type_bits(inst->type) == 64;
     tracer->memory_cost +=
         weight * (pointer.indexed ? INDEXED_ACCESS_COST : ceil(inst->bytes / 16.0));
     if (pointer.indexed) {
         tracer->select_cost +=
-            weight * SELECT_COST * (double)variable->bytes / fmax(inst->bytes, 4);
+            weight * SELECT_COST * (double)variable->bytes / fmax(inst->bytes, WORD_BYTES);
         note_index(tracer, pointer, inst);
     }
 }
@@ -161,54 +160,73 @@ static uint32_t align_frame(double bytes, uint32_t alignment)
     return (uint32_t)fmin(ceil(bytes / alignment) * alignment, INT32_MAX);
 }
 
+/* The variables in use, one after another. */
+typedef struct {
+    Frame frame;                 /* its variables only */
+    LocalVariable arguments;     /* of the largest printf, whose room the others share */
+    double bytes, largest_bytes; /* without the arguments */
+    uint32_t alignment;
+    bool escapes, odd_sized; /* of any variable */
+} Layout;
+
+static Layout lay_out(Arena *arena, const Tracer *tracer)
+{
+    Layout layout = {.alignment = FRAME_ALIGNMENT_BYTES};
+    for (size_t i = 0; i < tracer->module->variables.count; i++) {
+        const IrVariable *variable = &tracer->module->variables.items[i];
+        const Trail *trail = &tracer->trails[i];
+        if (!trail->used || (variable->space != SPACE_LOCAL && !trail->indexed))
+            continue;
+        LocalVariable local = describe(variable, trail);
+        layout.escapes |= trail->escapes;
+        layout.odd_sized |= trail->odd_sized;
+        if (local.cause == LOCAL_LIBRARY) {
+            if (local.bytes > layout.arguments.bytes)
+                layout.arguments = local;
+            continue;
+        }
+        layout.bytes = (double)align_frame(layout.bytes, variable->alignment) + local.bytes;
+        layout.largest_bytes = fmax(layout.largest_bytes, local.bytes);
+        if (variable->alignment > layout.alignment)
+            layout.alignment = variable->alignment;
+        VEC_PUSH(arena, &layout.frame.variables, local);
+    }
+    return layout;
+}
+
 Frame frame_compute(Arena *arena, const IrModule *module, const IrFunction *function,
                     const IrFlow *flow, const Arch *arch, bool *promoted)
 {
     Tracer tracer = {module, function, flow, ARENA_ARRAY(arena, Pointer, function->insts.count),
                      ARENA_ARRAY(arena, Trail, module->variables.count)};
     trace(&tracer);
+    Layout layout = lay_out(arena, &tracer);
+    bool table_promotable;
+    LocalVariable table = library_table(arena, function, arch, &table_promotable);
+    uint32_t bytes =
+        align_frame(layout.bytes + layout.arguments.bytes + table.bytes, layout.alignment);
 
-    Frame frame = {0};
-    bool promotable = true, pinned = false;
-    LocalVariable table = library_table(arena, function, arch, &promotable);
-    LocalVariable arguments = {0};
-    double bytes = 0, largest = 0;
-    uint32_t alignment = FRAME_ALIGNMENT_BYTES;
-    for (size_t i = 0; i < module->variables.count; i++) {
-        const IrVariable *variable = &module->variables.items[i];
-        const Trail *trail = &tracer.trails[i];
-        if (!trail->used || (variable->space != SPACE_LOCAL && !trail->indexed))
-            continue;
-        LocalVariable local = describe(variable, trail);
-        pinned |= trail->escapes;
-        promotable &= !trail->escapes && !trail->odd_sized;
-        if (local.cause == LOCAL_LIBRARY) {
-            arguments = local.bytes > arguments.bytes ? local : arguments;
-            continue;
-        }
-        bytes = (double)align_frame(bytes, variable->alignment) + local.bytes;
-        largest = fmax(largest, local.bytes);
-        alignment = variable->alignment > alignment ? variable->alignment : alignment;
-        VEC_PUSH(arena, &frame.variables, local);
-    }
-    double words = bytes / 4;
+    double words = layout.bytes / (double)WORD_BYTES;
     double most_words = arch->number >= 100 ? MOST_PROMOTED_WORDS_FROM_SM_100 : MOST_PROMOTED_WORDS;
-    bool certain = pinned || table.certain || words > 2 * most_words ||
-                   tracer.select_cost > 4 * tracer.memory_cost;
-    bytes += arguments.bytes + table.bytes;
-    frame.most_bytes = align_frame(bytes, alignment);
-    if (promotable && words <= most_words && tracer.select_cost <= tracer.memory_cost) {
+    if (table_promotable && !layout.escapes && !layout.odd_sized && words <= most_words &&
+        tracer.select_cost <= tracer.memory_cost) {
         for (size_t i = 0; i < module->variables.count; i++)
             promoted[i] |= tracer.trails[i].used;
-        return (Frame){.most_bytes = frame.most_bytes, .promoted_words = (uint32_t)words};
+        return (Frame){.most_bytes = bytes};
     }
-    if (arguments.bytes)
-        VEC_PUSH(arena, &frame.variables, arguments);
+
+    Frame frame = layout.frame;
+    if (layout.arguments.bytes)
+        VEC_PUSH(arena, &frame.variables, layout.arguments);
     if (table.bytes)
         VEC_PUSH(arena, &frame.variables, table);
+    bool certain = layout.escapes || table.certain || words > 2 * most_words ||
+                   tracer.select_cost > 4 * tracer.memory_cost;
     for (size_t i = 0; i < frame.variables.count; i++)
         frame.variables.items[i].certain = certain;
-    frame.bytes = frame.most_bytes;
-    frame.least_bytes = certain ? (uint32_t)fmax(largest, fmax(arguments.bytes, table.bytes)) : 0;
+    frame.bytes = frame.most_bytes = bytes;
+    if (certain)
+        frame.least_bytes =
+            (uint32_t)fmax(layout.largest_bytes, fmax(layout.arguments.bytes, table.bytes));
     return frame;
 }

@@ -6,10 +6,11 @@
 #include "ir/flow.h"
 #include "result/resources.h"
 
+enum { FRAME_ALIGNMENT_BYTES = 8 };
+
 typedef struct {
     VEC(LocalVariable) variables;
     uint32_t bytes, least_bytes, most_bytes; /* without spills and callees */
-    uint32_t promoted_words;                 /* of arrays that ptxas moves to registers */
 } Frame;
 
 /* Sets `promoted`, by the module's variable, for those that ptxas moves to registers. */

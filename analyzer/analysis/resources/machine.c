@@ -10,7 +10,6 @@
 
 enum {
     MOST_PREDICATED_STEPS = 12,
-
     /* The calling convention lets a function outside the module overwrite this many. */
     OUTSIDE_CALL_WORDS = 18,
     MOST_LOOSE_WORDS = 6,

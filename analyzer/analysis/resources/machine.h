@@ -4,6 +4,11 @@
 
 #include "analysis/resources/operands.h"
 
+enum {
+    WORD_BYTES = 4,    /* of a register */
+    TRIPS_ASSUMED = 8, /* of any loop, for weighing its body against the code around it */
+};
+
 /* What a step may not pass. */
 typedef enum {
     ORDER_NONE,

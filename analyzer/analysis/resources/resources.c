@@ -14,8 +14,6 @@
 #include "base/text.h"
 
 enum {
-    WORD_BYTES = 4,
-    FRAME_ALIGNMENT_BYTES = 8,
     RETURN_ADDRESS_WORDS = 2,
     NAMED_BARRIERS = 16,
 };

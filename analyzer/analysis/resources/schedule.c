@@ -2,8 +2,9 @@
  *
  * It first orders them to need few registers, and then lifts loads and independent chains to hide
  * latency until it meets its register target. Both are list schedulers here, the first working up
- * from the end and the second down from the start. Each looks at a bounded number of candidates,
- * so the time is linear in the size of the region. */
+ * from the end and the second down from the start. The second has no target, so ptxas's order lies
+ * between the two. Each looks at a bounded number of candidates, so the time is linear in the size
+ * of the region. */
 #include "analysis/resources/schedule.h"
 
 #include <math.h>
@@ -89,7 +90,7 @@ static Schedule measure(Arena *arena, const Graph *graph, const uint32_t *order)
     return schedule;
 }
 
-Schedule schedule_in_source_order(Arena *arena, const Graph *graph)
+static Schedule in_source_order(Arena *arena, const Graph *graph)
 {
     uint32_t *order = ARENA_ARRAY(arena, uint32_t, graph->nodes.count);
     for (uint32_t i = 0; i < graph->nodes.count; i++)
@@ -151,8 +152,8 @@ static Schedule order_upwards(Arena *arena, const Graph *graph, bool greedy)
 
 Schedule schedule_for_registers(Arena *arena, const Graph *graph)
 {
-    Schedule candidates[] = {schedule_in_source_order(arena, graph),
-                             order_upwards(arena, graph, false), order_upwards(arena, graph, true)};
+    Schedule candidates[] = {in_source_order(arena, graph), order_upwards(arena, graph, false),
+                             order_upwards(arena, graph, true)};
     Schedule best = candidates[0];
     for (size_t i = 1; i < COUNT_OF(candidates); i++)
         if (candidates[i].peak < best.peak)
@@ -179,59 +180,40 @@ static const uint32_t *path_lengths(Arena *arena, const Graph *graph)
 typedef struct {
     const Graph *graph;
     const Schedule *base;
-
     const uint32_t *lengths;
     uint32_t *waiting, *ready_at; /* by node; an issued node waits for IR_NONE */
     uint32_t head;                /* the first position of the base order not yet issued */
     uint32_t now;
-    Tally tally;
-    float limit;
 } Lifter;
 
-/* Of the steps that can go soonest, the one with the longest path. A step that is lifted stays live
- * through the steps that it passes, so it must fit beside the highest pressure among them. */
+/* Of the steps that can go soonest, the one with the longest path. */
 static uint32_t choose_next(const Lifter *lifter)
 {
-    const Schedule *base = lifter->base;
     uint32_t best = IR_NONE, best_start = 0;
-    float rise = 0;
     for (uint32_t i = lifter->head;
          i < lifter->graph->nodes.count && i < lifter->head + LOOKAHEAD_STEPS; i++) {
-        uint32_t index = base->order[i];
-        if (lifter->waiting[index] == IR_NONE)
-            continue;
-        rise = fmaxf(rise, base->pressure[i] - base->pressure[lifter->head]);
-
+        uint32_t index = lifter->base->order[i];
         if (lifter->waiting[index] != 0)
             continue;
         uint32_t start =
             lifter->ready_at[index] > lifter->now ? lifter->ready_at[index] : lifter->now;
-        if (best != IR_NONE) {
-            if (start > best_start ||
-                (start == best_start && lifter->lengths[index] <= lifter->lengths[best]))
-                continue;
-            const Node *node = &lifter->graph->nodes.items[index];
-            float growth = defined_weight(lifter->graph, node) - freed_weight(&lifter->tally, node);
-            if (growth > 0 && lifter->tally.live + growth + rise > lifter->limit)
-                continue;
+        if (best == IR_NONE || start < best_start ||
+            (start == best_start && lifter->lengths[index] > lifter->lengths[best])) {
+            best = index;
+            best_start = start;
         }
-        best = index;
-        best_start = start;
     }
     return best;
 }
 
-Schedule schedule_for_latency(Arena *arena, const Graph *graph, const Schedule *base, float limit)
+Schedule schedule_for_latency(Arena *arena, const Graph *graph, const Schedule *base)
 {
     size_t count = graph->nodes.count;
     Lifter lifter = {.graph = graph,
                      .base = base,
-
                      .lengths = path_lengths(arena, graph),
                      .waiting = ARENA_ARRAY(arena, uint32_t, count),
-                     .ready_at = ARENA_ARRAY(arena, uint32_t, count),
-                     .tally = tally_new(arena, graph),
-                     .limit = limit};
+                     .ready_at = ARENA_ARRAY(arena, uint32_t, count)};
     uint32_t *order = ARENA_ARRAY(arena, uint32_t, count);
     for (size_t i = 0; i < count; i++)
         lifter.waiting[i] = (uint32_t)graph->nodes.items[i].predecessors.count;
@@ -243,7 +225,6 @@ Schedule schedule_for_latency(Arena *arena, const Graph *graph, const Schedule *
         lifter.waiting[order[i]] = IR_NONE;
         for (size_t k = 0; k < node->successors.count; k++)
             lifter.waiting[node->successors.items[k].node]--;
-        tally_issue(&lifter.tally, node);
         lifter.now = clock_issue(graph, order[i], lifter.now, lifter.ready_at);
     }
     return measure(arena, graph, order);

@@ -12,13 +12,11 @@ typedef struct {
     uint32_t cycles; /* for one warp alone */
 } Schedule;
 
-Schedule schedule_in_source_order(Arena *arena, const Graph *graph);
-
 /* The order with the lowest peak that a few heuristics find. */
 Schedule schedule_for_registers(Arena *arena, const Graph *graph);
 
-/* Moves steps of `base` up to hide latency, as long as the pressure stays within `limit`. */
-Schedule schedule_for_latency(Arena *arena, const Graph *graph, const Schedule *base, float limit);
+/* Moves steps of `base` up to hide latency, however many registers that takes. */
+Schedule schedule_for_latency(Arena *arena, const Graph *graph, const Schedule *base);
 
 /* The indices of the values that are live at the peak. */
 IrIds schedule_live_at_peak(Arena *arena, const Graph *graph, const Schedule *schedule);

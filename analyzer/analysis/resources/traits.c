@@ -5,7 +5,7 @@
 #include "analysis/resources/colouring.h"
 #include "base/map.h"
 
-enum { TRIPS_ASSUMED = 8, DEEPEST_NEST_WEIGHED = 8, VECTOR_BYTES = 16 };
+enum { DEEPEST_NEST_WEIGHED = 8, VECTOR_BYTES = 16 };
 
 static void add_peak_words(Arena *arena, const Demand *demand, Traits *traits)
 {
@@ -120,7 +120,6 @@ Traits traits_compute(Arena *arena, const Demand *demand)
         [TRAIT_SLACK] = eager - frugal,
         [TRAIT_LOG_SLACK] = log1p(eager - frugal),
         [TRAIT_COLOURED] = colouring_count(arena, demand),
-
         [TRAIT_CARRIED] = count_carried(demand),
         [TRAIT_LOG_STREAMS] = log1p(count_streams(arena, demand)),
     }};

@@ -56,8 +56,7 @@ typedef struct {
     AxisSet rough;      /* in the current run, a branch or an address was not linear along these */
     AxisSet rough_exit; /* and neither was a loop's exit */
     AxisSet stale;      /* iterations were skipped, so values that are not linear are out of date */
-    AxisSet
-        overshot; /* a skip passed a comparison that changes, where a counter may have wrapped */
+    AxisSet overshot;   /* a skip passed a comparison that changes, so a counter may have wrapped */
     uint64_t allowance; /* the steps that the next axis may spend */
 } Axes;
 

@@ -13,6 +13,12 @@ typedef struct {
     double clock_bytes; /* what the block had read by then */
 } Earlier;
 
+/* A load of sectors that no recent load has read. */
+typedef struct {
+    const Request *request;
+    double bytes;
+} FirstRead;
+
 typedef struct {
     Earlier loads[REMEMBERED_LOADS];
     size_t count;
@@ -70,7 +76,7 @@ static double mean_reuse_distance(Tally *tally)
 {
     History history = {0};
     Index iterations = {0};
-    VEC(Earlier) in_loops = {0};
+    VEC(FirstRead) firsts = {0};
     double longest = tally->work[BOUND_VALUE].runs[0].touched.sector_bytes;
     double sum = 0;
     double weight = 0;
@@ -86,21 +92,21 @@ static double mean_reuse_distance(Tally *tally)
             sum += bytes * request->scope->times * fmin(fmax(distance, bytes), longest);
             weight += bytes * request->scope->times;
         } else {
-            VEC_PUSH(tally->scratch, &in_loops, (Earlier){request, bytes});
+            VEC_PUSH(tally->scratch, &firsts, (FirstRead){request, bytes});
         }
         history.loads[history.count++ % REMEMBERED_LOADS] = (Earlier){request, history.clock_bytes};
         if (!earlier || earlier->request->scope != request->scope)
             history.clock_bytes += add_to_iterations(tally, &iterations, request, bytes);
     }
-    for (size_t i = 0; i < in_loops.count; i++) {
-        const Request *request = in_loops.items[i].request;
+    for (size_t i = 0; i < firsts.count; i++) {
+        const Request *request = firsts.items[i].request;
         const Scope *scope = request->scope;
         while (scope != scope->block &&
                (scope->count == 1 || moves_along(request, scope->axis, SECTOR_BYTES)))
             scope = scope->parent;
         if (scope == scope->block)
             continue;
-        double bytes = in_loops.items[i].clock_bytes * request->scope->times;
+        double bytes = firsts.items[i].bytes * request->scope->times;
         sum += bytes * fmin(*iteration_bytes(tally, &iterations, scope), longest);
         weight += bytes;
     }

@@ -5,9 +5,7 @@
 #include <xxhash.h>
 
 enum {
-    BANKS = 32,
     LANES_PER_LOCAL_SECTOR = SECTOR_BYTES / WORD_BYTES,
-    TAGS_PER_WAVEFRONT = 4,
     STEPS_PER_WARP = 4,
 };
 
@@ -138,14 +136,14 @@ static unsigned count_units(const WarpShape *shape, int64_t start, int64_t unit,
 static unsigned conflict_degree(const WarpRequest *request, int64_t start, unsigned first,
                                 unsigned count)
 {
-    int64_t words[BANKS][WARP_LANES];
-    uint8_t in_bank[BANKS] = {0};
+    int64_t words[SHARED_BANKS][WARP_LANES];
+    uint8_t in_bank[SHARED_BANKS] = {0};
     unsigned degree = 0;
     for (unsigned lane = first; lane < first + count; lane++) {
         if (!is_active(request, lane))
             continue;
         int64_t word = (start + request->offset[lane]) / WORD_BYTES;
-        int64_t bank = word % BANKS;
+        int64_t bank = word % SHARED_BANKS;
         unsigned at = 0;
         while (at < in_bank[bank] && words[bank][at] != word)
             at++;
@@ -235,7 +233,7 @@ static void count_global(WarpShape *shape, int64_t start, MemoryWork *cost)
         shape->partial_sectors[in_sector] = (uint8_t)(shape->sectors[in_sector] - whole);
     }
     cost->lines = shape->lines[start];
-    cost->wavefronts = fmax(cost->wavefronts, divide_up(shape->lines[start], TAGS_PER_WAVEFRONT));
+    cost->wavefronts = fmax(cost->wavefronts, divide_up(shape->lines[start], TAGS_PER_CYCLE));
     cost->sectors = shape->sectors[in_sector];
     cost->partial_sectors = shape->partial_sectors[in_sector];
     cost->ideal_sectors = divide_up(shape->useful_bytes, SECTOR_BYTES);

@@ -3,9 +3,10 @@
 #define WARPLINT_ANALYSIS_WARPS_SHAPE_H
 
 #include "analysis/warps/lanes.h"
+#include "hardware/gpu.h"
 #include "result/traffic.h"
 
-enum { WORD_BYTES = 4, SECTOR_BYTES = 32, PIECE_BYTES = 64, LINE_BYTES = 128 };
+enum { WORD_BYTES = 4 };
 
 /* One warp's request, wherever it starts. */
 typedef struct {

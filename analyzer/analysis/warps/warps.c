@@ -24,7 +24,6 @@ static void note_sampling(Machine *machine)
 
 static Traffic add_up(Arena *arena, Machine *machine, const Job *job)
 {
-
     note_sampling(machine);
     Tally tally = {arena, machine->arena, machine, job};
     tally_requests(&tally);
