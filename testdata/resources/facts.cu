@@ -138,6 +138,32 @@ __global__ void escapes(float *data, int index) // expect: stack=32
     *data = item_at(items, index);
 }
 
+template <int N> __device__ __noinline__ double scaled_item(const double *data, int index)
+{
+    double items[N];
+    for (int i = 0; i < N; i++)
+        items[i] = data[i] * index;
+    return items[index];
+}
+
+__device__ __noinline__ double chosen_item(const double *data, int index)
+{
+    double items[8];
+    for (int i = 0; i < 8; i++)
+        items[i] = data[i] + index;
+    return items[(int)scaled_item<16>(data, index)];
+}
+
+__global__ void nested_calls(double *data, int index) // expect: stack=192
+{
+    *data = chosen_item(data, index);
+}
+
+__global__ void successive_calls(double *data, int index) // expect: stack=192
+{
+    *data = scaled_item<20>(data, index) + chosen_item(data, index);
+}
+
 struct Table {
     double rows[32];
 };

@@ -230,3 +230,17 @@ Frame frame_compute(Arena *arena, const IrModule *module, const IrFunction *func
             (uint32_t)fmax(layout.largest_bytes, fmax(layout.arguments.bytes, table.bytes));
     return frame;
 }
+
+Frame frame_stack(Arena *arena, const Frame *caller, const Frame *callee)
+{
+    Frame both = {
+        .bytes = align_frame((double)caller->bytes + callee->bytes, 1),
+        .least_bytes = align_frame((double)caller->least_bytes + callee->least_bytes, 1),
+        .most_bytes = align_frame((double)caller->most_bytes + callee->most_bytes, 1),
+    };
+    for (size_t i = 0; i < caller->variables.count; i++)
+        VEC_PUSH(arena, &both.variables, caller->variables.items[i]);
+    for (size_t i = 0; i < callee->variables.count; i++)
+        VEC_PUSH(arena, &both.variables, callee->variables.items[i]);
+    return both;
+}

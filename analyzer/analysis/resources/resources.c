@@ -19,13 +19,31 @@ enum {
 };
 
 typedef struct {
-    Arena *arena, *scratch;
+    Arena *scratch;
     const IrModule *module;
     const Arch *arch;
+    Reach reach;
     uint16_t *call_words; /* by function */
+    Frame *frames;        /* by function, with those of its deepest chain of calls */
     bool *promoted;
-    Frame kernel_frame, callee_frame; /* the latter is the largest */
+    /* Where calls follow the calling convention, ptxas reports each frame on its own function. */
+    bool separate_frames;
 } Analysis;
+
+static Frame deepest_callee(const Analysis *analysis, const IrFunction *function)
+{
+    Frame deepest = {0};
+    for (size_t i = 0; i < function->insts.count && !analysis->separate_frames; i++) {
+        const IrInst *inst = &function->insts.items[i];
+        if (inst->op != IR_CALL || inst->index == IR_NONE)
+            continue;
+        const Frame *callee = &analysis->frames[inst->index];
+        if (callee->bytes > deepest.bytes ||
+            (callee->bytes == deepest.bytes && callee->most_bytes >= deepest.most_bytes))
+            deepest = *callee;
+    }
+    return deepest;
+}
 
 static Demand analyse_function(Analysis *analysis, IrId id)
 {
@@ -33,10 +51,8 @@ static Demand analyse_function(Analysis *analysis, IrId id)
     const IrFlow *flow = flow_compute(analysis->scratch, function);
     Frame frame = frame_compute(analysis->scratch, analysis->module, function, flow, analysis->arch,
                                 analysis->promoted);
-    if (function->is_kernel)
-        analysis->kernel_frame = frame;
-    else if (frame.bytes >= analysis->callee_frame.bytes)
-        analysis->callee_frame = frame;
+    Frame callee = deepest_callee(analysis, function);
+    analysis->frames[id] = frame_stack(analysis->scratch, &frame, &callee);
     Demand demand = demand_compute(
         analysis->scratch, machine_lower(analysis->scratch, function, flow, analysis->call_words));
     analysis->call_words[id] =
@@ -66,28 +82,17 @@ static double with_spills(double variable_bytes, double spilled_bytes)
     return ceil((variable_bytes + spilled_bytes) / FRAME_ALIGNMENT_BYTES) * FRAME_ALIGNMENT_BYTES;
 }
 
-static void add_locals(Arena *arena, const Frame *frame, Resources *resources)
+static void fill_stack(Arena *arena, const Frame *frame, Figure spilled_bytes, Resources *resources)
 {
     for (size_t i = 0; i < frame->variables.count; i++) {
         LocalVariable variable = frame->variables.items[i];
         variable.name = arena_strdup(arena, variable.name);
         VEC_PUSH(arena, &resources->locals, variable);
     }
-}
-
-/* Where calls follow the calling convention, ptxas reports each frame on its own function. */
-static void fill_stack(const Analysis *analysis, bool separate_frames, Figure spilled_bytes,
-                       Resources *resources)
-{
-    const Frame *own = &analysis->kernel_frame;
-    const Frame *callee = separate_frames ? &(Frame){0} : &analysis->callee_frame;
-    add_locals(analysis->arena, own, resources);
-    add_locals(analysis->arena, callee, resources);
     resources->estimate.stack_bytes =
-        figure_range(with_spills((double)own->bytes + callee->bytes, spilled_bytes.value),
-                     with_spills((double)own->least_bytes + callee->least_bytes, spilled_bytes.low),
-                     with_spills((double)own->most_bytes + callee->most_bytes, spilled_bytes.high),
-                     BASIS_ESTIMATED);
+        figure_range(with_spills(frame->bytes, spilled_bytes.value),
+                     with_spills(frame->least_bytes, spilled_bytes.low),
+                     with_spills(frame->most_bytes, spilled_bytes.high), BASIS_ESTIMATED);
 }
 
 /* Each region takes a share of the spill code in proportion to how far it is over the cap. */
@@ -114,19 +119,26 @@ static void place_spills(Arena *arena, const Demand *demand, const Allocation *a
     }
 }
 
-static Analysis analysis_new(Arena *arena, const IrModule *module, const Job *job)
+static Analysis analysis_new(Arena *arena, const IrModule *module, const IrFunction *kernel,
+                             const Job *job)
 {
     Arena *scratch = arena_new();
-    return (Analysis){arena,
-                      scratch,
-                      module,
-                      arch_find(job->arch),
-                      ARENA_ARRAY(scratch, uint16_t, module->functions.count),
-                      ARENA_ARRAY(arena, bool, module->variables.count)};
+    Reach reach = reach_compute(scratch, module, kernel);
+    return (Analysis){
+        .scratch = scratch,
+        .module = module,
+        .arch = arch_find(job->arch),
+        .reach = reach,
+        .call_words = ARENA_ARRAY(scratch, uint16_t, module->functions.count),
+        .frames = ARENA_ARRAY(scratch, Frame, module->functions.count),
+        .promoted = ARENA_ARRAY(arena, bool, module->variables.count),
+        .separate_frames = reach.recursive || reach.indirect || job->flags.relocatable,
+    };
 }
 
-static Demand analyse_call_tree(Analysis *analysis, const Reach *reach)
+static Demand analyse_call_tree(Analysis *analysis)
 {
+    const Reach *reach = &analysis->reach;
     for (size_t i = 0; i + 1 < reach->functions.count; i++)
         analyse_function(analysis, reach->functions.items[i]);
     return analyse_function(analysis, *VEC_LAST(&reach->functions));
@@ -135,9 +147,8 @@ static Demand analyse_call_tree(Analysis *analysis, const Reach *reach)
 Traits resources_traits(Arena *arena, const IrModule *module, const IrFunction *kernel,
                         const Job *job)
 {
-    Analysis analysis = analysis_new(arena, module, job);
-    Reach reach = reach_compute(analysis.scratch, module, kernel);
-    Demand demand = analyse_call_tree(&analysis, &reach);
+    Analysis analysis = analysis_new(arena, module, kernel, job);
+    Demand demand = analyse_call_tree(&analysis);
     Traits traits = traits_compute(analysis.scratch, &demand);
     arena_free(analysis.scratch);
     return traits;
@@ -146,9 +157,8 @@ Traits resources_traits(Arena *arena, const IrModule *module, const IrFunction *
 Resources resources_compute(Arena *arena, const IrModule *module, const IrFunction *kernel,
                             const Job *job, Placement *placement)
 {
-    Analysis analysis = analysis_new(arena, module, job);
-    Reach reach = reach_compute(analysis.scratch, module, kernel);
-    Demand demand = analyse_call_tree(&analysis, &reach);
+    Analysis analysis = analysis_new(arena, module, kernel, job);
+    Demand demand = analyse_call_tree(&analysis);
     Traits traits = traits_compute(analysis.scratch, &demand);
     Cap cap = cap_compute(analysis.arch, kernel, &job->flags);
     Allocation allocation = allocation_estimate(&traits, analysis.arch, cap);
@@ -162,11 +172,11 @@ Resources resources_compute(Arena *arena, const IrModule *module, const IrFuncti
         .cap_source = cap.source,
         .cap_registers = cap.registers,
         .wanted_registers = allocation.least_registers,
-        .barriers = count_barriers(module, &reach),
+        .barriers = count_barriers(module, &analysis.reach),
     };
-    shared_layout_compute(arena, module, &reach, &resources);
-    fill_stack(&analysis, reach.recursive || reach.indirect || job->flags.relocatable,
-               allocation.frame_bytes, &resources);
+    shared_layout_compute(arena, module, &analysis.reach, &resources);
+    fill_stack(arena, &analysis.frames[kernel - module->functions.items], allocation.frame_bytes,
+               &resources);
     explain_pressure(arena, &demand, allocation.registers.value + allocation.lacking_registers,
                      &resources);
     resources.usage = resources.estimate;
