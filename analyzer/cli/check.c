@@ -25,12 +25,6 @@ static const Option check_options[] = {
     {0},
 };
 
-static Strings rule_names(Arena *arena, const Arguments *arguments, const char *option)
-{
-    Strings lists = option_values(arena, arguments, option);
-    return lists.count > 0 ? text_split(arena, text_join(arena, &lists, ","), ',') : lists;
-}
-
 static bool read_shard(Arena *arena, const char *text, CheckRequest *request, Error *error)
 {
     if (!text)
@@ -56,8 +50,8 @@ static bool read_request(Arena *arena, const Arguments *arguments, CheckRequest 
     request->staged = option_given(arguments, "staged");
     request->force_exclude = option_given(arguments, "force-exclude");
     request->lint = (LintOptions){
-        .select = rule_names(arena, arguments, "select"),
-        .ignore = rule_names(arena, arguments, "ignore"),
+        .select = option_list(arena, arguments, "select"),
+        .ignore = option_list(arena, arguments, "ignore"),
         .baseline = option_value(arguments, "baseline"),
         .update_baseline = option_given(arguments, "update-baseline"),
         .fix = option_given(arguments, "fix"),

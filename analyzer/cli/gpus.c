@@ -191,11 +191,13 @@ static json_t *table_json(Arena *arena, const Gpus *gpus)
 static int run(Arena *arena, const Arguments *arguments)
 {
     Error error;
-    Gpus known, named = {0};
-    if (!hardware_gpus(arena, &known, &error))
+    Config config;
+    if (!hardware_config(arena, &config, &error))
         return cli_fail("%s", error.message);
+    Gpus known = targets_known_gpus(arena, &config);
+    Gpus named = {0};
     for (size_t i = 0; i < arguments->operands.count; i++) {
-        const Gpu *gpu = hardware_find(arena, &known, arguments->operands.items[i], &error);
+        const Gpu *gpu = hardware_find(arena, &config, arguments->operands.items[i], &error);
         if (!gpu)
             return cli_fail("%s", error.message);
         VEC_PUSH(arena, &named, *gpu);

@@ -1,15 +1,15 @@
-/* What the commands that answer from the hardware table alone have in common. */
+/* What the commands that take GPUs, and analyse no source, have in common. */
 #ifndef WARPLINT_CLI_HARDWARE_H
 #define WARPLINT_CLI_HARDWARE_H
 
-#include "base/error.h"
-#include "hardware/gpu.h"
+#include "cli/options.h"
+#include "driver/targets.h"
 
-typedef VEC(Gpu) Gpus;
-
-/* The table's rows, then those that the config of the working directory defines. */
-bool hardware_gpus(Arena *arena, Gpus *gpus, Error *error);
-/* A product by its name, or the one that stands for an architecture. */
-const Gpu *hardware_find(Arena *arena, const Gpus *gpus, const char *name, Error *error);
+/* The config of the working directory, which may define GPUs. */
+bool hardware_config(Arena *arena, Config *config, Error *error);
+/* As targets_find_gpu; the error suggests a name. */
+const Gpu *hardware_find(Arena *arena, const Config *config, const char *name, Error *error);
+/* The names given to --gpu, then those given to --arch. */
+Strings hardware_names(Arena *arena, const Arguments *arguments);
 
 #endif

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/database.h"
+#include "cli/hardware.h"
 #include "cli/request.h"
 #include "driver/backfill.h"
 #include "report/trend.h"
@@ -35,9 +36,7 @@ static int run_backfill(Arena *arena, const Arguments *arguments, const char *ra
 static bool show_trends(Arena *arena, const Arguments *arguments, Store *store, Error *error)
 {
     const char *name = arguments->operands.items[0];
-    Strings gpus = option_values(arena, arguments, "gpu");
-    Strings archs = option_values(arena, arguments, "arch");
-    strings_append(arena, &gpus, &archs);
+    Strings gpus = hardware_names(arena, arguments);
     Timeline timeline;
     Trends trends;
     if (!timeline_load(arena, store, option_given(arguments, "all") ? NULL : "HEAD", SIZE_MAX,

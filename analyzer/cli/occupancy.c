@@ -28,12 +28,12 @@ static const Gpu *read_gpu(Arena *arena, const Arguments *arguments, Error *erro
         return NULL;
     }
     if (!gpu_name)
-        return arch ? gpu_for_arch(arch) : gpu_find("h100-sxm");
+        return arch ? gpu_for_arch(arch) : gpu_find(TARGETS_DEFAULT_GPU);
 
-    Gpus known;
-    if (!hardware_gpus(arena, &known, error))
+    Config config;
+    if (!hardware_config(arena, &config, error))
         return NULL;
-    const Gpu *gpu = hardware_find(arena, &known, gpu_name, error);
+    const Gpu *gpu = hardware_find(arena, &config, gpu_name, error);
     if (gpu && arch && gpu->arch->number != arch->number) {
         error_set(error, "%s is %s, not %s", gpu->name, gpu->arch->name, arch->name);
         return NULL;

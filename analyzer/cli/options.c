@@ -118,6 +118,12 @@ Strings option_values(Arena *arena, const Arguments *arguments, const char *name
     return values;
 }
 
+Strings option_list(Arena *arena, const Arguments *arguments, const char *name)
+{
+    Strings lists = option_values(arena, arguments, name);
+    return lists.count > 0 ? text_split(arena, text_join(arena, &lists, ","), ',') : lists;
+}
+
 bool option_integer(const Arguments *arguments, const char *name, int64_t least, int64_t most,
                     int64_t *value, Error *error)
 {

@@ -33,7 +33,10 @@ bool options_parse(Arena *arena, const Option *const *tables, int argc, char **a
 bool option_given(const Arguments *arguments, const char *name);
 /* The last value given, or NULL. */
 const char *option_value(const Arguments *arguments, const char *name);
+/* Every value given, in order. */
 Strings option_values(Arena *arena, const Arguments *arguments, const char *name);
+/* The same, with each value split at its commas. */
+Strings option_list(Arena *arena, const Arguments *arguments, const char *name);
 /* Leaves `value` alone if the option was not given. */
 bool option_integer(const Arguments *arguments, const char *name, int64_t least, int64_t most,
                     int64_t *value, Error *error);

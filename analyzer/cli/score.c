@@ -19,21 +19,19 @@ static const Option options[] = {
 
 static bool choose_gpus(Arena *arena, const Arguments *arguments, Gpus *chosen, Error *error)
 {
-    Strings names = option_values(arena, arguments, "gpu");
-    Strings archs = option_values(arena, arguments, "arch");
-    strings_append(arena, &names, &archs);
+    Strings names = hardware_names(arena, arguments);
     if (names.count == 0)
         return FAIL(error, "name a card with --gpu; `warplint gpus` lists them");
-    Gpus known = {0};
-    if (!hardware_gpus(arena, &known, error))
+    Config config;
+    if (!hardware_config(arena, &config, error))
         return false;
     if (strings_contain(&names, "all")) {
-        *chosen = known;
+        *chosen = targets_known_gpus(arena, &config);
         return true;
     }
     Map seen = {0};
     for (size_t i = 0; i < names.count; i++) {
-        const Gpu *gpu = hardware_find(arena, &known, names.items[i], error);
+        const Gpu *gpu = hardware_find(arena, &config, names.items[i], error);
         if (!gpu)
             return false;
         if (map_add(arena, &seen, gpu->name))

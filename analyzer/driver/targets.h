@@ -4,6 +4,17 @@
 
 #include "config/config.h"
 
+#define TARGETS_DEFAULT_GPU "h100-sxm"
+
+typedef VEC(Gpu) Gpus;
+
+/* The table's rows, then the config's. */
+Gpus targets_known_gpus(Arena *arena, const Config *config);
+/* One of those by its name, or the one that stands for an architecture; else NULL. */
+const Gpu *targets_find_gpu(const Config *config, const char *name);
+/* The name that was most likely meant, or NULL. */
+const char *targets_closest_gpu(Arena *arena, const Config *config, const char *name);
+
 typedef struct {
     const Gpu *gpu;
     const char *arch; /* to compile for: "sm_90", "sm_90a" */

@@ -197,6 +197,12 @@ class StoredRuns(HistoryTest):
             self.assertIn("tiny" if "absent" not in output else "NULL", output)
             self.assertNotIn("\x1b", output)
 
+    def test_gpus_may_be_given_between_commas(self):
+        self.store("--gpu", "h100,h200")
+        for command in (("score",), ("history", "blur")):
+            report = json.loads(self.succeed(*command, "--gpu", "h100,h200", "--format", "json"))
+            self.assertEqual({kernel["gpu"] for kernel in report["kernels"]}, {"h100-sxm", "h200"})
+
     def test_the_views_match_the_json_without_warplint(self):
         kernel = self.store()["kernels"][0]
         with closing(sqlite3.connect(self.folder / ".warplint" / "history.db")) as database:

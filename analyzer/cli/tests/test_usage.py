@@ -34,6 +34,11 @@ class UsageTest(ScratchTest):
                 self.assertEqual((done.returncode, done.stdout), (2, ""))
                 self.assertIn(cause, done.stderr)
 
+    def test_a_gpu_of_the_config_is_suggested_too(self):
+        self.write(".warplint.yaml", "custom-gpus:\n  workstation: {base: t4}\n")
+        for command in (("check", "--gpu"), ("score", "--gpu"), ("gpus",)):
+            self.assertRegex(self.warplint(*command, "workstatoin").stderr, "did you mean '?workstation")
+
     def test_fail_on_sets_the_status(self):
         def status(*options):
             return run("check", "--no-db", "--no-measure", TESTDATA / "examples", *options).returncode
