@@ -167,10 +167,10 @@ bool store_load_run(Arena *arena, Store *store, const char *which, Run *run, Err
     id = which ? find_revision(arena, store, which) : find_latest(&store->sql);
     if (!sql_check(&store->sql, error))
         return false;
-    if (id == 0 && which && !text_to_integer(which, &id))
-        return FAIL(error, "%s is neither a stored run nor a revision that has one", which);
-    if (id == 0)
+    if (id == 0 && !which)
         return FAIL(error, "%s has no runs yet; `warplint check` stores one", store->sql.path);
+    if (id == 0 && !text_to_integer(which, &id))
+        return FAIL(error, "%s is neither a stored run nor a revision that has one", which);
     return store_load_run_by_id(arena, store, id, run, error);
 }
 

@@ -5,6 +5,15 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "cli/help.h"
+#include "cli/request.h"
+
+static bool takes_compiler_flags(const CliCommand *command)
+{
+    for (size_t i = 0; i < COUNT_OF(command->options); i++)
+        if (command->options[i] == analysis_options)
+            return true;
+    return false;
+}
 
 static int run_command(Arena *arena, const CliCommand *command, int argc, char **argv)
 {
@@ -20,6 +29,8 @@ static int run_command(Arena *arena, const CliCommand *command, int argc, char *
         help_print_command(arena, stdout, command);
         return EXIT_CLEAN;
     }
+    if (!takes_compiler_flags(command))
+        strings_append(arena, &arguments.operands, &arguments.passed_on);
     return command->run(arena, &arguments);
 }
 

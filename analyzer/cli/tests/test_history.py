@@ -203,6 +203,13 @@ class StoredRuns(HistoryTest):
             report = json.loads(self.succeed(*command, "--gpu", "h100,h200", "--format", "json"))
             self.assertEqual({kernel["gpu"] for kernel in report["kernels"]}, {"h100-sxm", "h200"})
 
+    def test_what_follows_two_dashes_is_an_operand_where_nothing_is_compiled(self):
+        self.store("--db=-other.db")
+        self.assertIn("1 run added", self.succeed("db", "merge", "--", "-other.db"))
+        self.assertEqual(self.succeed("query", "--format", "csv", "--", "-- a comment\nSELECT 7 AS n"), "n\n7\n")
+        self.assertIn("no run #9", self.warplint("report", "--", "#9").stderr)
+        self.assertIn("no run #0", self.warplint("report", "0").stderr)
+
     def test_the_views_match_the_json_without_warplint(self):
         kernel = self.store()["kernels"][0]
         with closing(sqlite3.connect(self.folder / ".warplint" / "history.db")) as database:
