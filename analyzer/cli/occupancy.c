@@ -3,10 +3,10 @@
 
 #include "base/table.h"
 #include "base/text.h"
-#include "base/units.h"
 #include "cli/commands.h"
 #include "cli/hardware.h"
 #include "report/json.h"
+#include "report/words.h"
 
 enum { MOST_BARRIERS = 16 };
 
@@ -126,19 +126,6 @@ static const char *limits_text(Arena *arena, const Question *question)
     return text_join(arena, &parts, ", ");
 }
 
-static const char *amounts_text(Arena *arena, uint32_t registers, uint32_t shared_bytes)
-{
-    Strings parts = {0};
-    if (registers > 0)
-        VEC_PUSH(arena, &parts,
-                 arena_printf(arena, "%u register%s", registers, text_plural(registers)));
-    if (shared_bytes > 0)
-        VEC_PUSH(
-            arena, &parts,
-            arena_printf(arena, "%s of shared memory", units_exact_bytes(arena, shared_bytes)));
-    return parts.count ? text_join(arena, &parts, " and ") : "nothing";
-}
-
 static void add_advice(Table *table, const Question *question, const Occupancy *occupancy)
 {
     Arena *arena = table->arena;
@@ -146,11 +133,11 @@ static void add_advice(Table *table, const Question *question, const Occupancy *
     if (occupancy->blocks_per_sm > 0)
         table_add_topic(
             table, "to spare", "%s",
-            amounts_text(arena, occupancy->registers_spare, occupancy->shared_spare_bytes));
+            words_resources(arena, occupancy->registers_spare, occupancy->shared_spare_bytes));
     if (occupancy->registers_to_shed > 0 || occupancy->shared_to_shed_bytes > 0)
         table_add_topic(
             table, occupancy->blocks_per_sm ? "next block" : "to launch", "shed %s",
-            amounts_text(arena, occupancy->registers_to_shed, occupancy->shared_to_shed_bytes));
+            words_resources(arena, occupancy->registers_to_shed, occupancy->shared_to_shed_bytes));
     if (occupancy->best_block_threads > 0) {
         BlockNeeds best = question->needs;
         best.threads = occupancy->best_block_threads;

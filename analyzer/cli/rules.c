@@ -2,6 +2,7 @@
 #include "base/table.h"
 #include "cli/help.h"
 #include "report/json.h"
+#include "report/words.h"
 #include "rules/rule.h"
 
 static const char introduction[] =
@@ -10,17 +11,16 @@ static const char introduction[] =
     "and dropped below 5%. A finding that rests on estimated registers, spills or stack is "
     "confirmed or dropped with nvcc if that is installed; otherwise it is a note, unless the whole "
     "range of the estimate is over the limit. [Findings](findings.md) tells how to fix, suppress "
-    "or "
-    "accept them.";
+    "or accept them.";
 
 static void print_table(Arena *arena, const Rule *const *rules, size_t count)
 {
-    static const Style styles[] = {STYLE_CYAN, STYLE_YELLOW, STYLE_RED};
     Table table = table_new(arena, "lll");
     table_add_titles(&table, "rule|severity|finds");
     for (size_t i = 0; i < count; i++) {
         table_add(&table, STYLE_BOLD, rules[i]->name);
-        table_add(&table, styles[rules[i]->severity], severity_names[rules[i]->severity]);
+        table_add(&table, words_severity_style(rules[i]->severity),
+                  severity_names[rules[i]->severity]);
         table_add(&table, STYLE_PLAIN, rules[i]->summary);
     }
     table_print(stdout, style_wanted(stdout), "", &table);

@@ -9,8 +9,8 @@
 
 typedef struct {
     const Run *base, *head;
-    VEC(KernelChange)
-    changes; /* the most noteworthy first; kernels that are the same are left out */
+    /* The most noteworthy first; kernels that are the same are left out. */
+    VEC(KernelChange) changes;
     size_t shift_counts[SHIFT_WORSE + 1];
     Findings new_findings;
     size_t new_error_count, fixed_finding_count;
@@ -22,7 +22,7 @@ Comparison comparison_make(Arena *arena, const Run *base, const Run *head);
 
 /* Whether a kernel got worse or an error is new. */
 bool comparison_regressed(const Comparison *comparison);
-/* "2 kernels got worse, 1 new error", or "no regression". */
+/* "2 regressions, 1 new error", or "no regression". */
 const char *comparison_verdict(Arena *arena, const Comparison *comparison);
 
 void comparison_print_text(Arena *arena, FILE *out, bool colour, const Comparison *comparison);

@@ -2,19 +2,11 @@
 #include "report/json.h"
 #include "report/trend.h"
 
-static json_t *texts_json(const Strings *texts)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < texts->count; i++)
-        json_array_append_new(list, json_of_text(texts->items[i]));
-    return list;
-}
-
 static json_t *run_json(const RunInfo *info)
 {
     return json_pack("{sI so so so sb}", "id", (json_int_t)info->id, "commit",
                      json_of_text(info->commit), "branch", json_of_text(info->branch), "subject",
-                     json_of_text(info->subject), "dirty", info->dirty || info->staged);
+                     json_of_text(info->subject), "dirty", label_has_edits(info));
 }
 
 /* null where there is no kernel. */
@@ -35,8 +27,8 @@ static json_t *vitals_json(const Kernel *kernel, const Vitals *vitals)
 static void add_judgement(json_t *json, const KernelChange *change)
 {
     json_object_set_new(json, "change", json_string(shift_names[change->shift]));
-    json_object_set_new(json, "reasons", texts_json(&change->reasons));
-    json_object_set_new(json, "caveats", texts_json(&change->caveats));
+    json_object_set_new(json, "reasons", json_of_texts(&change->reasons));
+    json_object_set_new(json, "caveats", json_of_texts(&change->caveats));
 }
 
 static json_t *kernel_json(const Kernel *kernel)
@@ -70,7 +62,7 @@ void comparison_print_json(FILE *out, const Comparison *comparison)
                               run_json(&comparison->base->info), "head",
                               run_json(&comparison->head->info), "regressed",
                               comparison_regressed(comparison), "caveats",
-                              texts_json(&comparison->caveats), "changes", changes, "unchanged",
+                              json_of_texts(&comparison->caveats), "changes", changes, "unchanged",
                               (json_int_t)comparison->shift_counts[SHIFT_SAME], "new_findings",
                               findings, "files", files));
 }

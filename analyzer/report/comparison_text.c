@@ -2,6 +2,7 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "report/comparison.h"
+#include "report/words.h"
 
 static void print_change_table(Arena *arena, FILE *out, bool colour, const Comparison *comparison)
 {
@@ -51,10 +52,9 @@ static void print_regressions(Arena *arena, FILE *out, bool colour, const Compar
 
 static void print_new_findings(Arena *arena, FILE *out, bool colour, const Findings *findings)
 {
-    static const Style styles[] = {STYLE_CYAN, STYLE_YELLOW, STYLE_RED};
     for (size_t i = 0; i < findings->count; i++) {
         const Finding *finding = &findings->items[i];
-        print_message(arena, out, colour, finding->at, styles[finding->severity],
+        print_message(arena, out, colour, finding->at, words_severity_style(finding->severity),
                       arena_printf(arena, "new %s", severity_names[finding->severity]),
                       arena_printf(arena, "%s [%s]", finding->message, finding->rule));
         if (finding->remedy)

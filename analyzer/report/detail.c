@@ -105,19 +105,6 @@ static void add_setup(Table *table, const LaunchSetup *setup)
         table_add_topic(table, "arguments", "%s", text_join(arena, &values, " "));
 }
 
-static const char *registers_or_bytes(Arena *arena, uint32_t registers, uint32_t bytes,
-                                      const char *conjunction)
-{
-    Strings parts = {0};
-    if (registers > 0)
-        VEC_PUSH(arena, &parts,
-                 arena_printf(arena, "%u register%s", registers, text_plural(registers)));
-    if (bytes > 0)
-        VEC_PUSH(arena, &parts,
-                 arena_printf(arena, "%s of shared memory", units_exact_bytes(arena, bytes)));
-    return parts.count > 0 ? text_join(arena, &parts, conjunction) : "nothing";
-}
-
 static void add_occupancy(Table *table, const Rating *rating)
 {
     Arena *arena = table->arena;
@@ -132,14 +119,14 @@ static void add_occupancy(Table *table, const Rating *rating)
         words_figure(arena, rating->occupancy_pct, words_percent), occupancy->blocks_per_sm,
         text_plural(occupancy->blocks_per_sm), occupancy->warps_per_sm,
         limiter_names[occupancy->limiter], words_figure(arena, rating->waves, units_count));
-    table_add_topic(table, "", "%s to spare; the best block size is %u",
-                    registers_or_bytes(arena, occupancy->registers_spare,
-                                       occupancy->shared_spare_bytes, " and "),
-                    occupancy->best_block_threads);
+    table_add_topic(
+        table, "", "%s to spare; the best block size is %u",
+        words_resources(arena, occupancy->registers_spare, occupancy->shared_spare_bytes),
+        occupancy->best_block_threads);
     if (occupancy->registers_to_shed > 0 || occupancy->shared_to_shed_bytes > 0)
-        table_add_topic(table, "", "shedding %s gains a block",
-                        registers_or_bytes(arena, occupancy->registers_to_shed,
-                                           occupancy->shared_to_shed_bytes, " and "));
+        table_add_topic(
+            table, "", "shedding %s gains a block",
+            words_resources(arena, occupancy->registers_to_shed, occupancy->shared_to_shed_bytes));
 }
 
 /* Adds "NAME count" to a list, unless the count is zero. */

@@ -59,12 +59,11 @@ static const char *where_found(const Report *report, const Finding *finding)
 
 void diagnostic_print(const Report *report, const Places *places, const Finding *finding)
 {
-    static const Style styles[] = {STYLE_CYAN, STYLE_YELLOW, STYLE_RED};
     Arena *arena = report->arena;
     FILE *out = report->out;
     style_print(out, report->colour, STYLE_BOLD,
                 arena_printf(arena, "%s: ", words_place(places, finding->at)));
-    style_print(out, report->colour, styles[finding->severity],
+    style_print(out, report->colour, words_severity_style(finding->severity),
                 arena_printf(arena, "%s: ", severity_names[finding->severity]));
     style_print(out, report->colour, STYLE_BOLD, finding->message);
     style_print(out, report->colour, STYLE_DIM, arena_printf(arena, " [%s]", finding->rule));

@@ -19,6 +19,14 @@ json_t *json_of_text(const char *text)
     return json;
 }
 
+json_t *json_of_texts(const Strings *texts)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < texts->count; i++)
+        json_array_append_new(list, json_of_text(texts->items[i]));
+    return list;
+}
+
 json_t *json_of_number(double value)
 {
     if (!isfinite(value))
@@ -236,9 +244,7 @@ static void set_details(Arena *arena, json_t *object, const Traffic *traffic)
         set_number(item, "mean_active_lanes", branch->mean_active_lanes);
         set_flag(item, "bounds_check", branch->bounds_check);
     }
-    json_t *caveats = add_list(object, "caveats");
-    for (size_t i = 0; i < traffic->caveats.count; i++)
-        json_array_append_new(caveats, json_of_text(traffic->caveats.items[i]));
+    json_object_set_new_nocheck(object, "caveats", json_of_texts(&traffic->caveats));
 }
 
 static void set_usage(json_t *object, const Usage *usage)

@@ -9,6 +9,7 @@
 
 /* null for NULL. Bytes that are not UTF-8 are read as Latin-1. */
 json_t *json_of_text(const char *text);
+json_t *json_of_texts(const Strings *texts);
 /* An integer where it is one, and null where it is not finite. */
 json_t *json_of_number(double value);
 json_t *json_of_figure(Figure figure);

@@ -5,18 +5,26 @@
 
 #include "base/text.h"
 
+bool label_has_edits(const RunInfo *info)
+{
+    return info->dirty || info->staged;
+}
+
+const char *label_subject(const RunInfo *info)
+{
+    return label_has_edits(info) ? "uncommitted edits" : info->subject;
+}
+
 const char *run_label(Arena *arena, const RunInfo *info)
 {
     if (info->commit)
-        return arena_printf(arena, "%.7s%s", info->commit,
-                            info->dirty || info->staged ? "+edits" : "");
+        return arena_printf(arena, "%.7s%s", info->commit, label_has_edits(info) ? "+edits" : "");
     return info->id ? arena_printf(arena, "#%" PRId64, info->id) : "this run";
 }
 
 const char *label_date(Arena *arena, const RunInfo *info)
 {
-    time_t when =
-        info->commit_time && !info->dirty && !info->staged ? info->commit_time : info->time;
+    time_t when = info->commit_time && !label_has_edits(info) ? info->commit_time : info->time;
     struct tm parts;
     char date[32] = "";
     if (gmtime_r(&when, &parts))

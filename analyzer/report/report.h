@@ -2,6 +2,8 @@
 #ifndef WARPLINT_REPORT_REPORT_H
 #define WARPLINT_REPORT_REPORT_H
 
+#include <stdio.h>
+
 #include "db/store.h"
 
 typedef struct {

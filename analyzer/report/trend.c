@@ -20,7 +20,7 @@ static Strings commits_up_to(Arena *arena, const char *root, const char *tip)
 
 static bool is_uncommitted(const RunInfo *info)
 {
-    return info->commit && (info->dirty || info->staged);
+    return info->commit && label_has_edits(info);
 }
 
 /* The runs of the commits, in their order. */

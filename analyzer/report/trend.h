@@ -20,8 +20,8 @@ bool timeline_load(Arena *arena, Store *store, const char *tip, size_t most, Tim
 
 typedef struct {
     Specimen specimen;
-    const KernelChange
-        *change; /* from the point before; NULL if there is none, or nothing to say */
+    /* From the point before; NULL if there is none, or nothing to say. */
+    const KernelChange *change;
 } TrendPoint;
 
 /* One instantiation on one GPU, followed through retuning and renaming. Never empty. */

@@ -7,8 +7,7 @@ enum { LONGEST_QUIET_STRETCH = 5, SUBJECT_CHARACTERS = 40 };
 
 static const char *note_text(Arena *arena, const TrendPoint *point)
 {
-    const RunInfo *run = point->specimen.run;
-    const char *subject = run->dirty || run->staged ? "uncommitted edits" : run->subject;
+    const char *subject = label_subject(point->specimen.run);
     Text note = text_new(arena);
     text_append(&note, label_shortened(arena, subject ? subject : "", SUBJECT_CHARACTERS));
     if (!point->change)

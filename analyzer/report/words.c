@@ -4,6 +4,7 @@
 
 #include "base/path.h"
 #include "base/text.h"
+#include "base/units.h"
 
 enum { GOOD_SCORE = 80, POOR_SCORE = 50 };
 
@@ -46,6 +47,27 @@ const char *words_shape(Arena *arena, const uint32_t shape[3], Basis basis)
     if (basis != BASIS_EXACT)
         text_append_char(&text, '?');
     return text.chars;
+}
+
+const char *words_resources(Arena *arena, uint32_t registers, uint32_t shared_bytes)
+{
+    Strings parts = {0};
+    if (registers > 0)
+        VEC_PUSH(arena, &parts,
+                 arena_printf(arena, "%u register%s", registers, text_plural(registers)));
+    if (shared_bytes > 0)
+        VEC_PUSH(
+            arena, &parts,
+            arena_printf(arena, "%s of shared memory", units_exact_bytes(arena, shared_bytes)));
+    return parts.count > 0 ? text_join(arena, &parts, " and ") : "nothing";
+}
+
+Style words_severity_style(Severity severity)
+{
+    static const Style styles[] = {[SEVERITY_NOTE] = STYLE_CYAN,
+                                   [SEVERITY_WARNING] = STYLE_YELLOW,
+                                   [SEVERITY_ERROR] = STYLE_RED};
+    return styles[severity];
 }
 
 Style words_score_style(Figure score)

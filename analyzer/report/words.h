@@ -14,7 +14,10 @@ const char *words_figure_in_full(Arena *arena, Figure figure, Unit unit);
 const char *words_percent(Arena *arena, double value);
 /* "16x16", with "?" if assumed. */
 const char *words_shape(Arena *arena, const uint32_t shape[3], Basis basis);
+/* "2 registers and 1 KB of shared memory", either of those, or "nothing". */
+const char *words_resources(Arena *arena, uint32_t registers, uint32_t shared_bytes);
 Style words_score_style(Figure score);
+Style words_severity_style(Severity severity);
 /* The sum, on the weaker basis. */
 Figure words_sum(Figure a, Figure b);
 

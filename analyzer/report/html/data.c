@@ -40,14 +40,6 @@ static json_t *place(Builder *builder, Loc at)
     return json_pack("[II]", (json_int_t)file, (json_int_t)at.line);
 }
 
-static json_t *texts(const Strings *strings)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < strings->count; i++)
-        json_array_append_new(list, json_of_text(strings->items[i]));
-    return list;
-}
-
 static void set(json_t *object, const char *key, json_t *value)
 {
     json_object_set_new(object, key, value);
@@ -95,7 +87,7 @@ static void add_traffic(Builder *builder, json_t *json, const Traffic *traffic)
         figure(figure_of(wavefronts * (double)(SHARED_BANKS * sizeof(uint32_t)), traffic->basis)));
     set(json, "localBytes",
         figure(figure_of(local_sectors * (double)SECTOR_BYTES, traffic->basis)));
-    set(json, "caveats", texts(&traffic->caveats));
+    set(json, "caveats", json_of_texts(&traffic->caveats));
     json_t *accesses = set_list(json, "accesses");
     for (size_t i = 0; i < traffic->accesses.count; i++)
         json_array_append_new(accesses, access_json(builder, &traffic->accesses.items[i]));
@@ -180,14 +172,14 @@ static json_t *point_json(Builder *builder, const TrendPoint *point)
     json_t *json = json_object();
     set(json, "label", json_of_text(run_label(arena, run)));
     set(json, "date", json_of_text(label_date(arena, run)));
-    set(json, "subject", json_of_text(run->dirty ? "uncommitted edits" : run->subject));
+    set(json, "subject", json_of_text(label_subject(run)));
     set(json, "registers", figure(vitals.figures[VITAL_REGISTERS]));
     set(json, "spills", figure(vitals.figures[VITAL_SPILLS]));
     set(json, "ns", figure(vitals.figures[VITAL_TIME]));
     set(json, "score", figure(vitals.figures[VITAL_SCORE]));
     if (point->change) {
         set(json, "shift", json_string(shift_names[point->change->shift]));
-        json_t *remarks = texts(&point->change->reasons);
+        json_t *remarks = json_of_texts(&point->change->reasons);
         for (size_t i = 0; i < point->change->caveats.count; i++)
             json_array_append_new(remarks, json_of_text(point->change->caveats.items[i]));
         set(json, "remarks", remarks);

@@ -2,7 +2,7 @@
 #ifndef WARPLINT_REPORT_HTML_DATA_H
 #define WARPLINT_REPORT_HTML_DATA_H
 
-#include <stdio.h>
+#include <jansson.h>
 
 #include "report/report.h"
 

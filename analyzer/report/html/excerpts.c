@@ -71,7 +71,7 @@ static json_t *lines_json(const Excerpt *file, const char *root, const Text *com
 static const Text *committed_texts(const Excerpts *excerpts, const Run *run)
 {
     Arena *arena = excerpts->arena;
-    if (!run->info.commit || run->info.dirty || run->info.staged)
+    if (!run->info.commit || label_has_edits(&run->info))
         return NULL;
     Strings objects = {0};
     for (size_t i = 0; i < excerpts->files.count; i++)

@@ -2,6 +2,8 @@
 #ifndef WARPLINT_REPORT_HTML_EXCERPTS_H
 #define WARPLINT_REPORT_HTML_EXCERPTS_H
 
+#include <jansson.h>
+
 #include "base/map.h"
 #include "result/record.h"
 
