@@ -9,11 +9,14 @@
 
 #define SELECT_RUNS                                                                                \
     "SELECT id, time, commit_hash, parent_hash, branch, subject, commit_time, commit_rank, dirty," \
-    " staged, version, llvm_version, nvcc_version, scope, shard, gpus, options, custom_gpus, "     \
-    "suppressed,"                                                                                  \
-    " baselined FROM stored_runs"
+    " staged, version, llvm_version, nvcc_version, scope, shard, options, gpus, custom_gpus,"      \
+    " suppressed, baselined FROM stored_runs"
 
-enum { COLUMN_CUSTOM_GPUS = 17, COLUMN_SUPPRESSED, COLUMN_BASELINED };
+enum { COLUMN_GPUS = 16, COLUMN_CUSTOM_GPUS, COLUMN_SUPPRESSED, COLUMN_BASELINED };
+
+#define SELECT_FILES                                                                               \
+    "SELECT record, record_bytes, lines FROM run_units JOIN stored_units ON id = unit_id"          \
+    " WHERE run_id = ?"
 
 /* As in git, an abbreviated hash has at least this many digits. */
 enum { SHORTEST_HASH = 4 };
@@ -36,9 +39,9 @@ static RunEntry read_entry(Arena *arena, sqlite3_stmt *row)
                           .nvcc_version = sql_column_text(arena, row, 12),
                           .scope = sql_column_text(arena, row, 13),
                           .shard = sql_column_text(arena, row, 14),
+                          .options = sql_column_text(arena, row, 15),
                       }};
-    entry.info.options = sql_column_text(arena, row, 16);
-    const char *gpus = sql_column_text(arena, row, 15);
+    const char *gpus = sql_column_text(arena, row, COLUMN_GPUS);
     if (gpus && *gpus)
         entry.gpus = text_split(arena, gpus, ',');
     return entry;
@@ -72,22 +75,26 @@ void store_rank_findings(Findings *findings)
     VEC_SORT(findings, by_rank);
 }
 
-static void read_contents(Arena *arena, Sql *sql, Run *run)
+/* `query` is SELECT_FILES, perhaps narrowed. */
+static void read_files(Arena *arena, Sql *sql, const char *query, Run *run)
 {
-    const SqlValue *id = SQL_VALUES(sql_integer(run->info.id));
-    sqlite3_stmt *row = sql_query(sql,
-                                  "SELECT record, record_bytes, lines FROM run_units"
-                                  " JOIN stored_units ON id = unit_id WHERE run_id = ?",
-                                  id);
+    sqlite3_stmt *row = sql_query(sql, query, SQL_VALUES(sql_integer(run->info.id)));
     for (FileReport file; sql_next_row(sql, row);)
         if (packed_decode(arena, sql, row, &file_report_codec, &file))
             VEC_PUSH(arena, &run->files, file);
+}
 
-    row = sql_query(sql,
-                    "SELECT k.record, k.record_bytes, uk.lines FROM run_units ru"
-                    " JOIN unit_kernels uk USING (unit_id) JOIN kernel_records k USING (kernel_id)"
-                    " WHERE ru.run_id = ?",
-                    id);
+static void read_contents(Arena *arena, Sql *sql, Run *run)
+{
+    read_files(arena, sql, SELECT_FILES, run);
+
+    const SqlValue *id = SQL_VALUES(sql_integer(run->info.id));
+    sqlite3_stmt *row =
+        sql_query(sql,
+                  "SELECT k.record, k.record_bytes, uk.lines FROM run_units ru"
+                  " JOIN unit_kernels uk USING (unit_id) JOIN kernel_records k USING (kernel_id)"
+                  " WHERE ru.run_id = ?",
+                  id);
     for (Kernel kernel; sql_next_row(sql, row);)
         if (packed_decode(arena, sql, row, &kernel_codec, &kernel))
             VEC_PUSH(arena, &run->kernels, kernel);
@@ -177,15 +184,8 @@ bool store_load_run(Arena *arena, Store *store, const char *which, Run *run, Err
 bool store_run_is_complete(Store *store, int64_t id)
 {
     Arena *scratch = arena_new();
-    Run doubtful = {0};
-    sqlite3_stmt *row = sql_query(&store->sql,
-                                  "SELECT record, record_bytes, lines FROM run_units"
-                                  " JOIN stored_units ON id = unit_id"
-                                  " WHERE run_id = ? AND status != 'analysed'",
-                                  SQL_VALUES(sql_integer(id)));
-    for (FileReport file; sql_next_row(&store->sql, row);)
-        if (packed_decode(scratch, &store->sql, row, &file_report_codec, &file))
-            VEC_PUSH(scratch, &doubtful.files, file);
+    Run doubtful = {.info.id = id};
+    read_files(scratch, &store->sql, SELECT_FILES " AND status != 'analysed'", &doubtful);
     bool complete = sql_check(&store->sql, NULL) && !run_incomplete(&doubtful);
     arena_free(scratch);
     return complete;

@@ -104,8 +104,9 @@ static bool merge_one(Arena *arena, Store *store, const char *source, MergeOutco
     return sql_check(sql, error);
 }
 
-/* Also notes the origins of its runs. */
-static bool is_sound(Arena *arena, const char *root, const char *path, Map *origins, Error *error)
+/* Checks that the database is sound, and notes the origins of its runs. */
+static bool inspect_source(Arena *arena, const char *root, const char *path, Map *origins,
+                           Error *error)
 {
     Store *source = store_open(arena, root, path, STORE_READ, error);
     if (!source)
@@ -129,7 +130,7 @@ bool store_merge(Arena *arena, Store *store, const Strings *sources, MergeOutcom
         const char *path = path_resolve(arena, sources->items[i]);
         if (text_equal(path, store->sql.path))
             continue;
-        if (!is_sound(arena, store->root, path, &origins, error))
+        if (!inspect_source(arena, store->root, path, &origins, error))
             return false;
         VEC_PUSH(arena, &others, path);
     }

@@ -21,7 +21,7 @@ struct Query {
 static int authorize(void *context, int action, const char *name, const char *argument,
                      const char *database, const char *trigger)
 {
-    (void)context, (void)argument, (void)database, (void)trigger;
+    (void)context, (void)database, (void)trigger;
     static const char *const describing[] = {"table_info",  "table_xinfo",    "table_list",
                                              "index_list",  "index_info",     "function_list",
                                              "quick_check", "integrity_check"};

@@ -113,14 +113,14 @@ static Chunk *chunk_new(Arena *arena, Rescorer *rescorer)
 static void score_packed_launches(Arena *arena, Rescorer *rescorer)
 {
     rescorer->row = sql_query(rescorer->sql, "SELECT layout, work FROM launch_work", NULL);
-    pthread_t helpers[MOST_THREADS - 1];
+    pthread_t threads[MOST_THREADS - 1];
     size_t count = 0;
-    while (count < COUNT_OF(helpers) && count + 1 < process_core_count() &&
-           pthread_create(&helpers[count], NULL, work, chunk_new(arena, rescorer)) == 0)
+    while (count < COUNT_OF(threads) && count + 1 < process_core_count() &&
+           pthread_create(&threads[count], NULL, work, chunk_new(arena, rescorer)) == 0)
         count++;
     work(chunk_new(arena, rescorer));
     for (size_t i = 0; i < count; i++)
-        pthread_join(helpers[i], NULL);
+        pthread_join(threads[i], NULL);
 }
 
 /* The slow way, for the kernels that a version with another layout stored. */

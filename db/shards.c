@@ -145,8 +145,7 @@ static bool has_origin(const ShardSet *set, const Map *origins)
 size_t store_join_shards(Arena *arena, Store *store, const Map *origins, Strings *missing)
 {
     /* A job matrix may have a set for each GPU, so those come first. But the shards of one set can
-     * differ too: each has the GPUs that the build names for its own files, and an empty one none.
-     */
+     * differ too: each has the GPUs that the build names for its files, and an empty one none. */
     const bool by_gpus[] = {true, false};
     size_t joined = 0;
     for (size_t pass = 0; pass < COUNT_OF(by_gpus); pass++) {

@@ -6,6 +6,7 @@
 
 typedef struct Store Store;
 
+/* Whether a missing database is an error, or is made. Either may be changed once it is open. */
 typedef enum { STORE_READ, STORE_WRITE } StoreMode;
 
 /* Runs of uncommitted work come with every save and every commit, so only the latest are kept. */

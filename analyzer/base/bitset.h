@@ -31,25 +31,9 @@ static inline void bitset_add(Bitset *set, size_t member)
     set->words[member / 64] |= UINT64_C(1) << (member % 64);
 }
 
-static inline void bitset_remove(Bitset *set, size_t member)
-{
-    set->words[member / 64] &= ~(UINT64_C(1) << (member % 64));
-}
-
 static inline void bitset_assign(Bitset *to, const Bitset *from)
 {
     memcpy(to->words, from->words, to->word_count * sizeof *to->words);
-}
-
-/* Adds the members of `from`, and says whether any was new. */
-static inline bool bitset_merge(Bitset *to, const Bitset *from)
-{
-    uint64_t added = 0;
-    for (size_t i = 0; i < to->word_count; i++) {
-        added |= from->words[i] & ~to->words[i];
-        to->words[i] |= from->words[i];
-    }
-    return added != 0;
 }
 
 /* The least member that is `from` or more, or BITSET_END. */

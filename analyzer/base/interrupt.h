@@ -1,4 +1,4 @@
-/* Ctrl-C, SIGTERM and SIGHUP as a request to stop. While they are caught, waits for other
+/* Ctrl-C, SIGTERM, SIGHUP and SIGPIPE as a request to stop. While they are caught, waits for other
  * processes end early; callers then unwind, cleaning up as usual, and main lets the signal act. */
 #ifndef WARPLINT_BASE_INTERRUPT_H
 #define WARPLINT_BASE_INTERRUPT_H

@@ -69,7 +69,7 @@ static char **environment_with(Arena *arena, const Strings *changes)
 static int open_input(const Command *command)
 {
     const char *input = command->input ? command->input : "";
-    size_t length = command->input_length ? command->input_length : strlen(input);
+    size_t length = strlen(input);
     int descriptor = memfd_create("input", MFD_CLOEXEC);
     if (descriptor >= 0 &&
         !(file_write_all(descriptor, input, length) && lseek(descriptor, 0, SEEK_SET) == 0)) {

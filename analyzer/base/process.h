@@ -12,7 +12,6 @@ typedef struct {
     const char *directory;  /* NULL: ours */
     Strings environment;    /* NAME=VALUE to set, or NAME to remove */
     const char *input;      /* standard input; NULL: empty */
-    size_t input_length;    /* 0: up to the NUL */
     double timeout_seconds; /* 0: none */
     bool own_group;         /* stopping it also stops the processes that it starts */
     bool serves;            /* it answers each line of process_send with a line; no `input` */

@@ -1,4 +1,4 @@
-/* warplint check: analyse, store, report. */
+/* `warplint check`: analyse, store, report. */
 #include <sys/stat.h>
 #include <unistd.h>
 

@@ -8,13 +8,9 @@ const Option database_options[] = {
     {0},
 };
 
-const char *database_root(Arena *arena)
-{
-    const char *root = git_root(arena, ".");
-    return root ? root : path_resolve(arena, ".");
-}
-
 Store *database_open(Arena *arena, const Arguments *arguments, StoreMode mode, Error *error)
 {
-    return store_open(arena, database_root(arena), option_value(arguments, "db"), mode, error);
+    const char *root = git_root(arena, ".");
+    return store_open(arena, root ? root : path_resolve(arena, "."), option_value(arguments, "db"),
+                      mode, error);
 }

@@ -8,9 +8,8 @@
 /* --db */
 extern const Option database_options[];
 
-/* The repository around the working directory, or else that directory. */
-const char *database_root(Arena *arena);
-/* The database that --db names, or the repository's. */
+/* The database that --db names, else that of the repository around the working directory, else
+ * that directory's own. */
 Store *database_open(Arena *arena, const Arguments *arguments, StoreMode mode, Error *error);
 
 #endif

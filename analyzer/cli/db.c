@@ -1,3 +1,4 @@
+/* `warplint db`: merging and pruning databases. */
 #include <inttypes.h>
 #include <time.h>
 

@@ -1,3 +1,4 @@
+/* `warplint diff`: two revisions or stored runs, side by side. */
 #include <string.h>
 
 #include "base/text.h"

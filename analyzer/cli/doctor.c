@@ -84,7 +84,7 @@ static void examine_analysis(Doctor *doctor)
         file_remove_tree(folder);
 }
 
-static void examine_database(Doctor *doctor, const char *root, const Config *config)
+static void examine_build_flags(Doctor *doctor, const char *root, const Config *config)
 {
     static const char *const folders[] = {".", "build"};
     Arena *arena = doctor->arena;
@@ -113,7 +113,7 @@ static void examine_settings(Doctor *doctor, const char *here, const char *root)
         return;
     }
     report_path(doctor, "config", config.path, HEALTH_ABSENT, "`warplint init` writes one");
-    examine_database(doctor, root, &config);
+    examine_build_flags(doctor, root, &config);
 
     LintOptions options = {.config = &config, .source_root = root};
     const char *baseline = lint_baseline_path(arena, &options, root);

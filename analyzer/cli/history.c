@@ -1,3 +1,4 @@
+/* `warplint history`: a kernel's trend, and the backfill that gives it a past. */
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/database.h"

@@ -1,3 +1,4 @@
+/* `warplint query`: a user's SQL over the stored runs. */
 #include "base/text.h"
 #include "cli/commands.h"
 #include "cli/database.h"

@@ -1,4 +1,4 @@
-/* warplint report: a stored run, in any format. */
+/* `warplint report`: a stored run, in any format. */
 #include "cli/commands.h"
 #include "cli/database.h"
 #include "cli/output.h"

@@ -1,3 +1,4 @@
+/* `warplint score`: stored runs on other GPUs. */
 #include "base/map.h"
 #include "base/table.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-/* warplint show: one kernel in depth. */
+/* `warplint show`: one kernel in depth. */
 #include <string.h>
 
 #include "base/text.h"
