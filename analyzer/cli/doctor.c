@@ -157,7 +157,7 @@ static int run(Arena *arena, const Arguments *arguments)
 
 const CliCommand command_doctor = {
     .name = "doctor",
-    .summary = "check the installation and this project's set-up",
+    .summary = "Check the installation and this project's set-up",
     .details = "Exits with 2 if something is broken. What is merely absent is listed with what it "
                "would add.",
     .run = run,

@@ -39,6 +39,6 @@ static int run(Arena *arena, const Arguments *arguments)
 const CliCommand command_explain = {
     .name = "explain",
     .operands = "RULE",
-    .summary = "say what a rule finds, why it matters and how to fix it",
+    .summary = "Say what a rule finds, why it matters and how to fix it",
     .run = run,
 };

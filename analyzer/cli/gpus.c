@@ -230,7 +230,7 @@ static const Option options[] = {
 const CliCommand command_gpus = {
     .name = "gpus",
     .operands = "[GPU...]",
-    .summary = "list the GPUs and architectures that warplint knows",
+    .summary = "List the GPUs and architectures that warplint knows",
     .details = "With names, shows each GPU's whole hierarchy and where its figures come from. "
                "GPUs that the config defines are listed too.",
     .options = {options},

@@ -108,7 +108,7 @@ static const Option options[] = {
 
 const CliCommand command_init = {
     .name = "init",
-    .summary = "write a .warplint.yaml to start from",
+    .summary = "Write a .warplint.yaml to start from",
     .details =
         "The file goes to the top of the repository. An existing file or hook is never replaced.",
     .options = {options},

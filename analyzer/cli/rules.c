@@ -83,7 +83,7 @@ static const Option options[] = {
 
 const CliCommand command_rules = {
     .name = "rules",
-    .summary = "list the rules",
+    .summary = "List the rules",
     .options = {options},
     .run = run,
 };

@@ -54,7 +54,7 @@ class UsageTest(ScratchTest):
         man_page = run("help", "--man").stdout
         for command in COMMANDS:
             self.assertIn(f"Usage: warplint {command}", run(command, "--help").stdout)
-            self.assertIn(f".SS warplint {command}", man_page)
+            self.assertRegex(man_page, rf"\.SS warplint {command} .*\n[A-Z]")
 
     def test_the_usage_page_has_every_option_of_check(self):
         page = (ROOT / "docs/usage.md").read_text()
