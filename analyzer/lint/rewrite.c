@@ -70,9 +70,24 @@ static bool macro_exposes_layout(const Token *declaration, unsigned dimensions)
     return false;
 }
 
-static bool layout_is_private(const Token *declaration, unsigned dimensions)
+/* An array that a header declares may be used by the kernel's own file. */
+static bool kernel_file_exposes_layout(const Subject *subject, const Token *declaration,
+                                       unsigned dimensions)
 {
-    if (macro_exposes_layout(declaration, dimensions))
+    const char *file = subject->kernel->at.file;
+    if (text_equal(file, declaration->at.file))
+        return false;
+    for (const Token *token = listings_get(subject->listings, file)->code.items;
+         token->kind != TOKEN_END; token++)
+        if (token_is(token, declaration->text) && exposes_layout(token, dimensions))
+            return true;
+    return false;
+}
+
+static bool layout_is_private(const Subject *subject, const Token *declaration, unsigned dimensions)
+{
+    if (macro_exposes_layout(declaration, dimensions) ||
+        kernel_file_exposes_layout(subject, declaration, dimensions))
         return false;
     int depth = 0;
     for (const Token *token = declaration + 1; token->kind != TOKEN_END && depth >= 0; token++) {
@@ -100,7 +115,7 @@ static bool pad_array(const Subject *subject, const char *name, unsigned pad, Re
     const Token *declaration = shared_declaration(subject, name);
     const Token *opening = NULL;
     unsigned dimensions = declaration ? count_subscripts(declaration, &opening) : 0;
-    if (dimensions < 2 || !layout_is_private(declaration, dimensions))
+    if (dimensions < 2 || !layout_is_private(subject, declaration, dimensions))
         return false;
     const Token *closing = token_closing(opening);
     bool binds_loosely = false;

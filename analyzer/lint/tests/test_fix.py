@@ -41,6 +41,17 @@ class Fixes(harness.ScratchTest):
         self.assertEqual(rules_of(self.check("a.cu", "--fix")), ["implicit-double"])
         self.assertEqual(path.read_text(), header)
 
+    def test_an_array_in_a_header_is_padded_only_if_the_kernel_allows(self):
+        declaration = "__shared__ float tile[32][32];"
+        header = self.write("tile.cuh", declaration)
+        source = '#include "tile.cuh"\n' + TRANSPOSE.replace(declaration, "")
+        self.write("a.cu", source.replace("tile[y][threadIdx.x] =", "((float *)tile)[y * 32 + threadIdx.x] ="))
+        self.assertEqual(rules_of(self.check("a.cu", "--fix")), ["bank-conflict"])
+        self.assertEqual(header.read_text(), declaration)
+        self.write("a.cu", source)
+        self.check("a.cu", "--fix")
+        self.assertIn("[32][32 + 1]", header.read_text())
+
     def test_every_other_byte_stays(self):
         forms = {
             "crlf.cu": lambda text: text.replace("\n", "\r\n").encode(),
