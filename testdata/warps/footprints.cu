@@ -1,4 +1,4 @@
-// Footprints of arrays in which loaded data picks a row. Each row is taken to be another.
+// Footprints of arrays in which loaded data picks a place. Each loaded value is taken to pick another.
 #include <cuda_runtime.h>
 
 // 32 rows of a megabyte.
@@ -32,10 +32,17 @@ __global__ void sampled_rows(const float* in, const int* ids, float* rows) {
 // footprint: launch.written=4194304 launch.touched=4210688
 __global__ void updated_rows(const int* ids, float* rows) { rows[ids[blockIdx.x] * 256 + threadIdx.x] += 1; }
 
+// Each of the 1,048,576 threads has an element of its own here too.
+// footprint: launch.written=4194304
+__global__ void sampled_scatter(const float* in, const int* ids, float* out) {
+    out[ids[blockIdx.x * 256 + threadIdx.x]] = in[blockIdx.x / 3 * 256 + threadIdx.x];
+}
+
 void launch(float* a, float* b, int* ids) {
     picked_rows<<<dim3(1024, 32), 256>>>(a, ids, b);
     shared_within_rows<<<dim3(1024, 32), 256>>>(a, ids, b);
     wrapping_within_rows<<<dim3(1024, 32), 256>>>(a, ids, b);
     sampled_rows<<<4096, 256>>>(a, ids, b);
+    sampled_scatter<<<4096, 256>>>(a, ids, b);
     updated_rows<<<4096, 256>>>(ids, b);
 }

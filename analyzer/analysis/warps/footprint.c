@@ -3,9 +3,9 @@
  * The requests to an array that move alike along every axis form a group. A group's addresses are
  * repeated along each axis, the smallest stride first, which collapses dense data to a few ranges.
  * Where an address is not linear along an axis, every index is taken to touch new memory, up to
- * all that lies between the lowest and the highest address seen. An unknown offset that a warp
- * shares moves all of that at once: each value of it is a draw, measured by itself and taken to
- * overlap no other. It errs upwards. */
+ * all that lies between the lowest and the highest address seen. Where data enters an address,
+ * each load of that data is a draw, measured by itself and taken to overlap no other. It errs
+ * upwards. */
 #include <math.h>
 #include <string.h>
 #include <xxhash.h>
@@ -78,15 +78,9 @@ static const Spans *shape_spans(Survey *survey, const Shape *shape)
     return spans;
 }
 
-/* The axes along which the request's draw changes. */
-static AxisSet drawing_axes(const Request *request)
-{
-    return value_is_shared_data(&request->address) ? value_redrawn(&request->address) : 0;
-}
-
 static Draw *find_draw(Survey *survey, Selection *selection, const Request *request)
 {
-    AxisSet axes = drawing_axes(request);
+    AxisSet axes = value_redrawn(&request->address);
     struct {
         int64_t first[MAX_AXES], count[MAX_AXES];
     } indices = {0};
@@ -107,7 +101,7 @@ static Draw *find_draw(Survey *survey, Selection *selection, const Request *requ
 static Motion motion_of(const Request *request, bool one_block, int64_t *start)
 {
     const Value *address = &request->address;
-    AxisSet drawing = drawing_axes(request);
+    AxisSet drawing = value_redrawn(address);
     Motion motion = {.kind = request->kind, .scattered = address->flags & VALUE_DATA_LANES};
     motion.stride[MAX_AXES] = request->repeats > 1 ? request_bytes(request) : 0;
     motion.count[MAX_AXES] = request->repeats;
