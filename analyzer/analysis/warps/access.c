@@ -53,22 +53,22 @@ static void log_request(Machine *machine, const Transfer *transfer, Value addres
     IrSpace space = space_of(&address, transfer->space);
     if (!address.region && space == SPACE_GLOBAL)
         inputs_locate(machine, &address, address.source ? address.source : transfer->inst);
-    machine->step.axes.rough |= address.wild;
+    machine->lockstep.axes.rough |= address.wild;
     /* Only a sample shows how far the addend reaches, which the footprint needs. */
     if (space == SPACE_GLOBAL && value_is_shared_data(&address))
-        machine->step.axes.rough |= address.wild_addend;
+        machine->lockstep.axes.rough |= address.wild_addend;
     machine->log.assumed |= (address.flags & VALUE_ASSUMED) != 0;
     hazard_check_access(machine, transfer->inst, &address, path, bytes);
     if (space == SPACE_PARAM || (address.region && address.region->promoted))
         return;
 
     Memory memory = memory_of(transfer, space);
-    const Shape *shape = shape_of(&machine->step.pool, &machine->shapes, address.lanes, path->mask,
-                                  memory, transfer->kind, bytes);
+    const Shape *shape = shape_of(&machine->lockstep.pool, &machine->shapes, address.lanes,
+                                  path->mask, memory, transfer->kind, bytes);
     Request *request = ARENA_NEW(machine->arena, Request);
     *request = (Request){NULL,
                          transfer->inst,
-                         machine->step.axes.scope,
+                         machine->lockstep.axes.scope,
                          *path,
                          memory,
                          transfer->kind,
@@ -79,7 +79,7 @@ static void log_request(Machine *machine, const Transfer *transfer, Value addres
     Log *log = &machine->log;
     *(log->last_request ? &log->last_request->next : &log->requests) = request;
     log->last_request = request;
-    machine->step.pool.steps += STEPS_PER_REQUEST;
+    machine->lockstep.pool.steps += STEPS_PER_REQUEST;
 }
 
 /* An access wider than its alignment is made in pieces. */
@@ -97,7 +97,7 @@ static void log_plain(Machine *machine, const Transfer *transfer, const Value *a
 
 static Path narrowed(Machine *machine, Path path, const Value *condition)
 {
-    Pool *pool = &machine->step.pool;
+    Pool *pool = &machine->lockstep.pool;
     if (path.mask->threads == 0)
         return path;
     const Mask *yes = mask_and(pool, path.mask, condition->yes);
@@ -109,7 +109,7 @@ static Path narrowed(Machine *machine, Path path, const Value *condition)
         path.scattered |= (condition->flags & VALUE_DATA_LANES) != 0;
         path.source = condition->source;
     }
-    machine->step.axes.rough |= condition->wild;
+    machine->lockstep.axes.rough |= condition->wild;
     return path;
 }
 
@@ -118,7 +118,7 @@ void access_forget(Machine *machine, uint64_t since_step)
     for (size_t i = 0; i < machine->regions.objects.count; i++) {
         Region *region = machine->regions.objects.items[i];
         if (region->stored_step >= since_step)
-            region_forget(&machine->step, region);
+            region_forget(&machine->lockstep, region);
     }
 }
 
@@ -131,7 +131,7 @@ static bool is_remembered(IrSpace space)
 static void forget_target(Machine *machine, const Value *address, IrSpace stated)
 {
     if (address->region && !(address->flags & VALUE_MIXED))
-        region_forget(&machine->step, address->region);
+        region_forget(&machine->lockstep, address->region);
     else if (stated != SPACE_GLOBAL)
         access_forget(machine, 0);
 }
@@ -155,20 +155,20 @@ static void remember_store(Machine *machine, const Step *step, const Path *path,
         Value at = displaced(address, done);
         Value value = *machine_operand(machine, step, i);
         value.flags |= path->assumed ? VALUE_ASSUMED : 0;
-        region_store(&machine->step, &at, path->mask, bytes, &value);
+        region_store(&machine->lockstep, &at, path->mask, bytes, &value);
         if (address->region->remembers && !value_is_data(&value))
-            machine->remembered_step = machine->step.pool.steps;
+            machine->remembered_step = machine->lockstep.pool.steps;
         done += bytes;
     }
     Value rest = displaced(address, done);
     if (done < inst->bytes)
-        region_store(&machine->step, &rest, path->mask, inst->bytes - done, NULL);
+        region_store(&machine->lockstep, &rest, path->mask, inst->bytes - done, NULL);
 }
 
 static Value widened(Machine *machine, const Step *step, unsigned index)
 {
     const IrInst *insts = machine->frame->program->function->insts.items;
-    return value_wrap(&machine->step, machine_operand(machine, step, index),
+    return value_wrap(&machine->lockstep, machine_operand(machine, step, index),
                       ir_type_bits(insts[step->inst->operands[index]].type), true);
 }
 
@@ -176,12 +176,12 @@ static Value lane_numbers(Machine *machine, uint32_t divisor, uint32_t modulus)
 {
     MemoKey key = MEMO_KEY(MEMO_LANE_NUMBERS, divisor, modulus);
     Memo memo;
-    if (!memo_get(&machine->step.pool, &key, &memo)) {
+    if (!memo_get(&machine->lockstep.pool, &key, &memo)) {
         int64_t numbers[MAX_THREADS] = {0};
-        for (uint32_t thread = 0; thread < machine->step.pool.threads; thread++)
+        for (uint32_t thread = 0; thread < machine->lockstep.pool.threads; thread++)
             numbers[thread] = thread % WARP_LANES / divisor % modulus;
-        memo.object = lanes_of(&machine->step.pool, numbers);
-        memo_put(&machine->step.pool, &key, memo);
+        memo.object = lanes_of(&machine->lockstep.pool, numbers);
+        memo_put(&machine->lockstep.pool, &key, memo);
     }
     return (Value){.lanes = memo.object};
 }
@@ -190,7 +190,7 @@ static Value lane_numbers(Machine *machine, uint32_t divisor, uint32_t modulus)
 static void log_fragment(Machine *machine, const Step *step, const Transfer *transfer,
                          const Value *address)
 {
-    Lockstep *lockstep = &machine->step;
+    Lockstep *lockstep = &machine->lockstep;
     const IrTile *tile = step->inst->tile;
     Value stride = widened(machine, step, 1);
     int64_t pitch =
@@ -220,7 +220,7 @@ static void log_tile(Machine *machine, const Step *step, Transfer *transfer, con
         log_fragment(machine, step, transfer, address);
         return;
     }
-    Value gives_row = value_truth(value_below(&machine->step, &machine->lane, tile->rows, 0));
+    Value gives_row = value_truth(value_below(&machine->lockstep, &machine->lane, tile->rows, 0));
     transfer->path = narrowed(machine, transfer->path, &gives_row);
     log_request(machine, transfer, *address, WIDEST_BYTES);
 }
@@ -229,8 +229,8 @@ static void log_async_copy(Machine *machine, const Step *step, Transfer *transfe
                            const Value *address)
 {
     log_plain(machine, transfer, address);
-    Value zero = value_constant(&machine->step, 0);
-    Value reads = evaluate_compare(&machine->step, COMPARE_NE, 32,
+    Value zero = value_constant(&machine->lockstep, 0);
+    Value reads = evaluate_compare(&machine->lockstep, COMPARE_NE, 32,
                                    machine_operand(machine, step, 2), &zero, 0);
     Transfer load = {step->inst, ACCESS_LOAD, SPACE_GLOBAL,
                      narrowed(machine, transfer->path, &reads), 1};
@@ -242,9 +242,9 @@ static void log_bulk(Machine *machine, const Step *step, Transfer *transfer, con
 {
     Value length = widened(machine, step, 2);
     uint32_t bytes = step->inst->alignment ? step->inst->alignment : 1;
-    machine->step.axes.rough |= value_is_data(&length) ? 0 : value_moves(&length);
+    machine->lockstep.axes.rough |= value_is_data(&length) ? 0 : value_moves(&length);
     Range range;
-    if (!value_range(&machine->step, &length, &range) || value_is_data(&length) ||
+    if (!value_range(&machine->lockstep, &length, &range) || value_is_data(&length) ||
         range.low != range.high) {
         machine->log.incomplete = true;
         log_caveat(machine->arena, &machine->log, step->inst,
@@ -270,7 +270,7 @@ static Value texture_coordinate(Machine *machine, const Step *step, unsigned ind
                       .type = TYPE_I32,
                       .operand_count = 1,
                       .operands = &step->inst->operands[index]};
-    Value whole = evaluate(&machine->step, &(Operation){&convert, insts, {real}, 1});
+    Value whole = evaluate(&machine->lockstep, &(Operation){&convert, insts, {real}, 1});
     whole.source = real->source;
     return whole;
 }
@@ -278,11 +278,11 @@ static Value texture_coordinate(Machine *machine, const Step *step, unsigned ind
 /* The format and the layout of a texture are not in the kernel: we take words in plain rows. */
 static void log_texture(Machine *machine, const Step *step, Transfer *transfer)
 {
-    Value address = value_constant(&machine->step, 0);
+    Value address = value_constant(&machine->lockstep, 0);
     unsigned dimensions = strstr(step->inst->name, "1d") ? 1 : 2;
     for (unsigned i = 1; i <= dimensions && i < step->count; i++) {
         Value coordinate = texture_coordinate(machine, step, i);
-        address = value_sum(&machine->step, &address, &coordinate,
+        address = value_sum(&machine->lockstep, &address, &coordinate,
                             i == 1 ? WORD_BYTES : TEXTURE_PITCH_BYTES);
     }
     address.overflow = NULL;
@@ -331,7 +331,7 @@ static bool fetch_argument(Machine *machine, const Value *address, IrType type, 
 {
     Range range;
     if (address->flags & (VALUE_DATA | VALUE_MIXED) ||
-        !value_range(&machine->step, address, &range) || range.low != range.high)
+        !value_range(&machine->lockstep, address, &range) || range.low != range.high)
         return false;
     *value =
         inputs_argument(machine, address->region->param, range.low - address->region->start, type);
@@ -351,15 +351,15 @@ Value access_fetch(Machine *machine, const Step *step)
         fetch_argument(machine, &address, step->type, &value))
         return value;
     if (step->guard == IR_NONE && !(inst->flags & IR_FLAG_VOLATILE) &&
-        region_load(&machine->step, &address, step->type, &value))
+        region_load(&machine->lockstep, &address, step->type, &value))
         return value;
 
     if (space == SPACE_LOCAL)
-        address.lanes = machine->step.thread_ranks;
+        address.lanes = machine->lockstep.thread_ranks;
     /* Each thread block has shared and local memory of its own, and rewrites it as it goes. */
     if (is_remembered(space))
-        address.renewed = (AxisSet)~axes_from(machine->step.axes.depth);
-    value = value_unknown(&machine->step, step->type, &address, inst);
+        address.renewed = (AxisSet)~axes_from(machine->lockstep.axes.depth);
+    value = value_unknown(&machine->lockstep, step->type, &address, inst);
     if (step->type == TYPE_PTR)
         inputs_locate(machine, &value, inst);
     return value;

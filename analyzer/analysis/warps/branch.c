@@ -9,24 +9,24 @@ static const double LOOP_ENTRY_SHARE = 0.875;
 
 void branch_fill(Machine *machine, Slot *slot, const Value *value, const Path *path)
 {
-    Lockstep *step = &machine->step;
+    Lockstep *lockstep = &machine->lockstep;
     if (!slot->arrived) {
         slot->value = *value;
         slot->arrived = path->mask;
         return;
     }
     /* Threads that may arrive in two ways have a value that depends on the data. */
-    const Mask *twice = mask_and(&step->pool, slot->arrived, path->mask);
-    bool open = twice != step->pool.none &&
-                (value_is_data(value) || !value_same(step, &slot->value, value, twice));
+    const Mask *twice = mask_and(&lockstep->pool, slot->arrived, path->mask);
+    bool open = twice != lockstep->pool.none &&
+                (value_is_data(value) || !value_same(lockstep, &slot->value, value, twice));
     bool lanes_differ = path->scattered || slot->value.lanes != value->lanes ||
-                        (!value->lanes && value_varies_in_warp(step, value));
+                        (!value->lanes && value_varies_in_warp(lockstep, value));
     Value merged = slot->value;
     if (open)
-        value_make_unknown(step, &merged, lanes_differ, path->source);
-    const Mask *kept = twice == path->mask ? step->pool.all : slot->arrived;
-    slot->value = value_blend(step, kept, &merged, value);
-    slot->arrived = mask_or(&step->pool, slot->arrived, path->mask);
+        value_make_unknown(lockstep, &merged, lanes_differ, path->source);
+    const Mask *kept = twice == path->mask ? lockstep->pool.all : slot->arrived;
+    slot->value = value_blend(lockstep, kept, &merged, value);
+    slot->arrived = mask_or(&lockstep->pool, slot->arrived, path->mask);
 }
 
 void branch_join(Machine *machine, IrId block, const Path *path)
@@ -36,7 +36,7 @@ void branch_join(Machine *machine, IrId block, const Path *path)
         *waiting = *path;
         return;
     }
-    waiting->mask = mask_or(&machine->step.pool, waiting->mask, path->mask);
+    waiting->mask = mask_or(&machine->lockstep.pool, waiting->mask, path->mask);
     waiting->mass += path->mass;
     waiting->scattered |= path->scattered;
     waiting->assumed |= path->assumed;
@@ -48,15 +48,15 @@ void branch_join(Machine *machine, IrId block, const Path *path)
 
 static AxisSet axes_left(const Machine *machine, const Edge *edge)
 {
-    return edge->loops_left ? axes_from(machine->step.axes.depth - edge->loops_left) : 0;
+    return edge->loops_left ? axes_from(machine->lockstep.axes.depth - edge->loops_left) : 0;
 }
 
 /* A value that leaves a loop no longer moves along its axis. */
 static Value settle(Machine *machine, Value value, AxisSet left)
 {
-    if (value.wild & left & machine->step.axes.stale)
-        value_make_unknown(&machine->step, &value, value_varies_in_warp(&machine->step, &value),
-                           NULL);
+    if (value.wild & left & machine->lockstep.axes.stale)
+        value_make_unknown(&machine->lockstep, &value,
+                           value_varies_in_warp(&machine->lockstep, &value), NULL);
     value_make_wild(&value, left);
     value.wild &= (AxisSet)~left;
     value.renewed &= (AxisSet)~left;
@@ -81,7 +81,7 @@ static void send(Machine *machine, const Edge *edge, Path path, const Mask *sure
                  double share)
 {
     path.mass *= (sure->threads + (share * open->threads)) / path.mask->threads;
-    path.mask = mask_or(&machine->step.pool, sure, open);
+    path.mask = mask_or(&machine->lockstep.pool, sure, open);
     if (path.mask->threads > 0)
         take_edge(machine, edge, &path);
 }
@@ -89,8 +89,8 @@ static void send(Machine *machine, const Edge *edge, Path path, const Mask *sure
 /* Tells the axes and the loops what a branch along this edge depends on. */
 static void note_condition(Machine *machine, const Edge *edge, const Value *condition, bool open)
 {
-    machine->step.axes.rough |= condition->wild;
-    machine->step.axes.rough_exit |= condition->wild & axes_left(machine, edge);
+    machine->lockstep.axes.rough |= condition->wild;
+    machine->lockstep.axes.rough_exit |= condition->wild & axes_left(machine, edge);
     machine->log.assumed |= (condition->flags & VALUE_ASSUMED) != 0;
     Lap *lap = machine->frame->lap;
     for (unsigned i = 0; i < edge->loops_left; i++, lap = lap->outer) {
@@ -135,13 +135,13 @@ static double first_share(const Frame *frame, const Edge *edges)
 
 static void run_two_way(Machine *machine, const Stage *stage, Visit *visit)
 {
-    Lockstep *step = &machine->step;
+    Lockstep *lockstep = &machine->lockstep;
     const Frame *frame = machine->frame;
     const Edge *edges = stage->edges;
     Value condition = frame->values[frame->program->registers[stage->end->operands[0]]];
     bool exits = edges[0].loops_left != edges[1].loops_left;
     if (exits && frame->lap->doubting)
-        value_make_unknown(step, &condition, value_varies_in_warp(step, &condition), NULL);
+        value_make_unknown(lockstep, &condition, value_varies_in_warp(lockstep, &condition), NULL);
 
     /* An assertion is taken to hold, unless it fails on exactly known values. */
     for (unsigned side = 0; side < 2 && condition.flags & (VALUE_DATA | VALUE_ASSUMED); side++) {
@@ -153,16 +153,17 @@ static void run_two_way(Machine *machine, const Stage *stage, Visit *visit)
         }
     }
 
-    const Mask *yes = mask_and(&step->pool, condition.yes, step->active);
-    const Mask *no = mask_without(&step->pool, step->active, condition.maybe);
-    const Mask *open = mask_without(&step->pool, mask_without(&step->pool, step->active, yes), no);
+    const Mask *yes = mask_and(&lockstep->pool, condition.yes, lockstep->active);
+    const Mask *no = mask_without(&lockstep->pool, lockstep->active, condition.maybe);
+    const Mask *open =
+        mask_without(&lockstep->pool, mask_without(&lockstep->pool, lockstep->active, yes), no);
     unsigned outer = edges[1].loops_left > edges[0].loops_left;
     note_condition(machine, &edges[outer], &condition, open->threads > 0);
     Path path = path_beyond(machine, &condition, open->threads > 0);
     if (open->threads == 0 && yes->threads > 0 && no->threads > 0) {
         visit->taken = yes;
         visit->assumed_lanes = condition.flags & (VALUE_ASSUMED_LANES | VALUE_ASSUMED_STRIDE);
-        if (mask_split_warps(step->active, yes))
+        if (mask_split_warps(lockstep->active, yes))
             path.split = stage;
     }
     double share = first_share(frame, edges);
@@ -177,48 +178,48 @@ static void run_unknown_switch(Machine *machine, const Stage *stage, const Value
     for (uint32_t i = 0; i < stage->end->operand_count; i++)
         ways += !stages[stage->edges[i].target].doomed;
     Path path = path_beyond(machine, selector, true);
-    path.scattered |= value_varies_in_warp(&machine->step, selector);
+    path.scattered |= value_varies_in_warp(&machine->lockstep, selector);
     for (uint32_t i = 0; i < stage->end->operand_count; i++) {
         if (stages[stage->edges[i].target].doomed)
             continue;
         note_condition(machine, &stage->edges[i], selector, true);
-        send(machine, &stage->edges[i], path, machine->step.pool.none, path.mask, 1.0 / ways);
+        send(machine, &stage->edges[i], path, machine->lockstep.pool.none, path.mask, 1.0 / ways);
     }
 }
 
 static void run_switch(Machine *machine, const Stage *stage, Visit *visit)
 {
-    Lockstep *step = &machine->step;
+    Lockstep *lockstep = &machine->lockstep;
     const Frame *frame = machine->frame;
     const IrInst *end = stage->end;
     const Value *selector = &frame->values[frame->program->registers[end->operands[0]]];
     Range range;
-    if (value_is_data(selector) || !selector->lanes || !value_range(step, selector, &range)) {
+    if (value_is_data(selector) || !selector->lanes || !value_range(lockstep, selector, &range)) {
         run_unknown_switch(machine, stage, selector);
         return;
     }
     unsigned bits = ir_type_bits(frame->program->function->insts.items[end->operands[0]].type);
     Path path = path_beyond(machine, selector, false);
-    const Mask *rest = step->active;
+    const Mask *rest = lockstep->active;
     for (uint32_t i = end->operand_count; i-- > 0;) {
         const Edge *edge = &stage->edges[i];
         const Mask *chosen = rest;
         if (i > 0) {
             const Value *label = &frame->values[frame->program->registers[end->operands[i]]];
-            Value equal =
-                evaluate_compare(step, COMPARE_EQ, bits, selector, label, axes_left(machine, edge));
-            chosen = mask_and(&step->pool, rest, equal.yes);
+            Value equal = evaluate_compare(lockstep, COMPARE_EQ, bits, selector, label,
+                                           axes_left(machine, edge));
+            chosen = mask_and(&lockstep->pool, rest, equal.yes);
         }
         note_condition(machine, edge, selector, false);
-        if (!visit->taken && mask_split_warps(step->active, chosen)) {
+        if (!visit->taken && mask_split_warps(lockstep->active, chosen)) {
             visit->taken = chosen;
             visit->assumed_lanes = selector->flags & (VALUE_ASSUMED_LANES | VALUE_ASSUMED_STRIDE);
             path.split = stage;
         }
-        send(machine, edge, path, chosen, step->pool.none, 0);
-        rest = mask_without(&step->pool, rest, chosen);
+        send(machine, edge, path, chosen, lockstep->pool.none, 0);
+        rest = mask_without(&lockstep->pool, rest, chosen);
     }
-    step->pool.steps += end->operand_count;
+    lockstep->pool.steps += end->operand_count;
 }
 
 static void run_return(Machine *machine, const IrInst *end)

@@ -20,9 +20,9 @@ static IrType operand_type(const Operation *operation, unsigned index)
     return operation->insts[operation->inst->operands[index]].type;
 }
 
-static bool is_uniform(const Lockstep *step, const Value *value)
+static bool is_uniform(const Lockstep *lockstep, const Value *value)
 {
-    return value->lanes == step->pool.zero;
+    return value->lanes == lockstep->pool.zero;
 }
 
 static bool is_fixed(const Value *value)
@@ -30,63 +30,64 @@ static bool is_fixed(const Value *value)
     return !value_is_data(value) && !value_moves(value);
 }
 
-static Value scale(Lockstep *step, const Value *value, int64_t factor)
+static Value scale(Lockstep *lockstep, const Value *value, int64_t factor)
 {
-    Value zero = value_constant(step, 0);
-    return value_sum(step, &zero, value, factor);
+    Value zero = value_constant(lockstep, 0);
+    return value_sum(lockstep, &zero, value, factor);
 }
 
-static Value as_number(Lockstep *step, const Value *value, int64_t if_true)
+static Value as_number(Lockstep *lockstep, const Value *value, int64_t if_true)
 {
     if (value->lanes)
         return *value;
-    Value one = value_constant(step, if_true);
-    Value zero = value_constant(step, 0);
-    return value_select(step, value, &one, &zero);
+    Value one = value_constant(lockstep, if_true);
+    Value zero = value_constant(lockstep, 0);
+    return value_select(lockstep, value, &one, &zero);
 }
 
-static Value as_truth(Lockstep *step, const Value *number)
+static Value as_truth(Lockstep *lockstep, const Value *number)
 {
-    Value zero = value_constant(step, 0);
-    return evaluate_compare(step, COMPARE_NE, 1, number, &zero, 0);
+    Value zero = value_constant(lockstep, 0);
+    return evaluate_compare(lockstep, COMPARE_NE, 1, number, &zero, 0);
 }
 
-Value evaluate_unknown(Lockstep *step, const Operation *operation, IrType type)
+Value evaluate_unknown(Lockstep *lockstep, const Operation *operation, IrType type)
 {
-    Value key = value_constant(step, 0);
+    Value key = value_constant(lockstep, 0);
     for (unsigned i = 0; i < operation->count; i++) {
         const Value *operand = operation->in[i];
-        if (operand->lanes && key.lanes->warp_uniform && !is_uniform(step, operand))
+        if (operand->lanes && key.lanes->warp_uniform && !is_uniform(lockstep, operand))
             key.lanes = operand->lanes;
-        if (value_varies_in_warp(step, operand))
+        if (value_varies_in_warp(lockstep, operand))
             key.flags |= VALUE_DATA_LANES;
         value_derive(&key, operand);
     }
     /* Floats have no stand-ins, so an integer made from them needs a new one. */
     if (key.flags & VALUE_DATA_LANES && key.lanes->warp_uniform)
-        key.lanes = step->thread_ranks;
-    return value_unknown(step, type, &key, key.source ? key.source : operation->inst);
+        key.lanes = lockstep->thread_ranks;
+    return value_unknown(lockstep, type, &key, key.source ? key.source : operation->inst);
 }
 
-static Value compute_lanes(Lockstep *step, const Scalar *scalar, const Value *in)
+static Value compute_lanes(Lockstep *lockstep, const Scalar *scalar, const Value *in)
 {
-    if (is_uniform(step, &in[0]) && is_uniform(step, &in[1]) && is_uniform(step, &in[2]))
-        return value_constant(step, scalar_apply(scalar, in[0].base, in[1].base, in[2].base));
+    if (is_uniform(lockstep, &in[0]) && is_uniform(lockstep, &in[1]) &&
+        is_uniform(lockstep, &in[2]))
+        return value_constant(lockstep, scalar_apply(scalar, in[0].base, in[1].base, in[2].base));
     MemoKey key =
         MEMO_KEY(MEMO_SCALAR | scalar_signature(scalar) << 8, (uint64_t)in[0].base, in[0].lanes->id,
                  (uint64_t)in[1].base, in[1].lanes->id, (uint64_t)in[2].base, in[2].lanes->id);
     Memo memo;
-    if (!memo_get(&step->pool, &key, &memo)) {
+    if (!memo_get(&lockstep->pool, &key, &memo)) {
         int64_t numbers[MAX_THREADS];
         uint32_t thread = 0;
         do
             numbers[thread] = scalar_apply(scalar, value_at(&in[0], thread),
                                            value_at(&in[1], thread), value_at(&in[2], thread));
-        while (++thread < step->pool.threads);
-        step->pool.steps += step->pool.threads / 8;
-        Value result = value_of(step, numbers);
+        while (++thread < lockstep->pool.threads);
+        lockstep->pool.steps += lockstep->pool.threads / 8;
+        Value result = value_of(lockstep, numbers);
         memo = (Memo){result.lanes, result.base, 0};
-        memo_put(&step->pool, &key, memo);
+        memo_put(&lockstep->pool, &key, memo);
     }
     return (Value){.base = memo.first, .lanes = memo.object};
 }
@@ -97,29 +98,29 @@ static bool shapes_stand_in(IrOp op)
     return op >= IR_MUL && op <= IR_SMAX && op != IR_XOR && op != IR_OR;
 }
 
-static Value by_thread(Lockstep *step, const Operation *operation)
+static Value by_thread(Lockstep *lockstep, const Operation *operation)
 {
     const IrInst *inst = operation->inst;
     bool data = false;
     bool varies = false;
     for (unsigned i = 0; i < operation->count; i++) {
         data |= value_is_data(operation->in[i]);
-        varies |= value_varies_in_warp(step, operation->in[i]);
+        varies |= value_varies_in_warp(lockstep, operation->in[i]);
     }
     Scalar scalar;
     if (operation->count == 0 || (data && !shapes_stand_in(inst->op)) ||
         !scalar_prepare(&scalar, inst, operand_type(operation, 0)))
-        return evaluate_unknown(step, operation, inst->type);
+        return evaluate_unknown(lockstep, operation, inst->type);
 
     Value in[SCALAR_OPERANDS];
     for (unsigned i = 0; i < SCALAR_OPERANDS; i++)
-        in[i] =
-            i < operation->count ? as_number(step, operation->in[i], 1) : value_constant(step, 0);
+        in[i] = i < operation->count ? as_number(lockstep, operation->in[i], 1)
+                                     : value_constant(lockstep, 0);
     bool bounds = data && (inst->op == IR_AND || inst->op == IR_UREM || inst->op == IR_SREM) &&
-                  is_uniform(step, &in[1]) && !value_is_data(&in[1]) && in[1].base > 0;
+                  is_uniform(lockstep, &in[1]) && !value_is_data(&in[1]) && in[1].base > 0;
     if (bounds && in[1].base >> STAND_IN_BITS > 0 && in[0].flags & VALUE_DATA_LANES)
-        in[0] = scale(step, &in[0], (in[1].base >> STAND_IN_BITS) | 1);
-    Value result = compute_lanes(step, &scalar, in);
+        in[0] = scale(lockstep, &in[0], (in[1].base >> STAND_IN_BITS) | 1);
+    Value result = compute_lanes(lockstep, &scalar, in);
     if (data)
         result.flags = VALUE_DATA | (varies ? VALUE_DATA_LANES : 0) | (bounds ? VALUE_BOUNDED : 0);
     for (unsigned i = 0; i < operation->count; i++) {
@@ -127,21 +128,21 @@ static Value by_thread(Lockstep *step, const Operation *operation)
         if (varies && in[i].flags & (i > 0 ? VALUE_ASSUMED : VALUE_ASSUMED_STRIDE))
             result.flags |= VALUE_ASSUMED_LANES;
     }
-    return inst->type == TYPE_I1 ? as_truth(step, &result) : result;
+    return inst->type == TYPE_I1 ? as_truth(lockstep, &result) : result;
 }
 
-static Value multiply(Lockstep *step, const Operation *operation)
+static Value multiply(Lockstep *lockstep, const Operation *operation)
 {
     const Value *a = operation->in[0];
     const Value *factor = operation->in[1];
-    if (is_uniform(step, a) &&
-        (!is_uniform(step, factor) || value_moves(a) < value_moves(factor))) {
+    if (is_uniform(lockstep, a) &&
+        (!is_uniform(lockstep, factor) || value_moves(a) < value_moves(factor))) {
         factor = a;
         a = operation->in[1];
     }
-    if (!is_uniform(step, factor))
-        return by_thread(step, operation);
-    Value product = scale(step, a, factor->base);
+    if (!is_uniform(lockstep, factor))
+        return by_thread(lockstep, operation);
+    Value product = scale(lockstep, a, factor->base);
     value_derive(&product, factor);
     if (!a->lanes->warp_uniform) {
         product.flags |= value_is_data(factor) ? VALUE_DATA_LANES : 0;
@@ -150,22 +151,23 @@ static Value multiply(Lockstep *step, const Operation *operation)
     return product;
 }
 
-static bool shift_amount(const Lockstep *step, const Value *amount, unsigned bits, int64_t *factor)
+static bool shift_amount(const Lockstep *lockstep, const Value *amount, unsigned bits,
+                         int64_t *factor)
 {
-    if (!is_uniform(step, amount) || value_is_data(amount) || amount->base < 0 ||
+    if (!is_uniform(lockstep, amount) || value_is_data(amount) || amount->base < 0 ||
         amount->base >= bits || amount->base > ORDER_BITS)
         return false;
     *factor = INT64_C(1) << amount->base;
     return true;
 }
 
-static Value shift_left(Lockstep *step, const Operation *operation)
+static Value shift_left(Lockstep *lockstep, const Operation *operation)
 {
     const Value *amount = operation->in[1];
     int64_t factor;
-    if (!shift_amount(step, amount, ir_type_bits(operation->inst->type), &factor))
-        return by_thread(step, operation);
-    Value shifted = scale(step, operation->in[0], factor);
+    if (!shift_amount(lockstep, amount, ir_type_bits(operation->inst->type), &factor))
+        return by_thread(lockstep, operation);
+    Value shifted = scale(lockstep, operation->in[0], factor);
     value_derive(&shifted, amount);
     if (amount->flags & VALUE_ASSUMED && !shifted.lanes->warp_uniform)
         shifted.flags |= VALUE_ASSUMED_LANES;
@@ -173,7 +175,7 @@ static Value shift_left(Lockstep *step, const Operation *operation)
 }
 
 /* Computes the operation at the current indices only, with `moving` for the operand `which`. */
-static Value at_these_indices(Lockstep *step, const Operation *operation, unsigned which,
+static Value at_these_indices(Lockstep *lockstep, const Operation *operation, unsigned which,
                               const Value *moving)
 {
     Value fixed = *moving;
@@ -181,7 +183,7 @@ static Value at_these_indices(Lockstep *step, const Operation *operation, unsign
         fixed.slope[axis] = 0;
     Operation here = *operation;
     here.in[which] = &fixed;
-    return by_thread(step, &here);
+    return by_thread(lockstep, &here);
 }
 
 static void set_slope(Value *value, unsigned axis, int64_t slope)
@@ -200,40 +202,40 @@ static bool changes_seldom(const Axes *axes, unsigned axis, int64_t slope, int64
 }
 
 /* Records the limits within which moves at these slopes leave the quotient as it is. */
-static void hold_quotient(Lockstep *step, const Value *left, const Value *result, bool is_remainder,
-                          int64_t divisor, const int64_t *slope)
+static void hold_quotient(Lockstep *lockstep, const Value *left, const Value *result,
+                          bool is_remainder, int64_t divisor, const int64_t *slope)
 {
-    Value remainder = is_remainder ? *result : value_sum(step, left, result, -divisor);
+    Value remainder = is_remainder ? *result : value_sum(lockstep, left, result, -divisor);
     Range range;
-    if (!value_range(step, &remainder, &range) || range.low < 0 || range.high >= divisor)
+    if (!value_range(lockstep, &remainder, &range) || range.low < 0 || range.high >= divisor)
         range = (Range){0, divisor - 1};
-    axes_limit(&step->axes, range.low, slope, 1, 0);
-    axes_limit(&step->axes, divisor - 1 - range.high, slope, -1, 0);
+    axes_limit(&lockstep->axes, range.low, slope, 1, 0);
+    axes_limit(&lockstep->axes, divisor - 1 - range.high, slope, -1, 0);
 }
 
 /* Divisions, remainders and right shifts stay linear where the divisor divides the slope, and
  * between two changes of the quotient. */
-static Value divide(Lockstep *step, const Operation *operation)
+static Value divide(Lockstep *lockstep, const Operation *operation)
 {
     IrOp op = operation->inst->op;
     unsigned bits = ir_type_bits(operation->inst->type);
     const Value *right = operation->in[1];
     int64_t divisor = scalar_sign_extend(right->base, bits);
-    bool usable = op == IR_LSHR || op == IR_ASHR ? shift_amount(step, right, bits, &divisor)
-                                                 : is_uniform(step, right) && divisor > 0;
+    bool usable = op == IR_LSHR || op == IR_ASHR ? shift_amount(lockstep, right, bits, &divisor)
+                                                 : is_uniform(lockstep, right) && divisor > 0;
     if (!usable || value_is_data(right) || value_is_data(operation->in[0]) ||
         !value_moves(operation->in[0]))
-        return by_thread(step, operation);
+        return by_thread(lockstep, operation);
 
     bool is_signed = op == IR_SDIV || op == IR_SREM || op == IR_ASHR;
-    Value left = value_wrap(step, operation->in[0], bits, is_signed);
+    Value left = value_wrap(lockstep, operation->in[0], bits, is_signed);
     Range range;
-    if (!value_range(step, &left, &range) || (range.low < 0 && op != IR_ASHR))
-        return by_thread(step, operation);
+    if (!value_range(lockstep, &left, &range) || (range.low < 0 && op != IR_ASHR))
+        return by_thread(lockstep, operation);
     if (op != IR_ASHR)
-        axes_limit(&step->axes, range.low, left.slope, 1, 0);
+        axes_limit(&lockstep->axes, range.low, left.slope, 1, 0);
 
-    Value result = at_these_indices(step, operation, 0, &left);
+    Value result = at_these_indices(lockstep, operation, 0, &left);
     bool is_remainder = op == IR_UREM || op == IR_SREM;
     int64_t creep[MAX_AXES] = {0};
     bool creeps = false;
@@ -241,7 +243,7 @@ static Value divide(Lockstep *step, const Operation *operation)
         int64_t slope = left.slope[axis];
         if (slope == 0 || slope % divisor == 0) {
             set_slope(&result, axis, slope == 0 || is_remainder ? 0 : slope / divisor);
-        } else if (changes_seldom(&step->axes, axis, slope, divisor)) {
+        } else if (changes_seldom(&lockstep->axes, axis, slope, divisor)) {
             creep[axis] = slope;
             creeps = true;
             set_slope(&result, axis, is_remainder ? slope : 0);
@@ -250,7 +252,7 @@ static Value divide(Lockstep *step, const Operation *operation)
         }
     }
     if (creeps)
-        hold_quotient(step, &left, &result, is_remainder, divisor, creep);
+        hold_quotient(lockstep, &left, &result, is_remainder, divisor, creep);
     return result;
 }
 
@@ -264,7 +266,7 @@ static int upper_bits(Range fixed, int bit)
 
 /* A move along an axis leaves the bits below its slope's lowest one alone. So a bitwise operation
  * is linear if its other operand treats all the higher bits alike. */
-static Value bitwise(Lockstep *step, const Operation *operation)
+static Value bitwise(Lockstep *lockstep, const Operation *operation)
 {
     IrOp op = operation->inst->op;
     unsigned bits = ir_type_bits(operation->inst->type);
@@ -273,17 +275,17 @@ static Value bitwise(Lockstep *step, const Operation *operation)
     const Value *other = operation->in[!which];
     Range fixed;
     Value result;
-    if (value_is_data(&moving) || !is_fixed(other) || !value_range(step, other, &fixed)) {
-        result = by_thread(step, operation);
+    if (value_is_data(&moving) || !is_fixed(other) || !value_range(lockstep, other, &fixed)) {
+        result = by_thread(lockstep, operation);
     } else {
         uint64_t mask = (uint64_t)fixed.low;
         uint64_t top = mask + (mask & -mask);
         if (op == IR_AND && fixed.low == fixed.high && fixed.low >> LINEAR_MASK_BITS > 0 &&
             (top & (top - 1)) == 0) {
-            moving = value_wrap(step, &moving, (unsigned)__builtin_ctzll(top), false);
+            moving = value_wrap(lockstep, &moving, (unsigned)__builtin_ctzll(top), false);
             fixed.low = fixed.high = (int64_t)-(mask & -mask);
         }
-        result = at_these_indices(step, operation, which, &moving);
+        result = at_these_indices(lockstep, operation, which, &moving);
         for (unsigned axis = 0; axis < MAX_AXES; axis++) {
             int64_t slope = scalar_sign_extend(moving.slope[axis], bits);
             int upper = slope ? upper_bits(fixed, __builtin_ctzll((uint64_t)slope)) : 0;
@@ -295,65 +297,67 @@ static Value bitwise(Lockstep *step, const Operation *operation)
                 set_slope(&result, axis, slope);
         }
     }
-    if (op != IR_AND || (is_uniform(step, other) && other->base < 0))
+    if (op != IR_AND || (is_uniform(lockstep, other) && other->base < 0))
         result.region = moving.region;
     return result;
 }
 
-static Value logic(Lockstep *step, IrOp op, const Value *a, const Value *b)
+static Value logic(Lockstep *lockstep, IrOp op, const Value *a, const Value *b)
 {
-    Pool *pool = &step->pool;
+    Pool *pool = &lockstep->pool;
     if (op != IR_XOR) {
         Value decided = value_truth(op == IR_AND ? pool->none : pool->all);
         /* A known side that settles the result makes the other one irrelevant. */
         bool swap = a->yes != a->maybe || (a->wild && !b->wild);
         const Value *first = swap ? b : a;
         const Value *second = swap ? a : b;
-        return op == IR_AND ? value_select(step, first, second, &decided)
-                            : value_select(step, first, &decided, second);
+        return op == IR_AND ? value_select(lockstep, first, second, &decided)
+                            : value_select(lockstep, first, &decided, second);
     }
     Value opposite = *b;
     opposite.yes = mask_without(pool, pool->all, b->maybe);
     opposite.maybe = mask_without(pool, pool->all, b->yes);
-    return value_select(step, a, &opposite, b);
+    return value_select(lockstep, a, &opposite, b);
 }
 
-static bool is_orderable(Lockstep *step, const Value *value)
+static bool is_orderable(Lockstep *lockstep, const Value *value)
 {
     Range range;
     int64_t most = INT64_C(1) << (ORDER_BITS - 1);
-    return value_range(step, value, &range) && range.low > -most && range.high < most;
+    return value_range(lockstep, value, &range) && range.low > -most && range.high < most;
 }
 
-static Value compare_unknown(Lockstep *step, const Value *a, const Value *b)
+static Value compare_unknown(Lockstep *lockstep, const Value *a, const Value *b)
 {
-    Value result = value_truth(step->pool.none);
+    Value result = value_truth(lockstep->pool.none);
     value_derive(&result, a);
     value_derive(&result, b);
-    value_make_unknown(step, &result,
-                       value_varies_in_warp(step, a) || value_varies_in_warp(step, b), NULL);
+    value_make_unknown(lockstep, &result,
+                       value_varies_in_warp(lockstep, a) || value_varies_in_warp(lockstep, b),
+                       NULL);
     return result;
 }
 
-Value evaluate_compare(Lockstep *step, IrCompare kind, unsigned bits, const Value *a,
+Value evaluate_compare(Lockstep *lockstep, IrCompare kind, unsigned bits, const Value *a,
                        const Value *b, AxisSet exits)
 {
     bool is_signed = kind < COMPARE_ULT && bits > 1;
     if (value_is_data(a) || value_is_data(b) ||
-        (bits == 64 && (!is_orderable(step, a) || !is_orderable(step, b))))
-        return compare_unknown(step, a, b);
+        (bits == 64 && (!is_orderable(lockstep, a) || !is_orderable(lockstep, b))))
+        return compare_unknown(lockstep, a, b);
     if (bits == 64 && !is_signed)
         bits = ORDER_BITS;
-    Value left = value_wrap(step, a, bits, is_signed);
-    Value right = value_wrap(step, b, bits, is_signed);
-    Value gap = value_sum(step, &left, &right, -1);
+    Value left = value_wrap(lockstep, a, bits, is_signed);
+    Value right = value_wrap(lockstep, b, bits, is_signed);
+    Value gap = value_sum(lockstep, &left, &right, -1);
 
-    Pool *pool = &step->pool;
+    Pool *pool = &lockstep->pool;
     bool strict =
         kind == COMPARE_SLT || kind == COMPARE_ULT || kind == COMPARE_SGE || kind == COMPARE_UGE;
-    const Mask *yes = value_below(step, &gap, strict ? 0 : 1, exits);
+    const Mask *yes = value_below(lockstep, &gap, strict ? 0 : 1, exits);
     if (kind == COMPARE_EQ || kind == COMPARE_NE)
-        yes = yes == pool->none ? yes : mask_without(pool, yes, value_below(step, &gap, 0, exits));
+        yes = yes == pool->none ? yes
+                                : mask_without(pool, yes, value_below(lockstep, &gap, 0, exits));
     if (kind == COMPARE_NE || kind == COMPARE_SGT || kind == COMPARE_UGT || kind == COMPARE_SGE ||
         kind == COMPARE_UGE)
         yes = mask_without(pool, pool->all, yes);
@@ -362,53 +366,53 @@ Value evaluate_compare(Lockstep *step, IrCompare kind, unsigned bits, const Valu
     return result;
 }
 
-static bool can_compare(Lockstep *step, const Operation *operation)
+static bool can_compare(Lockstep *lockstep, const Operation *operation)
 {
     const Value *a = operation->in[0];
     const Value *b = operation->in[operation->count - 1];
     return a->lanes && (ir_type_bits(operand_type(operation, 0)) < 64 ||
-                        (is_orderable(step, a) && is_orderable(step, b)));
+                        (is_orderable(lockstep, a) && is_orderable(lockstep, b)));
 }
 
-static Value choose(Lockstep *step, const Operation *operation)
+static Value choose(Lockstep *lockstep, const Operation *operation)
 {
     const Value *a = operation->in[0];
     if (value_is_data(a) || value_is_data(operation->in[operation->count - 1]) ||
-        !can_compare(step, operation))
-        return by_thread(step, operation);
+        !can_compare(lockstep, operation))
+        return by_thread(lockstep, operation);
     IrOp op = operation->inst->op;
-    Value b = op == IR_ABS ? scale(step, a, -1) : *operation->in[1];
+    Value b = op == IR_ABS ? scale(lockstep, a, -1) : *operation->in[1];
     IrCompare less = op == IR_UMIN || op == IR_UMAX ? COMPARE_ULT : COMPARE_SLT;
-    Value smaller = evaluate_compare(step, less, ir_type_bits(operation->inst->type), a, &b, 0);
-    return op == IR_UMIN || op == IR_SMIN ? value_select(step, &smaller, a, &b)
-                                          : value_select(step, &smaller, &b, a);
+    Value smaller = evaluate_compare(lockstep, less, ir_type_bits(operation->inst->type), a, &b, 0);
+    return op == IR_UMIN || op == IR_SMIN ? value_select(lockstep, &smaller, a, &b)
+                                          : value_select(lockstep, &smaller, &b, a);
 }
 
-static const Overflow *find_overflow(Lockstep *step, const Value *index, bool is_signed,
+static const Overflow *find_overflow(Lockstep *lockstep, const Value *index, bool is_signed,
                                      const IrInst *cause, const IrInst *insts)
 {
     int64_t most = is_signed ? INT32_MAX : UINT32_MAX;
     Range range;
-    if (index->flags & (VALUE_DATA | VALUE_MODULAR) || !value_range(step, index, &range) ||
+    if (index->flags & (VALUE_DATA | VALUE_MODULAR) || !value_range(lockstep, index, &range) ||
         range.high <= most)
         return NULL;
-    const Mask *fitting = value_below(step, index, most + 1, 0);
-    Overflow *overflow = ARENA_NEW(step->pool.passing, Overflow);
-    *overflow =
-        (Overflow){cause,       insts,        mask_without(&step->pool, step->active, fitting),
-                   index->base, index->lanes, (double)most};
+    const Mask *fitting = value_below(lockstep, index, most + 1, 0);
+    Overflow *overflow = ARENA_NEW(lockstep->pool.passing, Overflow);
+    *overflow = (Overflow){
+        cause,       insts,        mask_without(&lockstep->pool, lockstep->active, fitting),
+        index->base, index->lanes, (double)most};
     return overflow;
 }
 
-static Value widen(Lockstep *step, const Operation *operation, unsigned which, bool is_signed)
+static Value widen(Lockstep *lockstep, const Operation *operation, unsigned which, bool is_signed)
 {
     const Value *narrow = operation->in[which];
     if (!narrow->lanes)
-        return as_number(step, narrow, is_signed ? -1 : 1);
+        return as_number(lockstep, narrow, is_signed ? -1 : 1);
     const IrInst *cause = &operation->insts[operation->inst->operands[which]];
-    Value wide = value_wrap(step, narrow, ir_type_bits(cause->type), is_signed);
+    Value wide = value_wrap(lockstep, narrow, ir_type_bits(cause->type), is_signed);
     if (cause->type == TYPE_I32)
-        wide.overflow = find_overflow(step, narrow, is_signed, cause, operation->insts);
+        wide.overflow = find_overflow(lockstep, narrow, is_signed, cause, operation->insts);
     return wide;
 }
 
@@ -420,77 +424,77 @@ static bool has_modular_constant(const Operation *operation)
     return operation->inst->op != IR_MUL || right->imm % 2 != 0;
 }
 
-static Value arithmetic(Lockstep *step, const Operation *operation)
+static Value arithmetic(Lockstep *lockstep, const Operation *operation)
 {
     IrOp op = operation->inst->op;
-    Value result = op == IR_MUL
-                       ? multiply(step, operation)
-                       : value_sum(step, operation->in[0], operation->in[1], op == IR_ADD ? 1 : -1);
+    Value result = op == IR_MUL ? multiply(lockstep, operation)
+                                : value_sum(lockstep, operation->in[0], operation->in[1],
+                                            op == IR_ADD ? 1 : -1);
     if (has_modular_constant(operation))
         result.flags |= VALUE_MODULAR;
     return result;
 }
 
-static Value convert(Lockstep *step, const Operation *operation)
+static Value convert(Lockstep *lockstep, const Operation *operation)
 {
     const Value *from = operation->in[0];
     IrType to = operation->inst->type;
     if (value_is_data(from) && ir_type_is_float(to) != ir_type_is_float(operand_type(operation, 0)))
-        return evaluate_unknown(step, operation, to);
-    return to == TYPE_I1 && from->lanes ? by_thread(step, operation) : *from;
+        return evaluate_unknown(lockstep, operation, to);
+    return to == TYPE_I1 && from->lanes ? by_thread(lockstep, operation) : *from;
 }
 
-Value evaluate(Lockstep *step, const Operation *operation)
+Value evaluate(Lockstep *lockstep, const Operation *operation)
 {
     const IrInst *inst = operation->inst;
     const Value *const *in = operation->in;
     if (inst->op == IR_SELECT)
-        return value_select(step, in[0], in[1], in[2]);
+        return value_select(lockstep, in[0], in[1], in[2]);
     if (inst->type == TYPE_I1 && inst->op >= IR_AND && inst->op <= IR_XOR)
-        return logic(step, inst->op, in[0], in[1]);
+        return logic(lockstep, inst->op, in[0], in[1]);
     if (inst->type == TYPE_I1 && inst->op < IR_ICMP)
-        return by_thread(step, operation);
+        return by_thread(lockstep, operation);
 
     switch (inst->op) {
     case IR_ADD:
     case IR_SUB:
     case IR_MUL:
-        return arithmetic(step, operation);
+        return arithmetic(lockstep, operation);
     case IR_SHL:
-        return shift_left(step, operation);
+        return shift_left(lockstep, operation);
     case IR_UDIV:
     case IR_SDIV:
     case IR_UREM:
     case IR_SREM:
     case IR_LSHR:
     case IR_ASHR:
-        return divide(step, operation);
+        return divide(lockstep, operation);
     case IR_AND:
     case IR_OR:
     case IR_XOR:
-        return bitwise(step, operation);
+        return bitwise(lockstep, operation);
     case IR_UMIN:
     case IR_UMAX:
     case IR_SMIN:
     case IR_SMAX:
     case IR_ABS:
-        return choose(step, operation);
+        return choose(lockstep, operation);
     case IR_PTR_ADD: {
-        Value index = widen(step, operation, 1, true);
-        return value_sum(step, in[0], &index, inst->imm);
+        Value index = widen(lockstep, operation, 1, true);
+        return value_sum(lockstep, in[0], &index, inst->imm);
     }
     case IR_ICMP:
-        if (!can_compare(step, operation))
-            return by_thread(step, operation);
-        return evaluate_compare(step, inst->kind, ir_type_bits(operand_type(operation, 0)), in[0],
-                                in[1], operation->exits);
+        if (!can_compare(lockstep, operation))
+            return by_thread(lockstep, operation);
+        return evaluate_compare(lockstep, inst->kind, ir_type_bits(operand_type(operation, 0)),
+                                in[0], in[1], operation->exits);
     case IR_ZEXT:
     case IR_SEXT:
-        return widen(step, operation, 0, inst->op == IR_SEXT);
+        return widen(lockstep, operation, 0, inst->op == IR_SEXT);
     case IR_TRUNC:
     case IR_CAST:
-        return convert(step, operation);
+        return convert(lockstep, operation);
     default:
-        return by_thread(step, operation);
+        return by_thread(lockstep, operation);
     }
 }

@@ -14,13 +14,13 @@ typedef struct {
     AxisSet exits; /* the loops whose end it may decide */
 } Operation;
 
-Value evaluate(Lockstep *step, const Operation *operation);
+Value evaluate(Lockstep *lockstep, const Operation *operation);
 /* Integers of `bits` bits. */
-Value evaluate_compare(Lockstep *step, IrCompare kind, unsigned bits, const Value *a,
+Value evaluate_compare(Lockstep *lockstep, IrCompare kind, unsigned bits, const Value *a,
                        const Value *b, AxisSet exits);
 /* Shuffles and votes. */
-Value evaluate_exchange(Lockstep *step, const Operation *operation);
+Value evaluate_exchange(Lockstep *lockstep, const Operation *operation);
 /* A result that we cannot compute. */
-Value evaluate_unknown(Lockstep *step, const Operation *operation, IrType type);
+Value evaluate_unknown(Lockstep *lockstep, const Operation *operation, IrType type);
 
 #endif

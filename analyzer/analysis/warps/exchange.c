@@ -15,44 +15,45 @@ static uint32_t source_lane(IrShuffle kind, int lane, int64_t operand, int64_t c
     return (uint32_t)(source <= bound ? source : lane);
 }
 
-static const Lanes *permute(Lockstep *step, const Operation *operation, int64_t *base)
+static const Lanes *permute(Lockstep *lockstep, const Operation *operation, int64_t *base)
 {
     const Value *const *in = operation->in;
     MemoKey key =
         MEMO_KEY(MEMO_SHUFFLE, operation->inst->kind, in[0]->lanes->id, (uint64_t)in[1]->base,
                  in[1]->lanes->id, (uint64_t)in[2]->base, in[2]->lanes->id);
     Memo memo;
-    if (!memo_get(&step->pool, &key, &memo)) {
+    if (!memo_get(&lockstep->pool, &key, &memo)) {
         int64_t numbers[MAX_THREADS] = {0};
-        for (uint32_t thread = 0; thread < step->pool.threads; thread++) {
+        for (uint32_t thread = 0; thread < lockstep->pool.threads; thread++) {
             uint32_t lane = thread % WARP_LANES;
             uint32_t from = thread - lane +
                             source_lane(operation->inst->kind, (int)lane, value_at(in[1], thread),
                                         value_at(in[2], thread));
-            numbers[thread] = in[0]->lanes->at[from < step->pool.threads ? from : thread];
+            numbers[thread] = in[0]->lanes->at[from < lockstep->pool.threads ? from : thread];
         }
-        Value moved = value_of(step, numbers);
+        Value moved = value_of(lockstep, numbers);
         memo = (Memo){moved.lanes, moved.base, 0};
-        memo_put(&step->pool, &key, memo);
+        memo_put(&lockstep->pool, &key, memo);
     }
     *base = wrapping_sum(*base, memo.first, 1);
     return memo.object;
 }
 
-static Value shuffle(Lockstep *step, const Operation *operation)
+static Value shuffle(Lockstep *lockstep, const Operation *operation)
 {
     const Value *const *in = operation->in;
     if (operation->count < 3 || !in[0]->lanes || value_is_data(in[2]))
-        return evaluate_unknown(step, operation, operation->inst->type);
+        return evaluate_unknown(lockstep, operation, operation->inst->type);
     Value result = *in[0];
     result.overflow = NULL;
-    if (!value_varies_in_warp(step, in[0]))
+    if (!value_varies_in_warp(lockstep, in[0]))
         return result;
-    result.lanes = permute(step, operation, &result.base);
+    result.lanes = permute(lockstep, operation, &result.base);
     value_derive(&result, in[1]);
     value_derive(&result, in[2]);
-    bool broadcast = operation->inst->kind == SHUFFLE_INDEX && !value_varies_in_warp(step, in[1]) &&
-                     !value_varies_in_warp(step, in[2]) && (in[2]->base >> 8 & 31) == 0;
+    bool broadcast = operation->inst->kind == SHUFFLE_INDEX &&
+                     !value_varies_in_warp(lockstep, in[1]) &&
+                     !value_varies_in_warp(lockstep, in[2]) && (in[2]->base >> 8 & 31) == 0;
     if (broadcast)
         result.flags &= (uint16_t)~VALUE_DATA_LANES;
     else if (value_is_data(in[1]))
@@ -60,35 +61,36 @@ static Value shuffle(Lockstep *step, const Operation *operation)
     return result;
 }
 
-static Value vote(Lockstep *step, const Operation *operation)
+static Value vote(Lockstep *lockstep, const Operation *operation)
 {
     IrVote kind = operation->inst->kind;
-    Value ballot = kind == VOTE_ACTIVE_MASK ? value_truth(step->active) : *operation->in[0];
-    if (ballot.lanes || mask_and(&step->pool, ballot.yes, step->active) !=
-                            mask_and(&step->pool, ballot.maybe, step->active)) {
-        Value key = value_constant(step, 0);
+    Value ballot = kind == VOTE_ACTIVE_MASK ? value_truth(lockstep->active) : *operation->in[0];
+    if (ballot.lanes || mask_and(&lockstep->pool, ballot.yes, lockstep->active) !=
+                            mask_and(&lockstep->pool, ballot.maybe, lockstep->active)) {
+        Value key = value_constant(lockstep, 0);
         key.renewed = value_moves(&ballot);
-        return value_unknown(step, operation->inst->type, &key, ballot.source);
+        return value_unknown(lockstep, operation->inst->type, &key, ballot.source);
     }
 
     uint32_t words[MAX_WARPS] = {0};
     int64_t numbers[MAX_THREADS] = {0};
-    for (uint32_t thread = 0; thread < step->pool.threads; thread++) {
-        uint32_t voters = step->active->words[thread / WARP_LANES];
+    for (uint32_t thread = 0; thread < lockstep->pool.threads; thread++) {
+        uint32_t voters = lockstep->active->words[thread / WARP_LANES];
         uint32_t ayes = ballot.yes->words[thread / WARP_LANES] & voters;
         bool carried =
             kind == VOTE_ANY ? ayes != 0 : ayes == voters || (kind == VOTE_UNIFORM && !ayes);
         words[thread / WARP_LANES] |= (uint32_t)carried << (thread % WARP_LANES);
         numbers[thread] = kind >= VOTE_BALLOT ? (int64_t)(int32_t)ayes : (int64_t)carried;
     }
-    Value result = operation->inst->type == TYPE_I1 ? value_truth(mask_of(&step->pool, words))
-                                                    : value_of(step, numbers);
+    Value result = operation->inst->type == TYPE_I1 ? value_truth(mask_of(&lockstep->pool, words))
+                                                    : value_of(lockstep, numbers);
     result.flags = ballot.flags & VALUE_ASSUMED;
     result.wild = ballot.wild;
     return result;
 }
 
-Value evaluate_exchange(Lockstep *step, const Operation *operation)
+Value evaluate_exchange(Lockstep *lockstep, const Operation *operation)
 {
-    return operation->inst->op == IR_SHUFFLE ? shuffle(step, operation) : vote(step, operation);
+    return operation->inst->op == IR_SHUFFLE ? shuffle(lockstep, operation)
+                                             : vote(lockstep, operation);
 }

@@ -174,7 +174,7 @@ static void add_request(Survey *survey, const Request *request)
     wild |= value_is_shared_data(&request->address) ? request->address.wild_addend : 0;
     for (unsigned axis = 0; axis < GRID_AXES; axis++)
         array->irregular |=
-            wild & axis_set(axis) && survey->tally->machine->step.axes.grid[axis] > 1;
+            wild & axis_set(axis) && survey->tally->machine->lockstep.axes.grid[axis] > 1;
 }
 
 /* The union of several groups. */
@@ -341,7 +341,7 @@ static void measure_array(Survey *survey, Array *array, Work *work)
             fmax(work->hottest_atomic_requests, array->atomic_requests / addresses);
     }
 
-    const int64_t *grid = survey->tally->machine->step.axes.grid;
+    const int64_t *grid = survey->tally->machine->lockstep.axes.grid;
     int64_t length = 1;
     for (unsigned run = 0; run < WORK_RUN_COUNT; run++, length *= WORK_RUN_GROWTH) {
         int64_t blocks[GRID_AXES];
@@ -409,7 +409,7 @@ static void probe_block(Survey *survey, int64_t rank)
 /* Where slopes do not tell what neighbouring blocks share, some are run to see. */
 static void probe_runs(Survey *survey, double blocks)
 {
-    const Pool *pool = &survey->tally->machine->step.pool;
+    const Pool *pool = &survey->tally->machine->lockstep.pool;
     uint64_t first_step = pool->steps;
     int64_t first = (int64_t)(fmin(blocks, FARTHEST_BYTES) / 2) / MOST_PROBES * MOST_PROBES;
     int64_t done = 0;
@@ -449,7 +449,7 @@ void tally_footprints(Tally *tally)
         irregular |= array->irregular;
     }
     if (irregular && work->blocks > (double)MOST_PROBES &&
-        tally->machine->step.pool.steps < MOST_STEPS / 2)
+        tally->machine->lockstep.pool.steps < MOST_STEPS / 2)
         probe_runs(&survey, work->blocks);
     for (size_t i = 0; i < survey.arrays.objects.count; i++)
         for (unsigned run = 0; run < WORK_RUN_COUNT; run++)

@@ -3,12 +3,12 @@
 
 static void run_block(Machine *machine)
 {
-    Pool *pool = &machine->step.pool;
+    Pool *pool = &machine->lockstep.pool;
     if (lanes_recycle(pool))
         inputs_number_threads(machine);
     access_forget(machine, 0);
     machine->path = (Path){.mask = pool->all, .mass = pool->threads};
-    machine->step.active = pool->all;
+    machine->lockstep.active = pool->all;
     machine->derailed = false;
     run_function(machine, machine->kernel, NULL);
     hazard_end_block(machine);
@@ -21,7 +21,7 @@ static void run_axis(Machine *machine, unsigned axis, const int64_t *place)
         run_block(machine);
         return;
     }
-    Axes *axes = &machine->step.axes;
+    Axes *axes = &machine->lockstep.axes;
     int64_t end = place ? place[axis] + 1 : axes->grid[axis];
     Walk walk = walk_begin(axes, axes->grid[axis] == 1);
     for (walk.index = place ? place[axis] : 0; walk.index < end;) {
@@ -38,18 +38,18 @@ static void run_axis(Machine *machine, unsigned axis, const int64_t *place)
 void grid_run(Machine *machine)
 {
     run_axis(machine, 0, NULL);
-    axes_weigh(&machine->step.axes);
+    axes_weigh(&machine->lockstep.axes);
 }
 
 const Request *grid_probe(Machine *machine, int64_t rank)
 {
-    const int64_t *grid = machine->step.axes.grid;
+    const int64_t *grid = machine->lockstep.axes.grid;
     int64_t place[GRID_AXES] = {rank / grid[2] / grid[1], rank / grid[2] % grid[1], rank % grid[2]};
     Log kept = machine->log;
     machine->log = (Log){0};
-    machine->step.axes.first_scope = machine->step.axes.last_scope = NULL;
+    machine->lockstep.axes.first_scope = machine->lockstep.axes.last_scope = NULL;
     run_axis(machine, 0, place);
-    axes_weigh(&machine->step.axes);
+    axes_weigh(&machine->lockstep.axes);
     const Request *requests = machine->log.requests;
     machine->log = kept;
     return requests;

@@ -21,7 +21,7 @@ static Hazard witnessed(const Machine *machine, HazardKind kind, const IrInst *i
 static bool is_sure(const Machine *machine, const Path *path)
 {
     return path_is_certain(path) && !path->assumed && !machine->derailed &&
-           !machine->step.axes.stale && !machine->step.axes.overshot;
+           !machine->lockstep.axes.stale && !machine->lockstep.axes.overshot;
 }
 
 /* Whether the launch surely has this thread, and this address for it. */
@@ -66,7 +66,7 @@ static bool check_overflow(Machine *machine, const IrInst *inst, const Value *ad
 {
     const Overflow *overflow = address->overflow;
     const Mask *wrapped =
-        overflow ? mask_and(&machine->step.pool, overflow->threads, path->mask) : NULL;
+        overflow ? mask_and(&machine->lockstep.pool, overflow->threads, path->mask) : NULL;
     if (!wrapped || wrapped->threads == 0)
         return false;
     uint32_t thread = mask_first(wrapped);
@@ -96,18 +96,18 @@ static uint32_t needed_bytes(const IrInst *access, uint32_t bytes)
 static void check_bounds(Machine *machine, const IrInst *inst, const Value *address,
                          const Path *path, uint32_t bytes)
 {
-    Lockstep *step = &machine->step;
+    Lockstep *lockstep = &machine->lockstep;
     const Region *region = address->region;
     Value offset = *address;
     offset.base = wrapping_sum(offset.base, region->start, -1);
     Range range;
-    if (!value_range(step, &offset, &range))
+    if (!value_range(lockstep, &offset, &range))
         return;
-    const Mask *outside = value_below(step, &offset, 0, 0);
+    const Mask *outside = value_below(lockstep, &offset, 0, 0);
     const Mask *inside =
-        value_below(step, &offset, region->bytes - needed_bytes(inst, bytes) + 1, 0);
-    outside = mask_or(&step->pool, mask_and(&step->pool, outside, path->mask),
-                      mask_without(&step->pool, path->mask, inside));
+        value_below(lockstep, &offset, region->bytes - needed_bytes(inst, bytes) + 1, 0);
+    outside = mask_or(&lockstep->pool, mask_and(&lockstep->pool, outside, path->mask),
+                      mask_without(&lockstep->pool, path->mask, inside));
     if (outside->threads == 0)
         return;
 
@@ -194,10 +194,10 @@ static void report_barrier(Machine *machine, const SkippedBarrier *skipped, Haza
                            const Mask *absent, bool firm)
 {
     const Parting *parting = skipped->partings;
-    while (mask_and(&machine->step.pool, parting->before, absent)->threads == 0)
+    while (mask_and(&machine->lockstep.pool, parting->before, absent)->threads == 0)
         if (++parting == skipped->partings + skipped->parting_count)
             return;
-    uint32_t thread = mask_first(mask_and(&machine->step.pool, parting->before, absent));
+    uint32_t thread = mask_first(mask_and(&machine->lockstep.pool, parting->before, absent));
     Hazard hazard = witnessed(machine, kind, skipped->barrier, thread);
     hazard.cause = ir_user_loc(parting->branch);
     hazard.found = skipped->present->threads;
@@ -215,7 +215,7 @@ static void report_barrier(Machine *machine, const SkippedBarrier *skipped, Haza
  * those that did not skip it, for a store or on the way to more barriers. */
 static void catch_survivors(Machine *machine, const Path *path, bool at_barrier)
 {
-    Pool *pool = &machine->step.pool;
+    Pool *pool = &machine->lockstep.pool;
     for (size_t i = 0; i < machine->skipped.count; i++) {
         const SkippedBarrier *skipped = &machine->skipped.items[i];
         const Mask *absent = mask_without(pool, path->mask, skipped->present);
@@ -232,7 +232,7 @@ void hazard_check_barrier(Machine *machine, const IrInst *barrier)
     if (barrier->flags & IR_FLAG_INLINE_PTX)
         return;
     catch_survivors(machine, path, true);
-    if (path->mask == machine->step.pool.all || machine->skipped.count == MOST_SKIPPED_BARRIERS)
+    if (path->mask == machine->lockstep.pool.all || machine->skipped.count == MOST_SKIPPED_BARRIERS)
         return;
     for (size_t i = 0; i < machine->skipped.count; i++)
         if (machine->skipped.items[i].barrier == barrier &&
@@ -259,7 +259,7 @@ void hazard_check_stage(Machine *machine, const Stage *stage)
 
 void hazard_end_block(Machine *machine)
 {
-    Pool *pool = &machine->step.pool;
+    Pool *pool = &machine->lockstep.pool;
     for (size_t i = 0; i < machine->skipped.count; i++) {
         const SkippedBarrier *skipped = &machine->skipped.items[i];
         report_barrier(machine, skipped, HAZARD_EXIT_BEFORE_BARRIER,

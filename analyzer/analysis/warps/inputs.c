@@ -20,7 +20,8 @@ static Region *find_region(Machine *machine, KeyKind kind, uint64_t key)
 
 static Value point_into(const Machine *machine, Region *region)
 {
-    Value pointer = value_constant(&machine->step, wrapping_sum(region->start, region->entry, 1));
+    Value pointer =
+        value_constant(&machine->lockstep, wrapping_sum(region->start, region->entry, 1));
     pointer.region = region;
     return pointer;
 }
@@ -62,7 +63,7 @@ static Value pointer_argument(Machine *machine, uint32_t param, int64_t offset,
                               const Argument *argument)
 {
     if (argument && argument->is_null)
-        return value_constant(&machine->step, 0);
+        return value_constant(&machine->lockstep, 0);
     Region *region = find_region(machine, KEY_ARGUMENT, (uint64_t)param << 32 | (uint32_t)offset);
     if (region->space == SPACE_GENERIC) {
         region->space = SPACE_GLOBAL;
@@ -82,14 +83,14 @@ static Value scalar_argument(Machine *machine, const Argument *argument)
     int64_t bits = argument->integer;
     if (argument->kind == ARGUMENT_REAL)
         bits = scalar_from_real(argument->real, argument->bytes == 8 ? TYPE_F64 : TYPE_F32);
-    Value value = value_constant(&machine->step, bits);
+    Value value = value_constant(&machine->lockstep, bits);
     value.flags = argument->basis == BASIS_EXACT ? 0 : VALUE_ASSUMED;
     return value;
 }
 
 Value inputs_argument(Machine *machine, uint32_t param, int64_t offset, IrType type)
 {
-    Value nothing = value_constant(&machine->step, 0);
+    Value nothing = value_constant(&machine->lockstep, 0);
     int64_t bytes = (ir_type_bits(type) + 7) / 8;
     Value value = nothing;
     uint64_t bits = 0;
@@ -114,11 +115,12 @@ Value inputs_argument(Machine *machine, uint32_t param, int64_t offset, IrType t
     if (type == TYPE_PTR)
         return pointer_argument(machine, param, offset, NULL);
     if (!found)
-        return value_unknown(&machine->step, type, &nothing, NULL);
+        return value_unknown(&machine->lockstep, type, &nothing, NULL);
     value.base = scalar_sign_extend((int64_t)bits, ir_type_bits(type));
     if (type == TYPE_I1) {
         value.lanes = NULL;
-        value.yes = value.maybe = value.base ? machine->step.pool.all : machine->step.pool.none;
+        value.yes = value.maybe =
+            value.base ? machine->lockstep.pool.all : machine->lockstep.pool.none;
     }
     return value;
 }
@@ -145,7 +147,7 @@ static Value kernel_param(Machine *machine, const IrInst *leaf)
 
 void inputs_number_threads(Machine *machine)
 {
-    Lockstep *step = &machine->step;
+    Lockstep *lockstep = &machine->lockstep;
     const uint32_t *block = machine->setup->block;
     Value ranks;
     const struct {
@@ -161,16 +163,16 @@ void inputs_number_threads(Machine *machine)
     };
     for (size_t i = 0; i < COUNT_OF(numberings); i++) {
         int64_t numbers[MAX_THREADS] = {0};
-        for (uint32_t thread = 0; thread < step->pool.threads; thread++)
+        for (uint32_t thread = 0; thread < lockstep->pool.threads; thread++)
             numbers[thread] = thread / numberings[i].divisor % numberings[i].modulus;
-        *numberings[i].value = value_of(step, numbers);
+        *numberings[i].value = value_of(lockstep, numbers);
     }
-    step->thread_ranks = ranks.lanes;
+    lockstep->thread_ranks = ranks.lanes;
 }
 
 static Value size_with_basis(const Machine *machine, int64_t size, Basis basis)
 {
-    Value value = value_constant(&machine->step, size);
+    Value value = value_constant(&machine->lockstep, size);
     value.flags = basis == BASIS_EXACT ? 0 : VALUE_ASSUMED;
     return value;
 }
@@ -178,9 +180,9 @@ static Value size_with_basis(const Machine *machine, int64_t size, Basis basis)
 static Value lanes_below(Machine *machine)
 {
     int64_t numbers[MAX_THREADS] = {0};
-    for (uint32_t thread = 0; thread < machine->step.pool.threads; thread++)
+    for (uint32_t thread = 0; thread < machine->lockstep.pool.threads; thread++)
         numbers[thread] = (INT64_C(1) << (thread % WARP_LANES)) - 1;
-    return value_of(&machine->step, numbers);
+    return value_of(&machine->lockstep, numbers);
 }
 
 static Value special_register(Machine *machine, const IrInst *leaf)
@@ -209,13 +211,13 @@ static Value special_register(Machine *machine, const IrInst *leaf)
     Figure dynamic = setup->dynamic_shared_bytes;
     if (leaf->kind == SPECIAL_DYNAMIC_SHARED_BYTES && figure_known(dynamic))
         return size_with_basis(machine, (int64_t)dynamic.value, dynamic.basis);
-    Value nothing = value_constant(&machine->step, 0);
-    return value_unknown(&machine->step, leaf->type, &nothing, NULL);
+    Value nothing = value_constant(&machine->lockstep, 0);
+    return value_unknown(&machine->lockstep, leaf->type, &nothing, NULL);
 }
 
 Value inputs_leaf(Machine *machine, const IrInst *leaf)
 {
-    const Pool *pool = &machine->step.pool;
+    const Pool *pool = &machine->lockstep.pool;
     if (leaf->op == IR_PARAM)
         return kernel_param(machine, leaf);
     if (leaf->op == IR_ADDRESS)
@@ -224,5 +226,5 @@ Value inputs_leaf(Machine *machine, const IrInst *leaf)
         return special_register(machine, leaf);
     int64_t number = leaf->op == IR_CONST ? leaf->imm : 0;
     return leaf->type == TYPE_I1 ? value_truth(number ? pool->all : pool->none)
-                                 : value_constant(&machine->step, number);
+                                 : value_constant(&machine->lockstep, number);
 }

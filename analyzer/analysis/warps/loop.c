@@ -61,7 +61,7 @@ static void load_phis(Runner *runner, int64_t skipped)
 /* Whether the phi has moved as guessed. If not, makes a new guess. */
 static bool check_phi(Runner *runner, const Value *old, Slot *slot, const Mask *mask)
 {
-    Lockstep *step = &runner->machine->step;
+    Lockstep *lockstep = &runner->machine->lockstep;
     unsigned axis = runner->walk.axis;
     Value *next = &slot->value;
     bool same_kind = old->flags == next->flags && old->region == next->region;
@@ -69,10 +69,10 @@ static bool check_phi(Runner *runner, const Value *old, Slot *slot, const Mask *
         return same_kind;
     bool linear = !(next->wild & axis_set(axis));
     if (!old->lanes) {
-        linear &= value_same(step, old, next, mask);
+        linear &= value_same(lockstep, old, next, mask);
     } else {
-        Range gap =
-            lanes_range(&step->pool, lanes_sum(&step->pool, next->lanes, old->lanes, -1), mask);
+        Range gap = lanes_range(&lockstep->pool,
+                                lanes_sum(&lockstep->pool, next->lanes, old->lanes, -1), mask);
         int64_t moved = wrapping_sum(wrapping_sum(next->base, old->base, -1), gap.low, 1);
         linear &= gap.low == gap.high && moved == slot->step && moved == next->slope[axis];
         slot->step = gap.low == gap.high ? moved : 0;
@@ -91,7 +91,7 @@ static void check_outer_slopes(Runner *runner, const Value *old, Value *next)
         changed |= old->slope[axis] != next->slope[axis] ? axis_set(axis) : 0;
     value_make_wild(next, changed);
     if (!value_is_data(next))
-        runner->machine->step.axes.rough |=
+        runner->machine->lockstep.axes.rough |=
             next->wild & (AxisSet)~old->wild & (AxisSet)~axes_from(runner->walk.axis);
 }
 
@@ -178,26 +178,27 @@ static void give_up(Runner *runner)
 {
     Machine *machine = runner->machine;
     runner->lap.doubting = !runner->has_wild_phi || runner->missed_exits > MOST_MISSED_EXITS ||
-                           axes_spent(&machine->step.axes) > MOST_STEPS;
+                           axes_spent(&machine->lockstep.axes) > MOST_STEPS;
     machine->derailed = true;
     for (size_t i = 0; i < runner->phis->count; i++) {
         Slot *slot = &machine->frame->slots[runner->phis->items[i].slot];
         if (is_wild(slot) || runner->lap.doubting)
-            value_make_unknown(&machine->step, &slot->value,
-                               value_varies_in_warp(&machine->step, &slot->value), NULL);
+            value_make_unknown(&machine->lockstep, &slot->value,
+                               value_varies_in_warp(&machine->lockstep, &slot->value), NULL);
     }
     runner->blind_trips = PATIENT_TRIPS - (2 * MOST_MISSES);
 }
 
 static bool is_out_of_patience(const Runner *runner)
 {
-    const Lockstep *step = &runner->machine->step;
-    uint64_t spent = axes_spent(&step->axes);
+    const Lockstep *lockstep = &runner->machine->lockstep;
+    uint64_t spent = axes_spent(&lockstep->axes);
     if (runner->missed_exits > MOST_MISSED_EXITS ||
         (spent > LAST_STEP && runner->walk.runs > 2 * MOST_MISSES))
         return true;
     return runner->blind_trips > PATIENT_TRIPS &&
-           (step->pool.steps - runner->walk.first_step > PATIENT_STEPS || spent > MOST_STEPS / 2);
+           (lockstep->pool.steps - runner->walk.first_step > PATIENT_STEPS ||
+            spent > MOST_STEPS / 2);
 }
 
 /* For a loop that only unknown data ends. False once it has had its assumed trips; two must run for
@@ -232,7 +233,7 @@ static void note_end(Runner *runner, const Outlook *outlook)
 static bool look_ahead(Runner *runner, const Path *before, const Path *after, Outlook *outlook)
 {
     const Machine *machine = runner->machine;
-    const Axes *axes = &machine->step.axes;
+    const Axes *axes = &machine->lockstep.axes;
     const Walk *walk = &runner->walk;
     const Lap *lap = &runner->lap;
     bool same_threads = before->mask == after->mask;
@@ -284,7 +285,7 @@ static void publish_escapes(Runner *runner, const Moves *escapes)
 static bool iterate(Runner *runner, IrId loop)
 {
     Machine *machine = runner->machine;
-    Axes *axes = &machine->step.axes;
+    Axes *axes = &machine->lockstep.axes;
     Path *waiting = &machine->frame->waiting[runner->loop->header];
     Path before = *waiting;
     runner->lap.discounted |= runner->lap.unknown_exit != NULL;
@@ -293,7 +294,7 @@ static bool iterate(Runner *runner, IrId loop)
     run_nest(machine, loop);
 
     Outlook outlook = {0};
-    machine->step.active = waiting->mask ? waiting->mask : before.mask;
+    machine->lockstep.active = waiting->mask ? waiting->mask : before.mask;
     if (waiting->mask && !look_ahead(runner, &before, waiting, &outlook)) {
         cut_short(runner, waiting);
         *waiting = (Path){0};
@@ -322,7 +323,7 @@ void loop_run(Machine *machine, IrId loop)
     Runner runner = {machine, &program->flow->loops.items[loop], .lap.outer = frame->lap,
                      .last_index = -1, .expected = 1};
     runner.phis = &program->stages[runner.loop->header].phis;
-    runner.walk = walk_begin(&machine->step.axes, false);
+    runner.walk = walk_begin(&machine->lockstep.axes, false);
     for (size_t i = 0; i < runner.phis->count; i++)
         frame->slots[runner.phis->items[i].slot].misses = 0;
     frame->lap = &runner.lap;
@@ -331,5 +332,5 @@ void loop_run(Machine *machine, IrId loop)
         continue;
     frame->lap = runner.lap.outer;
     publish_escapes(&runner, &program->nests[loop].escapes);
-    walk_end(&machine->step.axes, &runner.walk);
+    walk_end(&machine->lockstep.axes, &runner.walk);
 }

@@ -69,7 +69,7 @@ typedef struct {
     const Placement *placement;
     const LaunchSetup *setup;
 
-    Lockstep step;
+    Lockstep lockstep;
     Path path;
     Frame *frame;
     Value returned[MAX_OPERANDS];

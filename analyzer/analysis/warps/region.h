@@ -26,10 +26,10 @@ struct Region {
 };
 
 /* Writes `bytes` of the value for each thread of the mask. A NULL value is an unknown one. */
-void region_store(Lockstep *step, const Value *address, const Mask *mask, uint32_t bytes,
+void region_store(Lockstep *lockstep, const Value *address, const Mask *mask, uint32_t bytes,
                   const Value *value);
 /* False unless the contents are known for every active thread. */
-bool region_load(Lockstep *step, const Value *address, IrType type, Value *value);
-void region_forget(const Lockstep *step, Region *region);
+bool region_load(Lockstep *lockstep, const Value *address, IrType type, Value *value);
+void region_forget(const Lockstep *lockstep, Region *region);
 
 #endif

@@ -22,12 +22,12 @@ static Operation operation_of(const Machine *machine, const Step *step)
 
 static Value unknown_result(Machine *machine, const IrInst *inst, IrType type)
 {
-    Value key = value_constant(&machine->step, 0);
+    Value key = value_constant(&machine->lockstep, 0);
     bool same_in_warp = inst->op == IR_BARRIER || inst->op == IR_WARP_REDUCE || inst->op == IR_VOTE;
     if (!same_in_warp)
-        key.lanes = machine->step.thread_ranks;
-    key.renewed = (AxisSet)~axes_from(machine->step.axes.depth);
-    Value value = value_unknown(&machine->step, type, &key, inst);
+        key.lanes = machine->lockstep.thread_ranks;
+    key.renewed = (AxisSet)~axes_from(machine->lockstep.axes.depth);
+    Value value = value_unknown(&machine->lockstep, type, &key, inst);
     if (type == TYPE_PTR)
         inputs_locate(machine, &value, inst);
     return value;
@@ -38,8 +38,8 @@ static Value atomic_result(Machine *machine, const Step *step)
 {
     Value value = unknown_result(machine, step->inst, step->type);
     if (value.lanes && !value.region && !ir_type_is_float(step->type) &&
-        !value_varies_in_warp(&machine->step, machine_operand(machine, step, 0)))
-        value.lanes = machine->step.thread_ranks;
+        !value_varies_in_warp(&machine->lockstep, machine_operand(machine, step, 0)))
+        value.lanes = machine->lockstep.thread_ranks;
     return value;
 }
 
@@ -55,8 +55,8 @@ static Value compute(Machine *machine, const Step *step)
     if (step->kind > STEP_EXCHANGE)
         return unknown_result(machine, step->inst, step->type);
     Operation operation = operation_of(machine, step);
-    return step->kind == STEP_PURE ? evaluate(&machine->step, &operation)
-                                   : evaluate_exchange(&machine->step, &operation);
+    return step->kind == STEP_PURE ? evaluate(&machine->lockstep, &operation)
+                                   : evaluate_exchange(&machine->lockstep, &operation);
 }
 
 /* Outside natural loops a block may run again for other threads, and the first still need their
@@ -65,8 +65,8 @@ static void assign(Machine *machine, uint32_t out, const Value *value)
 {
     Value *old = &machine->frame->values[out];
     if (machine->frame->program->flow->irreducible && (old->lanes || old->yes) &&
-        machine->step.active != machine->frame->entered[0].mask)
-        *old = value_blend(&machine->step, machine->step.active, value, old);
+        machine->lockstep.active != machine->frame->entered[0].mask)
+        *old = value_blend(&machine->lockstep, machine->lockstep.active, value, old);
     else
         *old = *value;
 }
@@ -81,7 +81,7 @@ static void leave_out(Machine *machine, const IrInst *inst, const char *why)
 static void run_call(Machine *machine, const IrInst *call)
 {
     unsigned deepest = path_is_certain(&machine->path) ? DEEPEST_CALL : DEEPEST_UNKNOWN_CALL;
-    if (machine->frame->depth < deepest && axes_spent(&machine->step.axes) < LAST_STEP) {
+    if (machine->frame->depth < deepest && axes_spent(&machine->lockstep.axes) < LAST_STEP) {
         run_function(machine, &machine->module->functions.items[call->index], call);
         return;
     }
@@ -91,7 +91,7 @@ static void run_call(Machine *machine, const IrInst *call)
 
 static void run_choice(Machine *machine, const Step *step)
 {
-    Lockstep *lockstep = &machine->step;
+    Lockstep *lockstep = &machine->lockstep;
     const Value *condition = machine_operand(machine, step, 0);
     const Mask *spared = step->piece == 1
                              ? mask_without(&lockstep->pool, lockstep->active, condition->maybe)
@@ -131,7 +131,7 @@ static Visit *log_visit(Machine *machine, const Stage *stage)
 {
     Log *log = &machine->log;
     Visit *visit = ARENA_NEW(machine->arena, Visit);
-    *visit = (Visit){.stage = stage, .scope = machine->step.axes.scope, .path = machine->path};
+    *visit = (Visit){.stage = stage, .scope = machine->lockstep.axes.scope, .path = machine->path};
     *(log->last_visit ? &log->last_visit->next : &log->visits) = visit;
     return log->last_visit = visit;
 }
@@ -141,7 +141,7 @@ static void run_stage(Machine *machine, const Stage *stage, bool is_header)
     Frame *frame = machine->frame;
     Path path = frame->waiting[stage->block];
     frame->waiting[stage->block] = (Path){0};
-    machine->step.active = path.mask;
+    machine->lockstep.active = path.mask;
     for (size_t i = 0; i < stage->phis.count && !is_header; i++) {
         Slot *slot = &frame->slots[stage->phis.items[i].slot];
         slot->value.flags |= path.assumed ? VALUE_ASSUMED : 0;
@@ -156,7 +156,7 @@ static void run_stage(Machine *machine, const Stage *stage, bool is_header)
 
     hazard_check_stage(machine, stage);
     Visit *visit = log_visit(machine, stage);
-    machine->step.pool.steps += 3 + stage->steps.count + (2 * stage->phis.count);
+    machine->lockstep.pool.steps += 3 + stage->steps.count + (2 * stage->phis.count);
     for (size_t i = 0; i < stage->steps.count; i++)
         run_step(machine, &stage->steps.items[i]);
     branch_run(machine, stage, visit);
@@ -188,7 +188,7 @@ void run_nest(Machine *machine, IrId loop)
     const Frame *frame = machine->frame;
     for (unsigned sweeps = 0; frame->program->flow->irreducible && sweep(machine, loop, 1);
          sweeps++) {
-        if (sweeps < MOST_SWEEPS && axes_spent(&machine->step.axes) < MOST_STEPS)
+        if (sweeps < MOST_SWEEPS && axes_spent(&machine->lockstep.axes) < MOST_STEPS)
             continue;
         machine->derailed = true;
         leave_out(machine, frame->stage->end,
@@ -219,7 +219,7 @@ static Frame *take_frame(Machine *machine, Callee *callee)
     }
     frame->caller = machine->frame;
     frame->depth = frame->caller ? frame->caller->depth + 1 : 0;
-    frame->first_axis = machine->step.axes.depth;
+    frame->first_axis = machine->lockstep.axes.depth;
     return frame;
 }
 
@@ -249,7 +249,7 @@ void run_function(Machine *machine, const IrFunction *function, const IrInst *ca
             call && leaf->op == IR_PARAM ? passed_argument(machine, call, function, leaf)
                                          : inputs_leaf(machine, leaf);
     }
-    machine->step.pool.steps += program->leaves.count + (function->blocks.count / 8);
+    machine->lockstep.pool.steps += program->leaves.count + (function->blocks.count / 8);
 
     Path path = frame->waiting[0] = machine->path;
     machine->frame = frame;
@@ -260,7 +260,7 @@ void run_function(Machine *machine, const IrFunction *function, const IrInst *ca
     }
     machine->frame = frame->caller;
     machine->path = path;
-    machine->step.active = path.mask;
+    machine->lockstep.active = path.mask;
     frame->next_idle = callee->idle;
     callee->idle = frame;
 }

@@ -85,7 +85,7 @@ static const Scope *next_block(const Scope *scope)
 static void choose_typical(Tally *tally, double mean_instructions)
 {
     double best = -1;
-    for (const Scope *scope = next_block(tally->machine->step.axes.first_scope); scope;
+    for (const Scope *scope = next_block(tally->machine->lockstep.axes.first_scope); scope;
          scope = next_block(scope->next)) {
         double instructions = tally_block(tally, scope)->instructions;
         double merit = scope->times * fmin(instructions, mean_instructions);
@@ -100,13 +100,13 @@ static void choose_typical(Tally *tally, double mean_instructions)
 void tally_blocks(Tally *tally)
 {
     const LaunchSetup *setup = tally->machine->setup;
-    const Pool *pool = &tally->machine->step.pool;
+    const Pool *pool = &tally->machine->lockstep.pool;
     Work *work = &tally->work[BOUND_VALUE];
     work->blocks = setup_grid_blocks(setup);
     work->warps = work->blocks * pool->warps;
     double mean = work->warp_instructions / work->blocks;
     Weights idle = {0};
-    for (const Scope *scope = next_block(tally->machine->step.axes.first_scope); scope;
+    for (const Scope *scope = next_block(tally->machine->lockstep.axes.first_scope); scope;
          scope = next_block(scope->next)) {
         const BlockTally *block = tally_block(tally, scope);
         work->imbalance = fmax(work->imbalance, mean > 0 ? fmax(1, block->instructions / mean) : 1);

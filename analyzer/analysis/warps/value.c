@@ -7,15 +7,15 @@ enum { SHARED_STAND_IN = 1024, POINTER_ALIGNMENT = 256 };
 
 static const int64_t LARGEST = INT64_C(1) << 61;
 
-Value value_constant(const Lockstep *step, int64_t number)
+Value value_constant(const Lockstep *lockstep, int64_t number)
 {
-    return (Value){.base = number, .lanes = step->pool.zero};
+    return (Value){.base = number, .lanes = lockstep->pool.zero};
 }
 
-Value value_of(Lockstep *step, int64_t *numbers)
+Value value_of(Lockstep *lockstep, int64_t *numbers)
 {
     int64_t base = numbers[0];
-    return (Value){.base = base, .lanes = lanes_of(&step->pool, numbers)};
+    return (Value){.base = base, .lanes = lanes_of(&lockstep->pool, numbers)};
 }
 
 Value value_truth(const Mask *yes)
@@ -23,34 +23,34 @@ Value value_truth(const Mask *yes)
     return (Value){.yes = yes, .maybe = yes};
 }
 
-static Value stand_in(Lockstep *step, IrType type, const Lanes *key)
+static Value stand_in(Lockstep *lockstep, IrType type, const Lanes *key)
 {
-    if (key == step->pool.zero)
-        return value_constant(step, ir_type_bits(type) > 8 ? SHARED_STAND_IN : 1);
+    if (key == lockstep->pool.zero)
+        return value_constant(lockstep, ir_type_bits(type) > 8 ? SHARED_STAND_IN : 1);
     MemoKey memo_key = MEMO_KEY(MEMO_STAND_IN, key->id, type);
     Memo memo;
-    if (!memo_get(&step->pool, &memo_key, &memo)) {
+    if (!memo_get(&lockstep->pool, &memo_key, &memo)) {
         unsigned bits = ir_type_bits(type) < STAND_IN_BITS ? ir_type_bits(type) : STAND_IN_BITS;
         int64_t unit = type == TYPE_PTR ? POINTER_ALIGNMENT : 1;
         int64_t numbers[MAX_THREADS] = {0};
-        for (uint32_t thread = 0; thread < step->pool.threads; thread++)
+        for (uint32_t thread = 0; thread < lockstep->pool.threads; thread++)
             numbers[thread] = unit * (int64_t)(scramble((uint64_t)key->at[thread]) >> (64 - bits));
-        Value made = value_of(step, numbers);
+        Value made = value_of(lockstep, numbers);
         memo = (Memo){made.lanes, made.base, 0};
-        memo_put(&step->pool, &memo_key, memo);
+        memo_put(&lockstep->pool, &memo_key, memo);
     }
     return (Value){.base = memo.first, .lanes = memo.object};
 }
 
-Value value_unknown(Lockstep *step, IrType type, const Value *key, const IrInst *source)
+Value value_unknown(Lockstep *lockstep, IrType type, const Value *key, const IrInst *source)
 {
-    Value value = value_truth(step->pool.none);
+    Value value = value_truth(lockstep->pool.none);
     if (ir_type_is_float(type))
-        value = value_constant(step, 0);
+        value = value_constant(lockstep, 0);
     else if (type != TYPE_I1)
-        value = stand_in(step, type, key->lanes ? key->lanes : step->pool.zero);
+        value = stand_in(lockstep, type, key->lanes ? key->lanes : lockstep->pool.zero);
     value.renewed = value_moves(key);
-    value_make_unknown(step, &value, value_varies_in_warp(step, key), source);
+    value_make_unknown(lockstep, &value, value_varies_in_warp(lockstep, key), source);
     return value;
 }
 
@@ -67,14 +67,14 @@ AxisSet value_moves(const Value *value)
     return sloped_axes(value) | value->wild | value->renewed;
 }
 
-bool value_varies_in_warp(const Lockstep *step, const Value *value)
+bool value_varies_in_warp(const Lockstep *lockstep, const Value *value)
 {
     if (value->flags & VALUE_DATA_LANES)
         return true;
     if (value->lanes)
         return !value->lanes->warp_uniform;
-    return mask_split_warps(step->active, value->yes) +
-           mask_split_warps(step->active, value->maybe);
+    return mask_split_warps(lockstep->active, value->yes) +
+           mask_split_warps(lockstep->active, value->maybe);
 }
 
 void value_make_wild(Value *value, AxisSet axes)
@@ -105,7 +105,7 @@ void value_derive(Value *value, const Value *operand)
     value_make_wild(value, sloped_axes(operand));
 }
 
-void value_make_unknown(Lockstep *step, Value *value, bool lanes_differ, const IrInst *source)
+void value_make_unknown(Lockstep *lockstep, Value *value, bool lanes_differ, const IrInst *source)
 {
     value->flags |= VALUE_DATA | (lanes_differ ? VALUE_DATA_LANES : 0);
     value->renewed |= value->wild;
@@ -113,24 +113,24 @@ void value_make_unknown(Lockstep *step, Value *value, bool lanes_differ, const I
     if (!value->source)
         value->source = source;
     if (!value->lanes) {
-        value->yes = step->pool.none;
-        value->maybe = step->pool.all;
+        value->yes = lockstep->pool.none;
+        value->maybe = lockstep->pool.all;
     }
 }
 
-bool value_range(Lockstep *step, const Value *value, Range *range)
+bool value_range(Lockstep *lockstep, const Value *value, Range *range)
 {
-    Range offsets = lanes_range(&step->pool, value->lanes, step->active);
+    Range offsets = lanes_range(&lockstep->pool, value->lanes, lockstep->active);
     return !__builtin_add_overflow(value->base, offsets.low, &range->low) &&
            !__builtin_add_overflow(value->base, offsets.high, &range->high) &&
            range->low > -LARGEST && range->high < LARGEST;
 }
 
-Value value_sum(Lockstep *step, const Value *a, const Value *b, int64_t scale)
+Value value_sum(Lockstep *lockstep, const Value *a, const Value *b, int64_t scale)
 {
     Value sum = *a;
     sum.base = wrapping_sum(a->base, b->base, scale);
-    sum.lanes = lanes_sum(&step->pool, a->lanes, b->lanes, scale);
+    sum.lanes = lanes_sum(&lockstep->pool, a->lanes, b->lanes, scale);
     for (unsigned axis = 0; axis < MAX_AXES; axis++)
         sum.slope[axis] = wrapping_sum(a->slope[axis], b->slope[axis], scale);
     value_inherit(&sum, b);
@@ -151,28 +151,29 @@ static int64_t wrap_number(int64_t number, int64_t least, unsigned bits)
     return least + (int64_t)(above & ((UINT64_C(1) << bits) - 1));
 }
 
-static void wrap_lanes(Lockstep *step, Value *value, int64_t least, unsigned bits)
+static void wrap_lanes(Lockstep *lockstep, Value *value, int64_t least, unsigned bits)
 {
     value->base = wrap_number(value->base, least, bits);
     Range range;
-    if (value_range(step, value, &range) && range.low >= least && (range.high - least) >> bits == 0)
+    if (value_range(lockstep, value, &range) && range.low >= least &&
+        (range.high - least) >> bits == 0)
         return;
     MemoKey key =
         MEMO_KEY(MEMO_WRAP, value->lanes->id, (uint64_t)value->base, (uint64_t)least, bits);
     Memo memo;
-    if (!memo_get(&step->pool, &key, &memo)) {
+    if (!memo_get(&lockstep->pool, &key, &memo)) {
         int64_t numbers[MAX_THREADS];
         uint32_t thread = 0;
         do
             numbers[thread] = wrap_number(value_at(value, thread), least, bits);
-        while (++thread < step->pool.threads);
-        memo.object = lanes_of(&step->pool, numbers);
-        memo_put(&step->pool, &key, memo);
+        while (++thread < lockstep->pool.threads);
+        memo.object = lanes_of(&lockstep->pool, numbers);
+        memo_put(&lockstep->pool, &key, memo);
     }
     value->lanes = memo.object;
 }
 
-Value value_wrap(Lockstep *step, const Value *value, unsigned bits, bool is_signed)
+Value value_wrap(Lockstep *lockstep, const Value *value, unsigned bits, bool is_signed)
 {
     Value wrapped = *value;
     if (bits >= 64)
@@ -180,12 +181,12 @@ Value value_wrap(Lockstep *step, const Value *value, unsigned bits, bool is_sign
     int64_t size = INT64_C(1) << bits;
     int64_t least = is_signed ? -size / 2 : 0;
     Range range = {0};
-    if (!value_range(step, value, &range) || range.low < least || range.high >= least + size) {
-        wrap_lanes(step, &wrapped, least, bits);
-        value_range(step, &wrapped, &range);
+    if (!value_range(lockstep, value, &range) || range.low < least || range.high >= least + size) {
+        wrap_lanes(lockstep, &wrapped, least, bits);
+        value_range(lockstep, &wrapped, &range);
     }
     if (value_is_data(value)) {
-        if (bits < 32 && value_varies_in_warp(step, value))
+        if (bits < 32 && value_varies_in_warp(lockstep, value))
             wrapped.flags |= VALUE_DATA_LANES;
         return wrapped;
     }
@@ -201,23 +202,23 @@ Value value_wrap(Lockstep *step, const Value *value, unsigned bits, bool is_sign
             value_make_wild(&wrapped, axis_set(axis));
     }
     if (sloped) {
-        axes_limit(&step->axes, range.low - least, wrapped.slope, 1, 0);
-        axes_limit(&step->axes, least + size - 1 - range.high, wrapped.slope, -1, 0);
+        axes_limit(&lockstep->axes, range.low - least, wrapped.slope, 1, 0);
+        axes_limit(&lockstep->axes, least + size - 1 - range.high, wrapped.slope, -1, 0);
     }
     return wrapped;
 }
 
 /* The threads whose offset is below the bound, with the nearest offset on either side of it. */
-static Memo split_lanes(Lockstep *step, const Lanes *lanes, int64_t bound)
+static Memo split_lanes(Lockstep *lockstep, const Lanes *lanes, int64_t bound)
 {
-    MemoKey key = MEMO_KEY(MEMO_SPLIT, lanes->id, (uint64_t)bound, step->active->id);
+    MemoKey key = MEMO_KEY(MEMO_SPLIT, lanes->id, (uint64_t)bound, lockstep->active->id);
     Memo memo;
-    if (memo_get(&step->pool, &key, &memo))
+    if (memo_get(&lockstep->pool, &key, &memo))
         return memo;
     memo = (Memo){NULL, INT64_MIN, INT64_MAX};
     uint32_t words[MAX_WARPS] = {0};
-    for (uint32_t warp = 0; warp < step->pool.warps; warp++) {
-        for (uint32_t left = step->active->words[warp]; left; left &= left - 1) {
+    for (uint32_t warp = 0; warp < lockstep->pool.warps; warp++) {
+        for (uint32_t left = lockstep->active->words[warp]; left; left &= left - 1) {
             int64_t offset = lanes->at[(warp * WARP_LANES) + (uint32_t)__builtin_ctz(left)];
             if (offset < bound) {
                 words[warp] |= left & -left;
@@ -227,25 +228,25 @@ static Memo split_lanes(Lockstep *step, const Lanes *lanes, int64_t bound)
             }
         }
     }
-    step->pool.steps += step->active->threads / 16;
-    memo.object = mask_of(&step->pool, words);
-    memo_put(&step->pool, &key, memo);
+    lockstep->pool.steps += lockstep->active->threads / 16;
+    memo.object = mask_of(&lockstep->pool, words);
+    memo_put(&lockstep->pool, &key, memo);
     return memo;
 }
 
-const Mask *value_below(Lockstep *step, const Value *value, int64_t bound, AxisSet exits)
+const Mask *value_below(Lockstep *lockstep, const Value *value, int64_t bound, AxisSet exits)
 {
-    Range offsets = lanes_range(&step->pool, value->lanes, step->active);
+    Range offsets = lanes_range(&lockstep->pool, value->lanes, lockstep->active);
     int64_t pivot = wrapping_sum(bound, value->base, -1);
-    Memo split = {step->pool.none, 0, offsets.low};
+    Memo split = {lockstep->pool.none, 0, offsets.low};
     if (offsets.high < pivot)
-        split = (Memo){step->pool.all, offsets.high, 0};
+        split = (Memo){lockstep->pool.all, offsets.high, 0};
     else if (offsets.low < pivot)
-        split = split_lanes(step, value->lanes, pivot);
+        split = split_lanes(lockstep, value->lanes, pivot);
     if (offsets.low < pivot)
-        axes_limit(&step->axes, pivot - 1 - split.first, value->slope, -1, exits);
+        axes_limit(&lockstep->axes, pivot - 1 - split.first, value->slope, -1, exits);
     if (offsets.high >= pivot)
-        axes_limit(&step->axes, split.second - pivot, value->slope, 1, exits);
+        axes_limit(&lockstep->axes, split.second - pivot, value->slope, 1, exits);
     return split.object;
 }
 
@@ -254,23 +255,23 @@ static const Mask *blend_masks(Pool *pool, const Mask *mask, const Mask *a, cons
     return a == b ? a : mask_or(pool, mask_and(pool, a, mask), mask_without(pool, b, mask));
 }
 
-static void blend_numbers(Lockstep *step, const Mask *mask, Value *a, const Value *b)
+static void blend_numbers(Lockstep *lockstep, const Mask *mask, Value *a, const Value *b)
 {
     int64_t gap = wrapping_sum(b->base, a->base, -1);
     if (a->lanes == b->lanes && gap == 0)
         return;
     MemoKey key = MEMO_KEY(MEMO_BLEND, mask->id, a->lanes->id, b->lanes->id, (uint64_t)gap);
     Memo memo;
-    if (!memo_get(&step->pool, &key, &memo)) {
+    if (!memo_get(&lockstep->pool, &key, &memo)) {
         int64_t numbers[MAX_THREADS];
         uint32_t thread = 0;
         do
             numbers[thread] = mask_has(mask, thread) ? a->lanes->at[thread]
                                                      : wrapping_sum(gap, b->lanes->at[thread], 1);
-        while (++thread < step->pool.threads);
-        Value blended = value_of(step, numbers);
+        while (++thread < lockstep->pool.threads);
+        Value blended = value_of(lockstep, numbers);
         memo = (Memo){blended.lanes, blended.base, 0};
-        memo_put(&step->pool, &key, memo);
+        memo_put(&lockstep->pool, &key, memo);
     }
     a->base = wrapping_sum(a->base, memo.first, 1);
     a->lanes = memo.object;
@@ -289,25 +290,25 @@ static void join_doubts(Value *value, const Value *other)
         value->region = other->region;
 }
 
-Value value_blend(Lockstep *step, const Mask *mask, const Value *a, const Value *b)
+Value value_blend(Lockstep *lockstep, const Mask *mask, const Value *a, const Value *b)
 {
     Value blend = *a;
     join_doubts(&blend, b);
     if (a->lanes) {
-        blend_numbers(step, mask, &blend, b);
-        if (value_is_data(&blend) && mask_split_warps(step->pool.all, mask))
+        blend_numbers(lockstep, mask, &blend, b);
+        if (value_is_data(&blend) && mask_split_warps(lockstep->pool.all, mask))
             blend.flags |= VALUE_DATA_LANES;
     } else {
-        blend.yes = blend_masks(&step->pool, mask, a->yes, b->yes);
-        blend.maybe = blend_masks(&step->pool, mask, a->maybe, b->maybe);
+        blend.yes = blend_masks(&lockstep->pool, mask, a->yes, b->yes);
+        blend.maybe = blend_masks(&lockstep->pool, mask, a->maybe, b->maybe);
     }
     blend.overflow = NULL;
     return blend;
 }
 
-bool value_same(Lockstep *step, const Value *a, const Value *b, const Mask *mask)
+bool value_same(Lockstep *lockstep, const Value *a, const Value *b, const Mask *mask)
 {
-    Pool *pool = &step->pool;
+    Pool *pool = &lockstep->pool;
     if (!a->lanes)
         return mask_and(pool, a->yes, mask) == mask_and(pool, b->yes, mask) &&
                mask_and(pool, a->maybe, mask) == mask_and(pool, b->maybe, mask);
@@ -329,26 +330,26 @@ static Value select_truth(Pool *pool, const Value *condition, const Value *a, co
     return result;
 }
 
-Value value_select(Lockstep *step, const Value *condition, const Value *a, const Value *b)
+Value value_select(Lockstep *lockstep, const Value *condition, const Value *a, const Value *b)
 {
-    Pool *pool = &step->pool;
-    const Mask *yes = mask_and(pool, condition->yes, step->active);
-    const Mask *maybe = mask_and(pool, condition->maybe, step->active);
+    Pool *pool = &lockstep->pool;
+    const Mask *yes = mask_and(pool, condition->yes, lockstep->active);
+    const Mask *maybe = mask_and(pool, condition->maybe, lockstep->active);
     Value result;
-    if (yes == step->active || maybe == pool->none) {
-        result = yes == step->active ? *a : *b;
+    if (yes == lockstep->active || maybe == pool->none) {
+        result = yes == lockstep->active ? *a : *b;
     } else if (!a->lanes) {
         result = select_truth(pool, condition, a, b);
     } else if (yes == maybe) {
-        result = value_blend(step, yes, a, b);
+        result = value_blend(lockstep, yes, a, b);
         if (condition->flags & VALUE_ASSUMED)
             result.flags |= VALUE_ASSUMED_LANES;
     } else {
         /* The side that tells more about the lanes stands in for both. */
         bool first = b->lanes->warp_uniform;
         result = first ? *a : *b;
-        bool lanes_differ = value_varies_in_warp(step, condition) || a->lanes != b->lanes;
-        value_make_unknown(step, &result, lanes_differ, condition->source);
+        bool lanes_differ = value_varies_in_warp(lockstep, condition) || a->lanes != b->lanes;
+        value_make_unknown(lockstep, &result, lanes_differ, condition->source);
         join_doubts(&result, first ? b : a);
         result.renewed |= condition->renewed;
     }

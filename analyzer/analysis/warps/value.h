@@ -83,36 +83,36 @@ static inline AxisSet value_redrawn(const Value *value)
     return value_is_data(value) ? (value->wild | value->renewed) & (AxisSet)~value->wild_addend : 0;
 }
 
-Value value_constant(const Lockstep *step, int64_t number);
+Value value_constant(const Lockstep *lockstep, int64_t number);
 /* From a number for each thread; they are overwritten. */
-Value value_of(Lockstep *step, int64_t *numbers);
+Value value_of(Lockstep *lockstep, int64_t *numbers);
 Value value_truth(const Mask *yes);
 /* Unknown data, equal in the threads in which `key` is equal. */
-Value value_unknown(Lockstep *step, IrType type, const Value *key, const IrInst *source);
+Value value_unknown(Lockstep *lockstep, IrType type, const Value *key, const IrInst *source);
 
 /* The axes along which it changes at all. */
 AxisSet value_moves(const Value *value);
-bool value_varies_in_warp(const Lockstep *step, const Value *value);
+bool value_varies_in_warp(const Lockstep *lockstep, const Value *value);
 /* Marks it as not linear along these axes. */
 void value_make_wild(Value *value, AxisSet axes);
 /* Passes on the doubts of an operand. */
 void value_inherit(Value *value, const Value *operand);
 /* For the result of an operation that is not linear: it is wild wherever the operand moves. */
 void value_derive(Value *value, const Value *operand);
-void value_make_unknown(Lockstep *step, Value *value, bool lanes_differ, const IrInst *source);
+void value_make_unknown(Lockstep *lockstep, Value *value, bool lanes_differ, const IrInst *source);
 
 /* Over the active threads. False if it comes within a factor of eight of 64 bits. */
-bool value_range(Lockstep *step, const Value *value, Range *range);
+bool value_range(Lockstep *lockstep, const Value *value, Range *range);
 /* a + b * scale. */
-Value value_sum(Lockstep *step, const Value *a, const Value *b, int64_t scale);
+Value value_sum(Lockstep *lockstep, const Value *a, const Value *b, int64_t scale);
 /* The number as a signed or unsigned integer of `bits` bits. */
-Value value_wrap(Lockstep *step, const Value *value, unsigned bits, bool is_signed);
+Value value_wrap(Lockstep *lockstep, const Value *value, unsigned bits, bool is_signed);
 /* The active threads in which it is less than the bound. Its range must be known. */
-const Mask *value_below(Lockstep *step, const Value *value, int64_t bound, AxisSet exits);
+const Mask *value_below(Lockstep *lockstep, const Value *value, int64_t bound, AxisSet exits);
 /* a in the threads of the mask, b in the others. */
-Value value_blend(Lockstep *step, const Mask *mask, const Value *a, const Value *b);
+Value value_blend(Lockstep *lockstep, const Mask *mask, const Value *a, const Value *b);
 /* Whether they agree in these threads, here and along every axis. */
-bool value_same(Lockstep *step, const Value *a, const Value *b, const Mask *mask);
-Value value_select(Lockstep *step, const Value *condition, const Value *a, const Value *b);
+bool value_same(Lockstep *lockstep, const Value *a, const Value *b, const Mask *mask);
+Value value_select(Lockstep *lockstep, const Value *condition, const Value *a, const Value *b);
 
 #endif

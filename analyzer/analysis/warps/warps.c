@@ -11,7 +11,7 @@
 
 static void note_sampling(Machine *machine)
 {
-    for (const Scope *scope = machine->step.axes.first_scope; scope; scope = scope->next) {
+    for (const Scope *scope = machine->lockstep.axes.first_scope; scope; scope = scope->next) {
         if (scope->margin == 0)
             continue;
         machine->log.sampled = true;
@@ -47,9 +47,9 @@ Traffic warps_run_within(Arena *arena, const IrModule *module, const IrFunction 
         return nothing;
     }
     Machine machine = {arena_new(), module, kernel, placement, setup};
-    lanes_open(&machine.step.pool, machine.arena, (uint32_t)threads);
-    machine.step.axes = (Axes){
-        .pool = &machine.step.pool,
+    lanes_open(&machine.lockstep.pool, machine.arena, (uint32_t)threads);
+    machine.lockstep.axes = (Axes){
+        .pool = &machine.lockstep.pool,
         .exhaustive = usual_steps == WARPS_RUN_EVERYTHING,
         .usual_steps = usual_steps,
         .grid = {setup->grid[2], setup->grid[1], setup->grid[0]},
@@ -58,7 +58,7 @@ Traffic warps_run_within(Arena *arena, const IrModule *module, const IrFunction 
     inputs_number_threads(&machine);
     grid_run(&machine);
     Traffic traffic = add_up(arena, &machine, job);
-    lanes_close(&machine.step.pool);
+    lanes_close(&machine.lockstep.pool);
     arena_free(machine.arena);
     return traffic;
 }
