@@ -8,7 +8,7 @@
 static inline void *pointers_get(const IntMap *map, uint64_t key)
 {
     const uint64_t *value = intmap_find(map, key);
-    return value ? (void *)(uintptr_t)*value : NULL; // NOLINT(performance-no-int-to-ptr)
+    return value ? intmap_pointer(*value) : NULL;
 }
 
 static inline void pointers_put(Arena *arena, IntMap *map, uint64_t key, const void *value)

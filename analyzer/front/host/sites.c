@@ -92,7 +92,7 @@ static void run_from(Machine *machine, Function *function)
         return;
     machine->earlier_steps += machine->steps;
     machine->steps = 0;
-    machine->globals_in_doubt = machine->shared_globals_in_doubt = !is_main(function);
+    machine->globals_in_doubt = machine->external_globals_in_doubt = !is_main(function);
     machine->device_checked = machine->has_skipped = false;
     Frame outside = {0};
     machine->frame = &outside;

@@ -130,7 +130,8 @@ Operand machine_enter(Machine *machine, const Call *call)
                    .depth = call->node ? outer->depth + 1 : 0};
     /* Within a lambda, `this` is that of the function around it. */
     if (function->owner && pointers_get(&machine->closures, function->owner->id))
-        frame.self = pointers_get(&machine->copies, pointers_key(function->owner->id, UINT32_MAX));
+        frame.self =
+            pointers_get(&machine->copies, pointers_key(function->owner->id, CAPTURED_THIS));
     machine->frame = &frame;
     for (size_t i = 0; i < function->params.count; i++)
         machine_bind(machine, function->params.items[i],
@@ -204,24 +205,21 @@ static Operand pass(Machine *machine, const Function *function, size_t index, co
     bool declared = function && index < function->params.count;
     bool by_reference =
         declared ? function->params.items[index]->type->shape == SHAPE_REFERENCE : !function;
-    if (by_reference || !type_is_scalar(operand.type))
-        return operand;
-    return (Operand){machine_load(machine, operand), false, operand.type};
+    return by_reference ? operand : machine_loaded(machine, operand);
 }
 
 Operand machine_call(Machine *machine, const Node *node, const Term *storage)
 {
     Call call = {node, node->function};
     if (node->callee) {
-        const Term *callee =
-            term_core(machine_load(machine, machine_evaluate(machine, node->callee)));
+        const Term *callee = term_core(machine_value_of(machine, node->callee));
         call.function = callee->kind == TERM_FUNCTION ? callee->function : NULL;
     }
     size_t first = 0;
     if (node->function && node->function->is_constructor)
         call.self = storage ? storage : machine_temporary(machine, node->type).term;
     else if (node->function && node->function->owner && node->parts.count > 0)
-        call.self = machine_load(machine, machine_evaluate(machine, node->parts.items[first++]));
+        call.self = machine_value_of(machine, node->parts.items[first++]);
     for (size_t i = first; i < node->parts.count; i++) {
         Operand argument = pass(machine, call.function, i - first, node->parts.items[i]);
         VEC_PUSH(machine->arena, &call.arguments, argument);

@@ -1,27 +1,15 @@
+/* Expressions: operators, casts, choices and lambdas. */
 #include "front/host/machine/machine.h"
 #include "front/host/pointers.h"
 
-const Term *machine_condition(Machine *machine, const Node *expression)
-{
-    return term_cast(machine->terms, SCALAR_BOOL,
-                     machine_load(machine, machine_evaluate(machine, expression)));
-}
-
-static const Term *value_of(Machine *machine, const Node *expression)
+const Term *machine_value_of(Machine *machine, const Node *expression)
 {
     return machine_load(machine, machine_evaluate(machine, expression));
 }
 
-static const Term *advance(Machine *machine, const Term *pointer, const Type *element,
-                           const Term *count)
+const Term *machine_condition(Machine *machine, const Node *expression)
 {
-    Terms *terms = machine->terms;
-    const Term *size = element && element->bytes > 0
-                           ? term_integer(terms, SCALAR_LONG, element->bytes)
-                           : term_input(terms, SCALAR_LONG, FROM_CALL);
-    return state_advance(
-        &machine->state, pointer,
-        term_apply(terms, TERM_MULTIPLY, SCALAR_LONG, term_cast(terms, SCALAR_LONG, count), size));
+    return term_cast(machine->terms, SCALAR_BOOL, machine_value_of(machine, expression));
 }
 
 static Operand evaluate_unknown(Machine *machine, const Node *node)
@@ -43,9 +31,8 @@ static Operand evaluate_captured(Machine *machine, const Node *node)
 
 static Operand evaluate_member(Machine *machine, const Node *node)
 {
-    Operand object = machine_evaluate(machine, node->parts.items[0]);
-    const Term *address =
-        state_offset(&machine->state, machine_load(machine, object), node->offset);
+    const Term *object = machine_value_of(machine, node->parts.items[0]);
+    const Term *address = state_offset(&machine->state, object, node->offset);
     if (node->through_reference)
         address = state_load(&machine->state, address, SCALAR_POINTER);
     return (Operand){address, true, node->type};
@@ -54,9 +41,9 @@ static Operand evaluate_member(Machine *machine, const Node *node)
 static Operand evaluate_index(Machine *machine, const Node *node)
 {
     bool reversed = node->parts.items[0]->type->shape == SHAPE_NUMBER;
-    const Term *base = value_of(machine, node->parts.items[reversed]);
-    const Term *index = value_of(machine, node->parts.items[!reversed]);
-    return (Operand){advance(machine, base, node->type, index), true, node->type};
+    const Term *base = machine_value_of(machine, node->parts.items[reversed]);
+    const Term *index = machine_value_of(machine, node->parts.items[!reversed]);
+    return machine_element(machine, base, node->type, index);
 }
 
 /* A cast between a class and one of several bases moves the pointer by an amount we do not know. */
@@ -85,9 +72,7 @@ static Operand evaluate_cast(Machine *machine, const Node *node)
     bool keeps_type = to->shape == SHAPE_OPAQUE || from->shape == SHAPE_ARRAY;
     if (!type_is_scalar(to))
         return (Operand){operand.term, operand.is_place, keeps_type ? from : to};
-    if (from->shape == to->shape && from->scalar.bits == to->scalar.bits &&
-        from->scalar.is_real == to->scalar.is_real &&
-        from->scalar.is_signed == to->scalar.is_signed)
+    if (from->shape == to->shape && scalar_equal(from->scalar, to->scalar))
         return (Operand){operand.term, operand.is_place, to};
     if (from->shape == SHAPE_RECORD || (from->shape == SHAPE_OPAQUE && to->shape == SHAPE_NUMBER))
         return machine_unknown(machine, to, FROM_CALL);
@@ -117,8 +102,8 @@ static const Term *arithmetic(Machine *machine, TermKind kind, Operand left, Ope
         if (kind == TERM_SUBTRACT)
             count =
                 term_apply(terms, kind, SCALAR_LONG, term_integer(terms, SCALAR_LONG, 0), count);
-        return advance(machine, left_points ? a : b, (left_points ? left : right).type->element,
-                       count);
+        Type *element = (left_points ? left : right).type->element;
+        return machine_element(machine, left_points ? a : b, element, count).term;
     }
     if (left_points && right_points && kind == TERM_SUBTRACT)
         return term_input(terms, SCALAR_LONG, FROM_CHANGE);
@@ -129,13 +114,6 @@ static const Term *arithmetic(Machine *machine, TermKind kind, Operand left, Ope
     Scalar type = common_type(a->type, shifts ? a->type : b->type);
     return term_apply(terms, kind, kind == TERM_LESS || kind == TERM_EQUAL ? SCALAR_BOOL : type,
                       term_cast(terms, type, a), term_cast(terms, type, b));
-}
-
-static Operand loaded(Machine *machine, Operand operand)
-{
-    if (!type_is_scalar(operand.type))
-        return operand;
-    return (Operand){machine_load(machine, operand), false, operand.type};
 }
 
 static Operand update(Machine *machine, Operand target, TermKind kind, Operand amount)
@@ -161,7 +139,7 @@ static Operand evaluate_unary(Machine *machine, const Node *node)
         return update(machine, operand, TERM_SUBTRACT, one);
     case CXUnaryOperator_PostInc:
     case CXUnaryOperator_PostDec: {
-        Operand before = loaded(machine, operand);
+        Operand before = machine_loaded(machine, operand);
         update(machine, operand, TERM_ADD,
                node->operation == CXUnaryOperator_PostInc ? one : minus_one);
         return before;
@@ -251,7 +229,7 @@ static const struct {
 
 static Operand evaluate_assignment(Machine *machine, const Node *target, const Node *source)
 {
-    Operand value = loaded(machine, machine_evaluate(machine, source));
+    Operand value = machine_loaded(machine, machine_evaluate(machine, source));
     Operand place = machine_evaluate(machine, target);
     if (place.is_place)
         machine_assign(machine, place.term, place.type, value);
@@ -278,8 +256,8 @@ static Operand evaluate_binary(Machine *machine, const Node *node)
     for (size_t i = 0; i < COUNT_OF(operators); i++) {
         if (operation != operators[i].plain && operation != operators[i].assigning)
             continue;
-        Operand target = machine_evaluate(machine, left), a = loaded(machine, target);
-        Operand b = loaded(machine, machine_evaluate(machine, right));
+        Operand target = machine_evaluate(machine, left), a = machine_loaded(machine, target);
+        Operand b = machine_loaded(machine, machine_evaluate(machine, right));
         if (operation != operators[i].plain)
             return update(machine, target, operators[i].kind, b);
         const Term *value = operators[i].swapped ? arithmetic(machine, operators[i].kind, b, a)
@@ -324,7 +302,7 @@ static Operand evaluate_lambda(Machine *machine, const Node *node)
 {
     Operand closure = machine_temporary(machine, node->type);
     pointers_put(machine->arena, &machine->closures, node->type->id, node);
-    pointers_put(machine->arena, &machine->copies, pointers_key(node->type->id, UINT32_MAX),
+    pointers_put(machine->arena, &machine->copies, pointers_key(node->type->id, CAPTURED_THIS),
                  machine->frame->self);
     tree_members(machine->tree, node->type);
     for (size_t i = 0; i < node->parts.count; i++) {

@@ -17,7 +17,7 @@ typedef struct {
 
 static void read_shape(Machine *machine, Operand shape, const Term *sides[3])
 {
-    const Scalar type = {32, false, false};
+    const Scalar type = SCALAR_UNSIGNED;
     for (int64_t i = 0; i < 3; i++) {
         if (shape.type->shape == SHAPE_RECORD && shape.type->bytes == 12)
             sides[i] =
@@ -103,10 +103,8 @@ static void claim_copies(Machine *machine, Site *site, bool is_new)
             continue;
         Object *object = address->object;
         if (object->bytes_copied_in && object->copied_in_loop == site->loop)
-            site->bytes_copied_in = site->bytes_copied_in
-                                        ? term_apply(machine->terms, TERM_ADD, SCALAR_LONG,
-                                                     site->bytes_copied_in, object->bytes_copied_in)
-                                        : object->bytes_copied_in;
+            site->bytes_copied_in =
+                term_sum(machine->terms, site->bytes_copied_in, object->bytes_copied_in);
         object->bytes_copied_in = NULL;
         object->last_user = is_new ? site : NULL;
         machine_share_with_device(machine, address);
@@ -178,15 +176,14 @@ static void note_reached(Machine *machine, const Node *node)
 
 void launch_by_chevrons(Machine *machine, const Node *node)
 {
-    const Term *kernel = machine_load(machine, machine_evaluate(machine, node->callee));
+    const Term *kernel = machine_value_of(machine, node->callee);
     const Nodes *configuration = &node->body->parts;
     if (configuration->count < 3)
         return;
     Pending pending = {.site.node = node, .argument_count = node->parts.count};
     read_shape(machine, machine_evaluate(machine, configuration->items[0]), pending.site.grid);
     read_shape(machine, machine_evaluate(machine, configuration->items[1]), pending.site.block);
-    pending.site.shared_bytes =
-        machine_load(machine, machine_evaluate(machine, configuration->items[2]));
+    pending.site.shared_bytes = machine_value_of(machine, configuration->items[2]);
     Operand *arguments = ARENA_ARRAY(machine->arena, Operand, node->parts.count);
     for (size_t i = 0; i < node->parts.count; i++)
         arguments[i] = machine_evaluate(machine, node->parts.items[i]);

@@ -189,16 +189,11 @@ static bool call_container(Machine *machine, const Call *call, Operand *result)
     if (text_equal(name, "size")) {
         *result = machine_value(machine, type, count);
     } else if (name_is_one_of(name, "push_back emplace_back")) {
-        set_vector(
-            machine, self,
-            term_apply(terms, TERM_ADD, SCALAR_LONG, count, term_integer(terms, SCALAR_LONG, 1)),
-            NULL);
+        set_vector(machine, self, term_sum(terms, count, term_integer(terms, SCALAR_LONG, 1)),
+                   NULL);
     } else if (name_is_one_of(name, "operator[] at") && self.type->model != CLASS_DEVICE_VECTOR &&
                type->bytes == self.type->element->bytes) {
-        const Term *bytes = term_apply(terms, TERM_MULTIPLY, SCALAR_LONG,
-                                       term_cast(terms, SCALAR_LONG, call_value(machine, call, 0)),
-                                       term_integer(terms, SCALAR_LONG, type->bytes));
-        *result = (Operand){state_advance(&machine->state, elements, bytes), true, type};
+        *result = machine_element(machine, elements, type, call_value(machine, call, 0));
     } else if (text_equal(name, "data")) {
         *result = (Operand){elements, false, type};
         if (type->shape == SHAPE_RECORD) /* thrust's device_ptr */
@@ -219,7 +214,7 @@ bool library_call(Machine *machine, const Call *call, Operand *result)
     *result = machine_unknown(machine, call->node->type, FROM_USER);
     if (!function->owner)
         return call_free_function(machine, call, result);
-    return call->self && function->owner->model > CLASS_DIM3 &&
+    return call->self && type_is_container(function->owner) &&
            call_container(machine, call, result);
 }
 

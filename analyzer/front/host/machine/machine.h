@@ -2,7 +2,8 @@
  * source does not decide, and notes each launch that it passes.
  *
  * statements.c and expressions.c walk the tree, objects.c makes and copies values, calls.c enters
- * functions, and library.c and runtime.c stand in for the C++ library and the CUDA runtime. */
+ * functions, library.c and runtime.c stand in for the C++ library and the CUDA runtime, and
+ * launch.c records the sites. */
 #ifndef WARPLINT_FRONT_HOST_MACHINE_MACHINE_H
 #define WARPLINT_FRONT_HOST_MACHINE_MACHINE_H
 
@@ -14,6 +15,8 @@ enum { MAX_CALL_DEPTH = 24 };
 /* After this many steps, a run enters only functions that lead to a launch or return a number;
  * after twice as many, none. */
 enum { RUN_STEPS = 100000 };
+/* In place of a variable's id, for the `this` that a lambda captured. */
+#define CAPTURED_THIS UINT32_MAX
 
 /* One scalar of one parameter. */
 typedef struct {
@@ -63,9 +66,10 @@ typedef struct {
     uint64_t steps, earlier_steps; /* of this run, and of those before it */
 
     bool exploring; /* takes even the branches that the source rules out */
-    bool globals_in_doubt, shared_globals_in_doubt;
-    bool in_loop_head, device_checked;
-    bool has_skipped; /* code, for lack of steps: no value is certain any more */
+    bool globals_in_doubt, external_globals_in_doubt; /* even those that are not yet initialised */
+    bool in_loop_head;   /* what is stored there is a counter, which no setting replaces */
+    bool device_checked; /* a path has ended because of what GPU the program found */
+    bool has_skipped;    /* code, for lack of steps: no value is certain any more */
     uint32_t loop, loop_count;
     VEC(Variable *) globals;
     VEC(Object *) device_visible;
@@ -101,10 +105,16 @@ void machine_stop(Machine *machine);
 
 /* expressions.c */
 Operand machine_evaluate(Machine *machine, const Node *expression);
+const Term *machine_value_of(Machine *machine, const Node *expression);
 const Term *machine_condition(Machine *machine, const Node *expression);
 
 /* objects.c */
+/* The value of a scalar, or the address of anything else. */
 const Term *machine_load(Machine *machine, Operand operand);
+/* The same as an operand, which later writes do not change if it is a scalar. */
+Operand machine_loaded(Machine *machine, Operand operand);
+/* The place of one of the elements that start at an address. */
+Operand machine_element(Machine *machine, const Term *start, Type *element, const Term *index);
 /* Its address, after giving it a place if it has none. */
 const Term *machine_place(Machine *machine, Operand operand);
 Operand machine_unknown(Machine *machine, Type *type, unsigned sources);
@@ -138,10 +148,9 @@ bool runtime_call(Machine *machine, const Call *call, Operand *result);
 /* The device may write there whenever it runs: managed, pinned or mapped memory. */
 void machine_share_with_device(Machine *machine, const Term *pointer);
 void machine_let_device_run(Machine *machine);
-/* Where the elements of an array, a list or a vector start, and how many they are; NULL if unknown.
- */
+/* The start and the count of the elements of an array, a list or a vector; NULL if unknown. */
 const Term *library_elements(Machine *machine, Operand range, const Term **count);
-
+/* Afterwards both have the same elements. */
 void library_move_vector(Machine *machine, Operand to, Operand from);
 
 /* `names` are separated by blanks. */
@@ -151,6 +160,7 @@ bool name_is_one_of(const char *name, const char *names);
 void launch_by_chevrons(Machine *machine, const Node *node);
 /* A launch function of the runtime, a configured wrapper, or cudaFuncSetAttribute. */
 bool launch_by_call(Machine *machine, const Call *call);
+/* Whether the call is a launch, or one of those functions. */
 bool launch_is_noted(const Machine *machine, const Node *call);
 /* Code that we cannot see has the function, and may raise its limit if it is a kernel. */
 void launch_expose_kernel(Machine *machine, const Term *value);

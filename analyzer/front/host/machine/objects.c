@@ -8,6 +8,24 @@ const Term *machine_load(Machine *machine, Operand operand)
     return state_load(&machine->state, operand.term, operand.type->scalar);
 }
 
+Operand machine_loaded(Machine *machine, Operand operand)
+{
+    if (!type_is_scalar(operand.type))
+        return operand;
+    return (Operand){machine_load(machine, operand), false, operand.type};
+}
+
+Operand machine_element(Machine *machine, const Term *start, Type *element, const Term *index)
+{
+    Terms *terms = machine->terms;
+    const Term *size = element && element->bytes > 0
+                           ? term_integer(terms, SCALAR_LONG, element->bytes)
+                           : term_input(terms, SCALAR_LONG, FROM_CALL);
+    const Term *bytes =
+        term_apply(terms, TERM_MULTIPLY, SCALAR_LONG, term_cast(terms, SCALAR_LONG, index), size);
+    return (Operand){state_advance(&machine->state, start, bytes), true, element};
+}
+
 Operand machine_temporary(Machine *machine, Type *type)
 {
     State *state = &machine->state;
@@ -48,11 +66,10 @@ static void store_scalar(Machine *machine, const Term *address, const Type *type
 
 static void set_dim3(Machine *machine, const Term *address, const Term *x)
 {
-    const Scalar type = {32, false, false};
     for (int64_t i = 0; i < 3; i++)
         state_store(&machine->state, state_offset(&machine->state, address, 4 * i),
-                    i == 0 && x ? term_cast(machine->terms, type, x)
-                                : term_integer(machine->terms, type, 1));
+                    i == 0 && x ? term_cast(machine->terms, SCALAR_UNSIGNED, x)
+                                : term_integer(machine->terms, SCALAR_UNSIGNED, 1));
 }
 
 void machine_assign(Machine *machine, const Term *address, Type *type, Operand value)
@@ -269,7 +286,8 @@ static void initialise_global(Machine *machine, Variable *variable)
     if (!value && variable->type->shape == SHAPE_NUMBER &&
         clang_isCursorDefinition(variable->cursor) && !variable->type->is_const)
         initialise_empty(machine, variable->address, variable->type);
-    if ((machine->globals_in_doubt || (machine->shared_globals_in_doubt && variable->is_shared)) &&
+    if ((machine->globals_in_doubt ||
+         (machine->external_globals_in_doubt && variable->is_external)) &&
         variable->address->object)
         state_doubt_object(state, variable->address->object);
     if (variable->is_managed) {
@@ -308,11 +326,11 @@ const Term *machine_address_of(Machine *machine, Variable *variable)
 void machine_doubt_globals(Machine *machine, bool private_ones_too)
 {
     machine->globals_in_doubt |= private_ones_too;
-    machine->shared_globals_in_doubt = true;
+    machine->external_globals_in_doubt = true;
     state_doubt_escaped(&machine->state);
     for (size_t i = 0; i < machine->globals.count; i++) {
         const Variable *variable = machine->globals.items[i];
-        if (private_ones_too || variable->is_shared)
+        if (private_ones_too || variable->is_external)
             state_doubt(&machine->state, variable->address);
     }
 }

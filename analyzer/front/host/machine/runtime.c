@@ -136,12 +136,6 @@ static void allocate_rows(Machine *machine, const Call *call)
     allocate(machine, call, NULL);
 }
 
-static const Term *sum(Machine *machine, const Term *total, const Term *bytes)
-{
-    bytes = term_cast(machine->terms, SCALAR_LONG, bytes);
-    return total ? term_apply(machine->terms, TERM_ADD, SCALAR_LONG, total, bytes) : bytes;
-}
-
 /* A copy belongs to a launch only if they are in the same loop, and so happen equally often. */
 static void copy_memory(Machine *machine, const Call *call)
 {
@@ -156,12 +150,12 @@ static void copy_memory(Machine *machine, const Call *call)
     if (direction != COPY_TO_DEVICE && text_ends_with(call->function->name, "Async"))
         machine_share_with_device(machine, target);
     if (direction == COPY_TO_DEVICE && to) {
-        to->bytes_copied_in = sum(machine, NULL, bytes);
+        to->bytes_copied_in = term_cast(machine->terms, SCALAR_LONG, bytes);
         to->copied_in_loop = machine->loop;
     } else if (direction == COPY_TO_HOST && from && from->last_user) {
         Site *site = from->last_user;
         if (site->loop == machine->loop)
-            site->bytes_copied_out = sum(machine, site->bytes_copied_out, bytes);
+            site->bytes_copied_out = term_sum(machine->terms, site->bytes_copied_out, bytes);
         from->last_user = NULL;
     }
 }

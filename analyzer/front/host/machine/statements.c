@@ -92,9 +92,7 @@ static const Term *begin_round(Machine *machine, const Node *loop, const Range *
         machine_bind(machine, loop->variable, NULL);
         return term_input(terms, SCALAR_BOOL, FROM_CHANGE);
     }
-    const Term *bytes = term_apply(terms, TERM_MULTIPLY, SCALAR_LONG, index,
-                                   term_integer(terms, SCALAR_LONG, range->type->bytes));
-    Operand element = {state_advance(&machine->state, range->elements, bytes), true, range->type};
+    Operand element = machine_element(machine, range->elements, range->type, index);
     machine_bind(machine, loop->variable, &element);
     return term_apply(terms, TERM_LESS, SCALAR_BOOL, index,
                       term_cast(terms, SCALAR_LONG, range->count));
@@ -212,7 +210,7 @@ static void run_switch(Machine *machine, const Node *node)
 {
     Terms *terms = machine->terms;
     machine_run(machine, node->start);
-    const Term *value = machine_load(machine, machine_evaluate(machine, node->condition));
+    const Term *value = machine_value_of(machine, node->condition);
     if (machine->state.dead)
         return;
     Join breaks = join_begin(&machine->state), *outer = machine->frame->breaks;

@@ -240,7 +240,7 @@ static void settle(Draft *draft, const Choices *choices)
     for (int d = 0; d < 3; d++)
         block_is_known &= valuation_evaluate(&draft->values, site->block[d]).is_defined;
     if (block_is_known && !draft->block_given && stopped_short(draft)) {
-        uint32_t side = draft->outline->block[0];
+        uint32_t side = draft->hints->block[0];
         valuation_bind_variable(&draft->values, site->block[0], (Number){side, side}, false);
         block_is_known = false;
     }
@@ -284,10 +284,10 @@ static void follow_settings(Draft *draft, const Draft *plain)
     for (int d = 0; d < 3 && !draft->grid_given; d++) {
         if (valuation_reaches(&draft->values, draft->site->grid[d]))
             continue;
-        uint32_t before = outline_blocks_needed(draft->outline, &plain->setup, d);
+        uint32_t before = hints_blocks_needed(draft->hints, &plain->setup, d);
         bool matched = before > 0 && plain->setup.grid[d] - before <= 1;
-        uint32_t side = matched ? outline_blocks_needed(draft->outline, setup, d)
-                                : follow_literal(draft, plain, d);
+        uint32_t side =
+            matched ? hints_blocks_needed(draft->hints, setup, d) : follow_literal(draft, plain, d);
         if (side > 0 && side != setup->grid[d] && !(matched && side == before)) {
             setup->grid[d] = side;
             setup->grid_basis = BASIS_ASSUMED;
@@ -309,22 +309,30 @@ static bool settings_conflict(Draft *draft)
     return false;
 }
 
+/* Returns whether the settings changed an argument. */
+static bool settle_with_settings(Draft *draft, const Choices *choices)
+{
+    Draft plain = *draft;
+    settle(draft, choices);
+    if (choices->count == 0)
+        return false;
+    settle(&plain, &(Choices){0});
+    follow_settings(draft, &plain);
+    LaunchSetup *setup = &draft->setup;
+    if (!draft->grid_given && settings_conflict(draft))
+        setup->grid_basis = BASIS_ASSUMED;
+    for (size_t i = 0; i < setup->arguments.count; i++)
+        if (setup->arguments.items[i].given &&
+            setup->arguments.items[i].integer != plain.setup.arguments.items[i].integer)
+            return true;
+    return false;
+}
+
 LaunchSetup draft_launch(Draft draft, const Choices *choices, bool *ruled_out)
 {
     const Site *site = draft.site;
-    Draft plain = draft;
-    settle(&draft, choices);
     LaunchSetup *setup = &draft.setup;
-    bool resized = false;
-    if (choices->count > 0) {
-        settle(&plain, &(Choices){0});
-        follow_settings(&draft, &plain);
-        for (size_t i = 0; i < setup->arguments.count; i++)
-            resized |= setup->arguments.items[i].given &&
-                       setup->arguments.items[i].integer != plain.setup.arguments.items[i].integer;
-        if (!draft.grid_given && settings_conflict(&draft))
-            setup->grid_basis = BASIS_ASSUMED;
-    }
+    bool resized = settle_with_settings(&draft, choices);
     describe_pointers(&draft, resized);
     if (!resized ||
         (site->bytes_copied_in && valuation_reaches(&draft.values, site->bytes_copied_in))) {
@@ -348,7 +356,7 @@ LaunchSetup draft_launch(Draft draft, const Choices *choices, bool *ruled_out)
     /* A word for each thread is the commonest use. */
     if (shared->basis != BASIS_EXACT &&
         (is_opaque || !figure_known(*shared) || shared->value > INT32_MAX))
-        *shared = figure_of(draft.outline->uses_dynamic_shared ? 4 * setup_block_threads(setup) : 0,
+        *shared = figure_of(draft.hints->uses_dynamic_shared ? 4 * setup_block_threads(setup) : 0,
                             BASIS_ASSUMED);
     return *setup;
 }

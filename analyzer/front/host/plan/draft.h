@@ -3,7 +3,7 @@
 #define WARPLINT_FRONT_HOST_PLAN_DRAFT_H
 
 #include "front/host/machine/machine.h"
-#include "front/host/plan/outline.h"
+#include "front/host/plan/hints.h"
 #include "front/host/terms/valuation.h"
 #include "result/setting.h"
 
@@ -17,7 +17,7 @@ typedef VEC(Choice) Choices;
 
 typedef struct {
     Arena *arena;
-    const Outline *outline;
+    const Hints *hints;
     const Site *site; /* its arguments are in the order of the setup's */
     uint32_t max_threads;
     Valuation values;

@@ -183,13 +183,13 @@ static bool sizes_grid(const Guessing *guessing, const Input *input)
     bool guards_free_side = false;
     for (int d = 0; d < 3; d++)
         guards_free_side |=
-            guessing->grid_is_free[d] && (input->arguments & guessing->draft->outline->guarding[d]);
+            guessing->grid_is_free[d] && (input->arguments & guessing->draft->hints->guarding[d]);
     return input->in_grid || guards_free_side;
 }
 
 static bool guards_grid(const Guessing *guessing, const Input *input)
 {
-    return input->arguments & guessing->draft->outline->guarding[guessing->dimension];
+    return input->arguments & guessing->draft->hints->guarding[guessing->dimension];
 }
 
 static void settle_plain_inputs(Guessing *guessing)
@@ -200,11 +200,11 @@ static void settle_plain_inputs(Guessing *guessing)
         /* blockDim.x == blockDim.y, perhaps. */
         bool twice = d == 0 && side && side->term == term_plain(draft->site->block[1]);
         if (side && !side->is_settled)
-            settle(guessing, side, twice ? 16 : draft->outline->block[d]);
+            settle(guessing, side, twice ? 16 : draft->hints->block[d]);
     }
     for (size_t i = 0; i < guessing->inputs.count; i++) {
         Input *input = &guessing->inputs.items[i];
-        if (input->arguments & draft->outline->multiplied)
+        if (input->arguments & draft->hints->multiplied)
             input->most = clamped(LARGEST_FACTOR, input->least, input->most);
         if (input->is_settled)
             continue;
@@ -258,7 +258,7 @@ static uint32_t usual_grid_side(const Guessing *guessing, int dimension)
 {
     static const uint32_t threads_across[] = {1, FULL_GPU_THREADS / 4, USUAL_EXTENT, 128};
     const Draft *draft = guessing->draft;
-    const bool *used = draft->outline->uses_block_index;
+    const bool *used = draft->hints->uses_block_index;
     if (!used[dimension])
         return 1;
     for (int d = 0; d < 3; d++)
@@ -275,11 +275,11 @@ static double threads_wanted(const Guessing *guessing)
     const Draft *draft = guessing->draft;
     double threads = setup_block_threads(&draft->setup);
     for (int d = 0; d < 3; d++) {
-        double needed = outline_blocks_needed(draft->outline, &draft->setup, d);
+        double needed = hints_blocks_needed(draft->hints, &draft->setup, d);
         double side = draft->setup.grid[d];
         if (guessing->grid_is_free[d])
             side = needed > 0 ? needed : usual_grid_side(guessing, d);
-        else if (draft->outline->strides_over_grid && needed > side)
+        else if (draft->hints->strides_over_grid && needed > side)
             side = needed;
         threads *= side;
     }
@@ -293,7 +293,7 @@ static bool is_large_enough(const Guessing *guessing, int64_t size)
     double threads = threads_wanted(guessing);
     bool is_tiled = size >= LARGEST_TILED_SIZE;
     for (int d = 0; d < 2; d++)
-        is_tiled &= guessing->grid_is_free[d] ? guessing->draft->outline->uses_block_index[d]
+        is_tiled &= guessing->grid_is_free[d] ? guessing->draft->hints->uses_block_index[d]
                                               : setup->grid[d] > 1;
     return threads >=
            (is_tiled ? ENOUGH_BLOCKS * setup_block_threads(setup) : (double)FULL_GPU_THREADS);
@@ -317,22 +317,21 @@ static void match_grid(Guessing *guessing, int dimension)
     uint32_t blocks = draft->setup.grid[dimension];
     int64_t low = 1, high = 2 * (int64_t)LARGEST_SIZE;
     while (high - low > 1 && set_all(guessing, guards_grid, (low + high) / 2, false)) {
-        if (outline_blocks_needed(draft->outline, &draft->setup, dimension) <= blocks)
+        if (hints_blocks_needed(draft->hints, &draft->setup, dimension) <= blocks)
             low = (low + high) / 2;
         else
             high = (low + high) / 2;
     }
-    if (outline_blocks_needed(draft->outline, &draft->setup, dimension) == 0)
+    if (hints_blocks_needed(draft->hints, &draft->setup, dimension) == 0)
         return;
-    bool one_dimension = !draft->outline->uses_block_index[1];
-    if (draft->outline->strides_over_grid && one_dimension && low < FULL_GPU_THREADS &&
+    bool one_dimension = !draft->hints->uses_block_index[1];
+    if (draft->hints->strides_over_grid && one_dimension && low < FULL_GPU_THREADS &&
         low >= blocks * (int64_t)draft->setup.block[0])
         low = FULL_GPU_THREADS;
     set_all(guessing, guards_grid, low, true);
 }
 
-/* The product of the sizes that share a side of the grid, as batch and length do in batch * length.
- */
+/* The product of the sizes that share a side of the grid, as in batch * length. */
 static double longest_side(const Guessing *guessing, int64_t size)
 {
     const Draft *draft = guessing->draft;
@@ -342,7 +341,7 @@ static double longest_side(const Guessing *guessing, int64_t size)
         for (size_t i = 0; i < guessing->inputs.count; i++) {
             const Input *input = &guessing->inputs.items[i];
             bool on_side = (input->term->inputs & draft->site->grid[d]->inputs) ||
-                           (input->arguments & draft->outline->guarding[d]);
+                           (input->arguments & draft->hints->guarding[d]);
             if (on_side && sizes_grid(guessing, input) && !input->is_divisor && !input->in_block)
                 product *= (double)size;
         }
@@ -353,7 +352,7 @@ static double longest_side(const Guessing *guessing, int64_t size)
 
 static void guess_the_rest(Guessing *guessing, int64_t size)
 {
-    const Outline *outline = guessing->draft->outline;
+    const Hints *hints = guessing->draft->hints;
     int64_t extent = size >= 64 && size <= LARGEST_TILED_SIZE ? size : USUAL_EXTENT;
     if (longest_side(guessing, size) > (double)LARGEST_FACTOR)
         extent = USUAL_PIECE;
@@ -361,11 +360,11 @@ static void guess_the_rest(Guessing *guessing, int64_t size)
         Input *input = &guessing->inputs.items[i];
         if (input->is_settled)
             continue;
-        if (input->arguments & outline->shifting)
+        if (input->arguments & hints->shifting)
             settle(guessing, input, USUAL_KERNEL_SHIFT);
-        else if (input->arguments & outline->nesting)
+        else if (input->arguments & hints->nesting)
             settle(guessing, input, NESTED_EXTENT);
-        else if (input->arguments && !(input->arguments & outline->sizing) && !input->in_block)
+        else if (input->arguments && !(input->arguments & hints->sizing) && !input->in_block)
             settle(guessing, input, 1);
         else
             settle(guessing, input, extent);
@@ -383,13 +382,13 @@ static void repair(Guessing *guessing)
     if (setup->block_basis != BASIS_EXACT &&
         (threads == 0 || (is_guess && threads > draft->max_threads)))
         for (int d = 0; d < 3; d++)
-            setup->block[d] = draft->outline->block[d];
+            setup->block[d] = draft->hints->block[d];
     for (int d = 0; d < 3 && setup->grid_basis != BASIS_EXACT && setup_block_threads(setup) > 0;
          d++) {
         uint32_t limit = d == 0 ? INT32_MAX : UINT16_MAX;
         if (!guessing->grid_is_free[d] && setup->grid[d] >= 1 && setup->grid[d] <= limit)
             continue;
-        uint32_t needed = outline_blocks_needed(draft->outline, setup, d);
+        uint32_t needed = hints_blocks_needed(draft->hints, setup, d);
         setup->grid[d] = needed > 0 && needed <= limit ? needed : usual_grid_side(guessing, d);
     }
 }

@@ -86,11 +86,10 @@ static void list_arguments(Plan *plan)
 static Site *unknown_site(Plan *plan)
 {
     Terms *terms = plan->machine->terms;
-    const Scalar side = {32, false, false};
     Site *site = ARENA_NEW(plan->arena, Site);
     for (int d = 0; d < 3; d++) {
-        site->grid[d] = term_input(terms, side, FROM_CALLER);
-        site->block[d] = term_input(terms, side, FROM_CALLER);
+        site->grid[d] = term_input(terms, SCALAR_UNSIGNED, FROM_CALLER);
+        site->block[d] = term_input(terms, SCALAR_UNSIGNED, FROM_CALLER);
     }
     site->shared_bytes = term_input(terms, SCALAR_LONG, FROM_CALLER);
     site->arguments.items = plan->unknown_arguments.items;
@@ -305,7 +304,7 @@ LaunchSetups host_plan_launches(Arena *arena, const HostSites *sites, const IrMo
         plan.sites = found->sites;
     }
     list_arguments(&plan);
-    plan.blank.outline = outline_compute(arena, module, kernel, &plan.blank.setup);
+    plan.blank.hints = hints_compute(arena, module, kernel, &plan.blank.setup);
     plan.blank.max_threads = kernel->max_threads > 0 && kernel->max_threads < MAX_BLOCK_THREADS
                                  ? kernel->max_threads
                                  : MAX_BLOCK_THREADS;

@@ -8,11 +8,6 @@
 /* Deeper formulas, which loops build, are replaced by their values. */
 enum { MAX_DEPTH = 48 };
 
-static bool same_scalar(Scalar a, Scalar b)
-{
-    return a.bits == b.bits && a.is_signed == b.is_signed && a.is_real == b.is_real;
-}
-
 static int64_t least(int64_t a, int64_t b)
 {
     return a < b ? a : b;
@@ -233,7 +228,7 @@ const Term *term_select(Terms *terms, const Term *condition, const Term *yes, co
 
 const Term *term_cast(Terms *terms, Scalar type, const Term *value)
 {
-    if (same_scalar(type, value->type))
+    if (scalar_equal(type, value->type))
         return value;
     if (type.bits == 1 && (value->kind == TERM_ADDRESS || value->kind == TERM_FUNCTION))
         return term_integer(terms, type, 1);
@@ -254,6 +249,12 @@ const Term *term_not(Terms *terms, const Term *value)
     value = term_cast(terms, SCALAR_BOOL, value);
     return value->kind == TERM_NOT ? value->a
                                    : term_apply(terms, TERM_NOT, SCALAR_BOOL, value, NULL);
+}
+
+const Term *term_sum(Terms *terms, const Term *total, const Term *more)
+{
+    more = term_cast(terms, SCALAR_LONG, more);
+    return total ? term_apply(terms, TERM_ADD, SCALAR_LONG, total, more) : more;
 }
 
 const Term *term_core(const Term *term)

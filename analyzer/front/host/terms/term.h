@@ -15,9 +15,15 @@ typedef struct {
 
 #define SCALAR_BOOL ((Scalar){1, false, false})
 #define SCALAR_INT ((Scalar){32, true, false})
+#define SCALAR_UNSIGNED ((Scalar){32, false, false})
 #define SCALAR_LONG ((Scalar){64, true, false})
 #define SCALAR_POINTER ((Scalar){64, false, false})
 #define SCALAR_DOUBLE ((Scalar){64, true, true})
+
+static inline bool scalar_equal(Scalar a, Scalar b)
+{
+    return a.bits == b.bits && a.is_signed == b.is_signed && a.is_real == b.is_real;
+}
 
 /* Both members always hold the value, as far as they can. */
 typedef struct {
@@ -104,6 +110,8 @@ const Term *term_cast(Terms *terms, Scalar type, const Term *value);
 /* `b` is NULL for an operation on one value. */
 const Term *term_apply(Terms *terms, TermKind kind, Scalar type, const Term *a, const Term *b);
 const Term *term_not(Terms *terms, const Term *value);
+/* A running total as a long. `total` is NULL while there is none. */
+const Term *term_sum(Terms *terms, const Term *total, const Term *more);
 
 static inline bool term_is_exact(const Term *term)
 {

@@ -33,8 +33,7 @@ void valuation_bind_variable(Valuation *valuation, const Term *term, Number valu
          term = term->a)
         if (term->kind != TERM_CAST)
             valuation_bind(valuation, term, value, is_exact);
-    /* Equal literals are one term, so a formula is bound only if a variable or an input is in it.
-     */
+    /* Equal literals are one term, so only a formula with a variable or an input is bound. */
     if (term->has_variable || term->sources)
         valuation_bind(valuation, term, value, is_exact);
 }

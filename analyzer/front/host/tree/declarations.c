@@ -126,7 +126,7 @@ static void describe_type(Tree *tree, Type *type)
     case CXType_Record:
         type->shape = SHAPE_RECORD;
         type->model = class_of(tree, handle);
-        if (type->model > CLASS_DIM3)
+        if (type_is_container(type))
             type->element = tree_type(tree, clang_Type_getTemplateArgumentAsType(handle, 0));
         break;
     case CXType_FunctionProto:
@@ -263,7 +263,7 @@ const Leaves *tree_leaves(Tree *tree, Type *type)
         for (int i = 0; step > 0 && i < MAX_ARRAY_LEAVES && i < type->bytes / step; i++)
             add_leaves(tree, type, arena_printf(arena, "[%d]", i), type->element, i * step);
         type->lacks_leaves |= type->bytes > step * MAX_ARRAY_LEAVES;
-    } else if (type->model > CLASS_DIM3) {
+    } else if (type_is_container(type)) {
         type->lacks_leaves = type->holds_constructed = true;
     } else {
         tree_members(tree, type);
@@ -330,7 +330,7 @@ Variable *tree_variable(Tree *tree, CXCursor declaration)
     variable->type = tree_type(tree, clang_getCursorType(variable->cursor));
     variable->is_global = clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1;
     variable->is_managed = variable->is_global && execution_spaces(variable->cursor) != 0;
-    variable->is_shared = clang_getCursorLinkage(declaration) == CXLinkage_External;
+    variable->is_external = clang_getCursorLinkage(declaration) == CXLinkage_External;
     /* libclang gives a parameter the type that it was written with. */
     if (declaration.kind == CXCursor_ParmDecl &&
         (variable->type->shape == SHAPE_ARRAY || variable->type->shape == SHAPE_FUNCTION))

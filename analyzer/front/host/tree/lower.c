@@ -1,4 +1,4 @@
-/* Statements and expressions, from cursors to nodes.
+/* Bodies and initial values, from cursors to nodes.
  *
  * libclang lists only the children that exist, and shows implicit conversions, default arguments
  * and what it could not parse alike as "unexposed". What each is follows from its children. */

@@ -1,3 +1,4 @@
+/* Expressions, from cursors to nodes. */
 #include "base/text.h"
 #include "front/host/tree/lower.h"
 
@@ -240,6 +241,7 @@ void lower_expression(Lowering *lowering, Node *node)
     case CXCursor_CXXStaticCastExpr:
     case CXCursor_CXXReinterpretCastExpr:
     case CXCursor_CXXConstCastExpr:
+    case CXCursor_CompoundLiteralExpr:
         lower_cast(lowering, node);
         break;
     case CXCursor_UnaryOperator:
@@ -256,9 +258,6 @@ void lower_expression(Lowering *lowering, Node *node)
         break;
     case CXCursor_InitListExpr:
         lower_list(lowering, node);
-        break;
-    case CXCursor_CompoundLiteralExpr:
-        lower_cast(lowering, node);
         break;
     case CXCursor_CXXNewExpr:
         lower_parts(lowering, node, NODE_NEW, 0);

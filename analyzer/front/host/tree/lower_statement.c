@@ -1,3 +1,4 @@
+/* Statements, from cursors to nodes. */
 #include "front/host/tree/lower.h"
 
 /* Takes the declarations and statements before the condition of an if, while or switch, and then

@@ -74,7 +74,7 @@ typedef struct Variable {
     const char *name;
     Type *type;
     bool is_global;      /* or a static local */
-    bool is_shared;      /* with other files */
+    bool is_external;    /* other files can name it */
     bool is_managed;     /* kernels can change it */
     const Term *address; /* of its storage, in the latest run of its declaration */
 } Variable;
@@ -102,6 +102,7 @@ typedef struct Function {
     VEC(struct Function *) callees;
     Nodes calls;
 
+    /* Kept by the interpreter and by sites.c. */
     bool running, entered, leads_to_launch;
 } Function;
 
@@ -185,8 +186,15 @@ static inline bool type_is_scalar(const Type *type)
     return type->shape == SHAPE_NUMBER || type->shape == SHAPE_POINTER;
 }
 
+/* A vector or a std::array, whose `element` is set. */
+static inline bool type_is_container(const Type *type)
+{
+    return type->model != CLASS_PLAIN && type->model != CLASS_DIM3;
+}
+
 Variable *tree_variable(Tree *tree, CXCursor declaration);
 Function *tree_function(Tree *tree, CXCursor declaration);
+/* NULL if the file has no definition. */
 Node *tree_body(Tree *tree, Function *function);
 /* The initial or default value of a variable, parameter or member; NULL if it has none. */
 Node *tree_initial_value(Tree *tree, CXCursor declaration);

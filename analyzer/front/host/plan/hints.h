@@ -1,6 +1,6 @@
 /* What does a kernel's own code say about the launch that it expects? */
-#ifndef WARPLINT_FRONT_HOST_PLAN_OUTLINE_H
-#define WARPLINT_FRONT_HOST_PLAN_OUTLINE_H
+#ifndef WARPLINT_FRONT_HOST_PLAN_HINTS_H
+#define WARPLINT_FRONT_HOST_PLAN_HINTS_H
 
 #include "ir/ir.h"
 #include "result/setup.h"
@@ -28,14 +28,14 @@ typedef struct {
     ArgumentSet sizing;  /* used for more than comparing with a constant */
 
     struct Probe *probe;
-} Outline;
+} Hints;
 
 /* `setup` gives the arguments' places; their values do not matter. */
-const Outline *outline_compute(Arena *arena, const IrModule *module, const IrFunction *kernel,
-                               const LaunchSetup *setup);
+const Hints *hints_compute(Arena *arena, const IrModule *module, const IrFunction *kernel,
+                           const LaunchSetup *setup);
 
 /* How many blocks pass the kernel's guards in one dimension, with the setup's block and arguments;
  * 0 if it has no guard there. */
-uint32_t outline_blocks_needed(const Outline *outline, const LaunchSetup *setup, int dimension);
+uint32_t hints_blocks_needed(const Hints *hints, const LaunchSetup *setup, int dimension);
 
 #endif

@@ -3,7 +3,7 @@
  * that it lets through are found by evaluating it for the first thread of a few of them.
  *
  * The answers only ever shape assumed figures. */
-#include "front/host/plan/outline.h"
+#include "front/host/plan/hints.h"
 
 #include "hardware/gpu.h"
 #include "ir/flow.h"
@@ -98,55 +98,55 @@ static void find_dependences(Probe *probe, const LaunchSetup *setup)
     }
 }
 
-static void note_guard(Arena *arena, Outline *outline, IrId id)
+static void note_guard(Arena *arena, Hints *hints, IrId id)
 {
-    const Dependence *own = &outline->probe->dependences[id];
+    const Dependence *own = &hints->probe->dependences[id];
     if (own->on_data || (own->specials & specials_from(SPECIAL_GRID_DIM_X)))
         return;
     for (unsigned d = 0; d < 3; d++) {
-        IrIds *guards = &outline->probe->guards[d];
+        IrIds *guards = &hints->probe->guards[d];
         if ((own->specials & specials_from(SPECIAL_BLOCK_X)) == 1U << (SPECIAL_BLOCK_X + d) &&
             guards->count < MAX_GUARDS) {
             VEC_PUSH(arena, guards, id);
-            outline->guarding[d] |= own->arguments;
+            hints->guarding[d] |= own->arguments;
         }
     }
 }
 
-static void note_use(Arena *arena, Outline *outline, IrId id)
+static void note_use(Arena *arena, Hints *hints, IrId id)
 {
-    const IrInst *insts = outline->probe->kernel->insts.items, *inst = &insts[id];
-    const Dependence *dependences = outline->probe->dependences;
+    const IrInst *insts = hints->probe->kernel->insts.items, *inst = &insts[id];
+    const Dependence *dependences = hints->probe->dependences;
     bool with_constant = false;
     for (uint32_t i = 0; i < inst->operand_count; i++)
         with_constant |= insts[inst->operands[i]].op == IR_CONST;
     if (inst->op == IR_MUL && !with_constant)
-        outline->multiplied |= dependences[id].arguments;
-    if ((inst->op == IR_SHL || inst->op == IR_LSHR || inst->op == IR_ASHR))
-        outline->shifting |= dependences[inst->operands[1]].arguments;
+        hints->multiplied |= dependences[id].arguments;
+    if (inst->op == IR_SHL || inst->op == IR_LSHR || inst->op == IR_ASHR)
+        hints->shifting |= dependences[inst->operands[1]].arguments;
     if (inst->op == IR_ICMP && inst->kind != COMPARE_EQ && inst->kind != COMPARE_NE)
-        note_guard(arena, outline, id);
+        note_guard(arena, hints, id);
     if (inst->op == IR_PTR_ADD || inst->op == IR_PHI || (inst->op == IR_ICMP && !with_constant))
-        outline->sizing |= dependences[id].arguments;
+        hints->sizing |= dependences[id].arguments;
 }
 
-static void find_nested_bounds(Arena *arena, Outline *outline)
+static void find_nested_bounds(Arena *arena, Hints *hints)
 {
-    const IrFunction *kernel = outline->probe->kernel;
+    const IrFunction *kernel = hints->probe->kernel;
     const IrFlow *flow = flow_compute(arena, kernel);
     ArgumentSet *bounds = ARENA_ARRAY(arena, ArgumentSet, flow->loops.count);
-    ArgumentSet guarding = outline->guarding[0] | outline->guarding[1] | outline->guarding[2];
+    ArgumentSet guarding = hints->guarding[0] | hints->guarding[1] | hints->guarding[2];
     for (size_t b = 0; b < kernel->blocks.count; b++) {
         const IrBlock *block = &kernel->blocks.items[b];
         IrId loop = flow->loop[b];
         for (size_t i = 0; loop != IR_NONE && i < block->successors.count; i++)
             if (!flow_loop_contains(flow, loop, block->successors.items[i]))
-                bounds[loop] |= outline->probe->dependences[block->end - 1].arguments & ~guarding;
+                bounds[loop] |= hints->probe->dependences[block->end - 1].arguments & ~guarding;
     }
     for (size_t i = 0; i < flow->loops.count; i++) {
         IrId parent = flow->loops.items[i].parent;
         if (parent != IR_NONE && bounds[i] && bounds[parent])
-            outline->nesting |= bounds[i] | bounds[parent];
+            hints->nesting |= bounds[i] | bounds[parent];
     }
 }
 
@@ -181,12 +181,12 @@ static int block_dimensions(uint32_t specials)
     return specials & 1U << SPECIAL_BLOCK_Y ? 2 : 1;
 }
 
-static void choose_block(Outline *outline, const IrFunction *kernel, const IrVariable *array,
+static void choose_block(Hints *hints, const IrFunction *kernel, const IrVariable *array,
                          uint32_t specials)
 {
     static const uint32_t usual[3][3] = {{USUAL_BLOCK_THREADS, 1, 1}, {16, 16, 1}, {8, 8, 4}};
     int dimensions = block_dimensions(specials);
-    uint32_t *block = outline->block;
+    uint32_t *block = hints->block;
     for (int d = 0; d < 3; d++)
         block[d] = usual[dimensions - 1][d];
     if (array)
@@ -202,12 +202,12 @@ static void choose_block(Outline *outline, const IrFunction *kernel, const IrVar
     }
 }
 
-const Outline *outline_compute(Arena *arena, const IrModule *module, const IrFunction *kernel,
-                               const LaunchSetup *setup)
+const Hints *hints_compute(Arena *arena, const IrModule *module, const IrFunction *kernel,
+                           const LaunchSetup *setup)
 {
     size_t count = kernel->insts.count;
-    Outline *outline = ARENA_NEW(arena, Outline);
-    Probe *probe = outline->probe = ARENA_NEW(arena, Probe);
+    Hints *hints = ARENA_NEW(arena, Hints);
+    Probe *probe = hints->probe = ARENA_NEW(arena, Probe);
     *probe = (Probe){kernel, ARENA_ARRAY(arena, Dependence, count),
                      .values = ARENA_ARRAY(arena, int64_t, count),
                      .visits = ARENA_ARRAY(arena, uint32_t, count)};
@@ -218,21 +218,21 @@ const Outline *outline_compute(Arena *arena, const IrModule *module, const IrFun
     for (IrId id = 0; id < count; id++) {
         const IrInst *inst = &kernel->insts.items[id];
         specials |= probe->dependences[id].specials;
-        note_use(arena, outline, id);
+        note_use(arena, hints, id);
         const IrVariable *variable =
             inst->op == IR_ADDRESS ? &module->variables.items[inst->index] : NULL;
         if (variable && variable->dynamic)
-            outline->uses_dynamic_shared = true;
+            hints->uses_dynamic_shared = true;
         else if (variable && variable->space == SPACE_SHARED &&
                  (!array || variable->bytes > array->bytes))
             array = variable;
     }
     for (unsigned d = 0; d < 3; d++)
-        outline->uses_block_index[d] = specials & 1U << (SPECIAL_BLOCK_X + d);
-    outline->strides_over_grid = specials & specials_from(SPECIAL_GRID_DIM_X);
-    find_nested_bounds(arena, outline);
-    choose_block(outline, kernel, array, specials);
-    return outline;
+        hints->uses_block_index[d] = specials & 1U << (SPECIAL_BLOCK_X + d);
+    hints->strides_over_grid = specials & specials_from(SPECIAL_GRID_DIM_X);
+    find_nested_bounds(arena, hints);
+    choose_block(hints, kernel, array, specials);
+    return hints;
 }
 
 static int64_t special_value(const Probe *probe, IrSpecial kind)
@@ -346,9 +346,9 @@ static int64_t first_change(Probe *probe, IrId guard)
     return high;
 }
 
-uint32_t outline_blocks_needed(const Outline *outline, const LaunchSetup *setup, int dimension)
+uint32_t hints_blocks_needed(const Hints *hints, const LaunchSetup *setup, int dimension)
 {
-    Probe *probe = outline->probe;
+    Probe *probe = hints->probe;
     probe->setup = setup;
     int64_t most = 0;
     for (size_t i = 0; i < probe->guards[dimension].count; i++) {
