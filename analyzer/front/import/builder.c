@@ -90,6 +90,12 @@ IrIds builder_add_results(Builder *builder, IrInst inst, IrIds operands, IrTypes
     return results;
 }
 
+void builder_append_ids(Builder *builder, IrIds *to, IrIds more)
+{
+    for (size_t i = 0; i < more.count; i++)
+        VEC_PUSH(builder->arena, to, more.items[i]);
+}
+
 IrId builder_unary(Builder *builder, IrOp op, IrType type, IrId a)
 {
     return builder_add(builder, (IrInst){.op = op, .type = type}, IDS(a));

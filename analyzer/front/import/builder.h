@@ -35,6 +35,7 @@ IrIds builder_add_results(Builder *builder, IrInst inst, IrIds operands, IrTypes
 /* An IrIds on the stack. */
 #define IDS(...) ((IrIds){(IrId[]){__VA_ARGS__}, sizeof((IrId[]){__VA_ARGS__}) / sizeof(IrId), 0})
 #define NO_IDS ((IrIds){0})
+void builder_append_ids(Builder *builder, IrIds *to, IrIds more);
 
 IrId builder_unary(Builder *builder, IrOp op, IrType type, IrId a);
 /* The result has the type of `a`. */

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "front/import/importer.h"
+#include "front/import/mnemonic.h"
 #include "front/import/ptx.h"
 #include "ir/overrun.h"
 
@@ -64,12 +65,6 @@ static bool lower_unsigned_limit(Importer *importer, const Call *call, IrIds *pa
     return true;
 }
 
-/* Whether `word` is in a list written as " one two ". */
-static bool is_listed(Arena *arena, const char *word, const char *list)
-{
-    return strstr(list, arena_printf(arena, " %s ", word)) != NULL;
-}
-
 static IrIds lower_llvm_intrinsic(Importer *importer, const Call *call)
 {
     static const struct {
@@ -105,23 +100,23 @@ static IrIds lower_llvm_intrinsic(Importer *importer, const Call *call)
         if (text_equal(word, direct[i].name))
             return lower_by_part(importer, call, (IrInst){.op = direct[i].op}, direct[i].arity);
 
-    if (is_listed(arena, word, " memcpy memmove memset ")) {
+    if (mnemonic_is_one_of(word, "memcpy memmove memset")) {
         memory_copy_or_fill(importer, call->call, text_equal(word, "memset"));
         return NO_IDS;
     }
     if (text_starts_with(call->name, "masked.load.") ||
         text_starts_with(call->name, "masked.store."))
         return memory_masked(importer, call->call, call->results.count > 0);
-    if (is_listed(arena, word, " expect ptr launder strip ssa annotation canonicalize "))
+    if (mnemonic_is_one_of(word, "expect ptr launder strip ssa annotation canonicalize"))
         return values_parts(importer, LLVMGetOperand(call->call, 0));
     if (call->results.count == 0) /* hints and markers; a trap is followed by `unreachable` */
         return NO_IDS;
     IrIds parts;
     if (lower_unsigned_limit(importer, call, &parts))
         return parts;
-    if (is_listed(arena, word,
-                  " sqrt floor ceil trunc rint nearbyint round roundeven copysign sin cos tan exp "
-                  "exp2 exp10 log log2 log10 pow powi ldexp ")) {
+    if (mnemonic_is_one_of(
+            word, "sqrt floor ceil trunc rint nearbyint round roundeven copysign sin cos tan exp "
+                  "exp2 exp10 log log2 log10 pow powi ldexp")) {
         bool is_double = call->results.items[0] == TYPE_F64;
         const char *name = arena_printf(arena, "%s%s", word, is_double ? "" : "f");
         IrInst inst = {.op = IR_MATH, .name = source_intern(importer, name)};
@@ -140,8 +135,9 @@ static IrIds lower_plain_call(Importer *importer, const Call *call, LLVMValueRef
     IrInst inst = {.op = IR_CALL, .index = index && call->name ? (IrId)*index : IR_NONE};
     if (call->name)
         inst.name = source_intern(importer, call->name);
-    if (inst.index == IR_NONE && !is_listed(importer->builder.arena, call->name ? call->name : "?",
-                                            " vprintf __assertfail malloc free "))
+    bool is_harmless =
+        call->name && mnemonic_is_one_of(call->name, "vprintf __assertfail malloc free");
+    if (inst.index == IR_NONE && !is_harmless)
         inst.flags = IR_FLAG_TOUCHES_MEMORY;
     return builder_add_results(&importer->builder, inst, call->arguments, call->results);
 }
@@ -163,11 +159,9 @@ IrIds calls_lower(Importer *importer, LLVMValueRef instruction)
 {
     LLVMValueRef callee = LLVMGetCalledValue(instruction);
     Call call = {.call = instruction, .results = values_types(importer, LLVMTypeOf(instruction))};
-    for (unsigned i = 0; i < LLVMGetNumArgOperands(instruction); i++) {
-        IrIds parts = values_parts(importer, LLVMGetOperand(instruction, i));
-        for (size_t k = 0; k < parts.count; k++)
-            VEC_PUSH(importer->builder.arena, &call.arguments, parts.items[k]);
-    }
+    for (unsigned i = 0; i < LLVMGetNumArgOperands(instruction); i++)
+        builder_append_ids(&importer->builder, &call.arguments,
+                           values_parts(importer, LLVMGetOperand(instruction, i)));
     if (LLVMIsAInlineAsm(callee))
         return lower_inline_ptx(importer, &call, callee);
     if (!LLVMIsAFunction(callee))

@@ -12,8 +12,9 @@
 /* import_prepare names values "$variable."; the passes only add suffixes to that. */
 #define VARIABLE_MARK '$'
 
-/* Call before optimising: names values after the source variables that they are stored in, and
- * moves launch bounds and __maxnreg__ from annotations to where they survive the passes. */
+/* Call before optimising: names values after the source variables that they are stored in,
+ * moves launch bounds and __maxnreg__ from annotations to where they survive the passes, and marks
+ * inline PTX that ends the thread. */
 void import_prepare(LLVMModuleRef llvm);
 
 /* Whether the function is a kernel. Holds after import_prepare. */

@@ -65,6 +65,7 @@ IrIds instructions_lower(Importer *importer, LLVMValueRef instruction, LLVMOpcod
 IrIds memory_address(Importer *importer, LLVMValueRef gep);
 /* An access with its address and offset filled in; the base goes into `operands`. */
 IrInst memory_access(Importer *importer, IrOp op, LLVMValueRef pointer, IrIds *operands);
+/* Of `attributes`, the flags and the alignment count. */
 IrIds memory_load(Importer *importer, LLVMValueRef pointer, LLVMTypeRef type, IrInst attributes);
 /* llvm.masked.load and llvm.masked.store. */
 IrIds memory_masked(Importer *importer, LLVMValueRef call, bool loads);

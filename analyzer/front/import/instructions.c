@@ -30,11 +30,8 @@ static IrIds lower_unknown(Importer *importer, LLVMValueRef instruction, const c
 {
     Builder *builder = &importer->builder;
     IrIds operands = {0};
-    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++) {
-        IrIds parts = operand_parts(importer, instruction, i);
-        for (size_t k = 0; k < parts.count; k++)
-            VEC_PUSH(builder->arena, &operands, parts.items[k]);
-    }
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++)
+        builder_append_ids(builder, &operands, operand_parts(importer, instruction, i));
     IrTypes types = values_types(importer, LLVMTypeOf(instruction));
     return builder_add_results(builder, (IrInst){.op = IR_MATH, .name = name}, operands, types);
 }

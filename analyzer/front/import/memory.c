@@ -61,8 +61,7 @@ static IrTypes register_types(Builder *builder, IrTypes types, uint32_t bytes)
     return builder_repeat_type(builder, bytes == 2 ? TYPE_I16 : TYPE_I32, (bytes + 3) / 4);
 }
 
-/* Moves `offset` past a member of a structure, laid out naturally, and gives the member's access.
- */
+/* The access of a structure's next member, laid out naturally. Moves `offset` past it. */
 static IrInst member_access(IrInst whole, IrType type, uint32_t *offset)
 {
     whole.bytes = (ir_type_bits(type) + 7) / 8;
@@ -115,12 +114,6 @@ static IrIds lower_load(Importer *importer, LLVMValueRef load)
     return memory_load(importer, LLVMGetOperand(load, 0), LLVMTypeOf(load), attributes);
 }
 
-static void append_ids(Arena *arena, IrIds *to, IrIds more)
-{
-    for (size_t i = 0; i < more.count; i++)
-        VEC_PUSH(arena, to, more.items[i]);
-}
-
 static void lower_store(Importer *importer, LLVMValueRef instruction)
 {
     Builder *builder = &importer->builder;
@@ -140,8 +133,8 @@ static void lower_store(Importer *importer, LLVMValueRef instruction)
         return;
     }
     IrTypes types = values_types(importer, LLVMTypeOf(value));
-    append_ids(builder->arena, &operands,
-               builder_repack(builder, parts, register_types(builder, types, store.bytes)));
+    builder_append_ids(builder, &operands,
+                       builder_repack(builder, parts, register_types(builder, types, store.bytes)));
     builder_add(builder, store, operands);
 }
 
@@ -166,8 +159,8 @@ static IrIds lower_atomic(Importer *importer, LLVMValueRef instruction)
     atomic.name = atomic_name(instruction);
     atomic.bytes = atomic.alignment = size_of(importer, type);
     for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(instruction); i++)
-        append_ids(builder->arena, &operands,
-                   values_parts(importer, LLVMGetOperand(instruction, i)));
+        builder_append_ids(builder, &operands,
+                           values_parts(importer, LLVMGetOperand(instruction, i)));
     IrIds results = builder_add_results(builder, atomic, operands, values_types(importer, type));
     if (LLVMIsAAtomicCmpXchgInst(instruction)) {
         IrId swapped = builder_compare(builder, COMPARE_EQ, results.items[0], operands.items[1]);
@@ -278,7 +271,7 @@ static void unroll_copy(Importer *importer, LLVMValueRef call, uint32_t total, b
     for (size_t i = 0; i < pieces.count; i++) {
         IrInst piece = piece_access(store, done, total);
         IrIds operands = values_single(importer, to.items[0]);
-        append_ids(builder->arena, &operands, pieces.items[i]);
+        builder_append_ids(builder, &operands, pieces.items[i]);
         builder_add(builder, piece, operands);
         done += piece.bytes;
     }

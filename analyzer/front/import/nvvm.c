@@ -1,5 +1,4 @@
 /* LLVM's NVVM intrinsics, by the name that follows "llvm.nvvm.". */
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -86,19 +85,15 @@ static IrIds lower_read_only_load(Importer *importer, const Call *call)
 static IrInst access_of(Importer *importer, const Call *call, IrOp op, IrIds *operands)
 {
     IrInst inst = memory_access(importer, op, LLVMGetOperand(call->call, 0), operands);
-    for (size_t i = 1; i < call->arguments.count; i++)
-        VEC_PUSH(importer->builder.arena, operands, call->arguments.items[i]);
+    builder_append_ids(&importer->builder, operands, arguments_from(call, 1, SIZE_MAX));
     return inst;
 }
 
 static IrIds lower_atomic(Importer *importer, const Call *call)
 {
-    static const char *const names[] = {"add", "exch", "max", "min", "inc", "dec",
-                                        "and", "or",   "xor", "cas", NULL};
     IrIds operands = {0};
     IrInst inst = access_of(importer, call, IR_ATOMIC, &operands);
-    int which = mnemonic_which(call->name, names);
-    inst.name = which >= 0 ? names[which] : "other";
+    inst.name = mnemonic_atomic(call->name);
     inst.bytes = inst.alignment = ir_type_bits(call->results.items[0]) / 8;
     return emit(importer, call, inst, operands);
 }

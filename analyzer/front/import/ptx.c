@@ -70,8 +70,8 @@ static void lower_product(PtxMachine *machine)
     ptx_emit(machine, inst, operands, type == TYPE_F16 ? TYPE_F16X2 : type);
 }
 
-/* Reads the registers that hold something. The first operand is a result if it holds nothing yet.
- */
+/* Reads the registers that hold something. A register in the first operand is a result, unless it
+ * holds something and is the only operand. */
 static void lower_effect(PtxMachine *machine, IrOp op, uint32_t flags)
 {
     const PtxStatement *statement = machine->statement;
@@ -118,8 +118,8 @@ static void lower_statement(PtxMachine *machine)
     else if (MNEMONIC_WHICH(machine->mnemonic, "mma", "mma_async") >= 0 &&
              !text_equal(opcode, "tcgen05"))
         lower_product(machine);
-    else if (text_equal(opcode,
-                        "exit")) /* a guarded one ends threads that we would go on counting */
+    else if (text_equal(opcode, "exit"))
+        /* A guarded one ends threads that we would go on counting. */
         lower_effect(machine, IR_OPAQUE, machine->guard == IR_NONE ? 0 : IR_FLAG_TOUCHES_MEMORY);
     else if (is_wait(machine))
         lower_effect(machine, IR_FENCE, 0);

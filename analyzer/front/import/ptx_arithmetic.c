@@ -1,11 +1,9 @@
 /* The PTX instructions that only compute. */
-#include <string.h>
-
 #include "base/text.h"
 #include "front/import/mnemonic.h"
 #include "front/import/ptx_machine.h"
 
-/* Each of these gives the statement's result, or IR_NONE if it cannot express it. */
+/* Each function up to lower_result gives the statement's result, or IR_NONE if it cannot. */
 
 static IrId lower_simple(PtxMachine *machine, PtxType type)
 {
@@ -207,13 +205,13 @@ static void lower_move(PtxMachine *machine, IrType type)
 static bool is_pure(const PtxMachine *machine)
 {
     static const char opcodes[] =
-        " abs add addc and bfe bfi bfind bmsk brev clz cnot copysign cos createpolicy cvt div dp2a "
+        "abs add addc and bfe bfi bfind bmsk brev clz cnot copysign cos createpolicy cvt div dp2a "
         "dp4a ex2 fma fns getctarank isspacep lg2 lop3 mad mad24 madc mapa max min movmatrix mul "
         "mul24 neg not or popc prmt rcp rem rsqrt sad selp set setp shf shl shr sin slct sqrt sub "
-        "subc szext tanh testp xor ";
+        "subc szext tanh testp xor";
     const char *opcode = machine->statement->opcode;
     bool is_video = opcode[0] == 'v' && !text_equal(opcode, "vote");
-    return is_video || strstr(opcodes, arena_printf(machine->builder->arena, " %s ", opcode));
+    return is_video || mnemonic_is_one_of(opcode, opcodes);
 }
 
 bool ptx_lower_arithmetic(PtxMachine *machine)

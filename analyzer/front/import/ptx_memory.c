@@ -47,8 +47,6 @@ static void finish_access(PtxMachine *machine, IrInst access, IrIds operands, Ir
 /* ld, st, atom and red. */
 static void lower_plain(PtxMachine *machine, IrOp op, size_t address)
 {
-    static const char *const atomics[] = {"add", "exch", "max", "min", "inc", "dec",
-                                          "and", "or",   "xor", "cas", NULL};
     IrIds operands = {0};
     IrInst access = start_access(machine, op, address, &operands);
     IrType type = ptx_type(machine, -1).type;
@@ -57,8 +55,7 @@ static void lower_plain(PtxMachine *machine, IrOp op, size_t address)
     access.alignment = access.bytes;
     size_t values = op != IR_LOAD;
     if (op == IR_ATOMIC) {
-        int which = mnemonic_which(machine->mnemonic, atomics);
-        access.name = which >= 0 ? atomics[which] : "other";
+        access.name = mnemonic_atomic(machine->mnemonic);
         values += mnemonic_has(machine->mnemonic, "cas");
     }
     ptx_read_all(machine, address + 1, address + 1 + values, type, &operands);

@@ -1,5 +1,4 @@
-/* The statements of a piece of inline PTX. Declarations, labels, braces and comments are dropped.
- */
+/* The statements of a piece of inline PTX, without declarations, labels, braces and comments. */
 #ifndef WARPLINT_FRONT_IMPORT_PTX_PARSE_H
 #define WARPLINT_FRONT_IMPORT_PTX_PARSE_H
 

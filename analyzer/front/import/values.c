@@ -174,11 +174,9 @@ static IrIds constant_parts(Importer *importer, LLVMValueRef constant)
 
     if (member_count(type) > 0) {
         IrIds parts = {0};
-        for (unsigned i = 0; i < member_count(type) && parts.count < MAX_PARTS; i++) {
-            IrIds member = constant_parts(importer, LLVMGetAggregateElement(constant, i));
-            for (size_t k = 0; k < member.count; k++)
-                VEC_PUSH(builder->arena, &parts, member.items[k]);
-        }
+        for (unsigned i = 0; i < member_count(type) && parts.count < MAX_PARTS; i++)
+            builder_append_ids(builder, &parts,
+                               constant_parts(importer, LLVMGetAggregateElement(constant, i)));
         return values_from_elements(importer, parts, type);
     }
     if (LLVMIsAConstantInt(constant) && types.count > 1)

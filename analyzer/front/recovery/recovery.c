@@ -77,8 +77,7 @@ static size_t add_cause(Recovery *recovery, const Problem *problem)
     return recovery->causes.count - 1;
 }
 
-/* Without PyTorch's types an extension's launches are cut, and its template kernels go with them.
- */
+/* Without PyTorch's types an extension's launches are cut, and its template kernels too. */
 static void stand_in_for_torch(Recovery *recovery)
 {
     Survey *survey = recovery->survey;

@@ -25,7 +25,7 @@ void rewrite_replace(Rewrite *rewrite, Span span, const char *text);
 /* Adds text after a token; several texts may follow one token. */
 void rewrite_append(Rewrite *rewrite, size_t token, const char *text);
 void rewrite_remove_directive(Rewrite *rewrite, uint32_t line);
-/* Returns whether the text changed. */
+/* Makes the changes, once. Returns whether the text changed. */
 bool rewrite_apply(Rewrite *rewrite);
 
 #endif
