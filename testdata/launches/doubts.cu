@@ -78,6 +78,31 @@ void written_by_a_mutable_lambda()
     K<<<1, threads>>>(nullptr, 1); // launch: block=2048?
 }
 
+void written_through_a_choice(bool first)
+{
+    int blocks = 5, threads = 2048;
+    (first ? blocks : threads) /= 2;
+    K<<<blocks, threads>>>(nullptr, 1); // launch: grid=5? block=2048?
+
+    int left = 32, right = 64;
+    int &chosen = first ? left : right;
+    chosen = 128;
+    K<<<left, right>>>(nullptr, 1); // launch: grid=32? block=64?
+}
+
+void written_through_structured_bindings(const std::vector<dim3> &shapes)
+{
+    dim3 block(2048);
+    auto &[x, y, z] = block;
+    x = 64;
+    K<<<1, block.x>>>(nullptr, 1); // launch: block=2048?
+
+    int threads = 32;
+    for (auto [width, height, depth] : shapes)
+        threads += 32;
+    K<<<1, threads>>>(nullptr, 1); // launch: block=32?
+}
+
 void library_entry(float *data, int n, int threads)
 {
     K<<<(n + 255) / 256, 256>>>(data, n); // launch: grid=16384? block=256 n=4194304?

@@ -73,6 +73,31 @@ template <class... Arguments> static void forward(void (*kernel)(float *, int), 
     kernel<<<2, 32>>>(arguments...); // launch: grid=2 block=32 n=64
 }
 
+void assignments_in_heads()
+{
+    int threads = 2048;
+    for (threads = 32;;) {
+        K<<<1, threads>>>(nullptr, 1); // launch: block=32
+        break;
+    }
+    for (;; threads = 2 * threads)
+        if (threads > 32)
+            break;
+    K<<<1, threads>>>(nullptr, 1); // launch: block=64
+
+    bool more;
+    for (threads = 32; more = threads < 128;)
+        threads *= 2;
+    K<<<1, threads>>>(nullptr, 1); // launch: block=128
+
+    if (threads = 96; threads > 64)
+        threads *= 2;
+    K<<<1, threads>>>(nullptr, 1); // launch: block=192
+
+    float *data = new float[++threads];
+    K<<<1, threads>>>(data, round(-2.5)); // launch: block=193 n=-3
+}
+
 int main()
 {
     int n = 1000;

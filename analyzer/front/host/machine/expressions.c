@@ -173,6 +173,14 @@ static Operand evaluate_arm(Machine *machine, const Node *arm, bool truth, Type 
     return machine_evaluate(machine, arm);
 }
 
+/* A choice of places is a place, which may be written. Deeper choices are only read, since memory
+ * is followed through few. */
+static bool can_be_chosen_as_place(Operand arm, const Type *type)
+{
+    return arm.is_place && type_is_scalar(type) && arm.type->shape == type->shape &&
+           scalar_equal(arm.type->scalar, type->scalar) && term_core(arm.term)->kind != TERM_SELECT;
+}
+
 static Operand evaluate_choice(Machine *machine, Type *type, const Node *test, const Node *yes,
                                const Node *no)
 {
@@ -200,6 +208,10 @@ static Operand evaluate_choice(Machine *machine, Type *type, const Node *test, c
         const Term *other =
             term_cast(machine->terms, SCALAR_BOOL, machine_load(machine, arms[!yes]));
         value = term_apply(machine->terms, yes ? TERM_AND : TERM_OR, SCALAR_BOOL, condition, other);
+    } else if (join.arrivals.count == 2 && can_be_chosen_as_place(arms[0], type) &&
+               can_be_chosen_as_place(arms[1], type)) {
+        return (Operand){term_select(machine->terms, condition, arms[0].term, arms[1].term), true,
+                         type};
     }
     return (Operand){value, type->shape == SHAPE_RECORD || type->shape == SHAPE_ARRAY, type};
 }
@@ -233,9 +245,6 @@ static Operand evaluate_assignment(Machine *machine, const Node *target, const N
     Operand place = machine_evaluate(machine, target);
     if (place.is_place)
         machine_assign(machine, place.term, place.type, value);
-    /* (a ? b : c) = d */
-    for (size_t i = 1; target->kind == NODE_CHOICE && i < target->parts.count; i++)
-        machine_expose(machine, machine_evaluate(machine, target->parts.items[i]), false);
     return place;
 }
 
@@ -280,6 +289,9 @@ static Operand evaluate_list(Machine *machine, const Node *node)
 static Operand evaluate_new(Machine *machine, const Node *node)
 {
     Operand made = machine_temporary(machine, node->type);
+    for (size_t i = 0; i < node->parts.count; i++)
+        if (node->parts.items[i]->type->shape == SHAPE_NUMBER)
+            machine_evaluate(machine, node->parts.items[i]);
     const Node *value = node->parts.count == 1 ? node->parts.items[0] : NULL;
     if (value && value->type->shape == SHAPE_RECORD && value->kind == NODE_CALL)
         return (Operand){machine_evaluate(machine, value).term, false, node->type};

@@ -26,7 +26,10 @@ static const Term *one_argument_function(Machine *machine, const char *name, con
     if (name_is_one_of(name, "floor floorf floorl"))
         return apply_real(machine, TERM_FLOOR, x, NULL);
     if (name_is_one_of(name, "round roundf lround"))
-        return apply_real(machine, TERM_FLOOR, apply_real(machine, TERM_ADD, x, half), NULL);
+        return x->has_value && x->value.real < 0
+                   ? apply_real(machine, TERM_CEIL, apply_real(machine, TERM_SUBTRACT, x, half),
+                                NULL)
+                   : apply_real(machine, TERM_FLOOR, apply_real(machine, TERM_ADD, x, half), NULL);
     if (name_is_one_of(name, "sqrt sqrtf"))
         return apply_real(machine, TERM_POWER, x, half);
     if (name_is_one_of(name, "log2 log2f"))

@@ -89,7 +89,8 @@ static const Term *begin_round(Machine *machine, const Node *loop, const Range *
     const Term *index = round < 0 ? term_input(terms, SCALAR_LONG, FROM_CHANGE)
                                   : term_integer(terms, SCALAR_LONG, round);
     if (!range->elements) {
-        machine_bind(machine, loop->variable, NULL);
+        if (loop->variable)
+            machine_bind(machine, loop->variable, NULL);
         return term_input(terms, SCALAR_BOOL, FROM_CHANGE);
     }
     Operand element = machine_element(machine, range->elements, range->type, index);
@@ -153,7 +154,8 @@ static Range find_range(Machine *machine, const Node *loop)
 {
     Operand operand = machine_evaluate(machine, loop->start);
     Range range = {.type = operand.type->element};
-    range.elements = library_elements(machine, operand, &range.count);
+    if (loop->variable)
+        range.elements = library_elements(machine, operand, &range.count);
     if (!range.elements)
         machine_expose(machine, operand, false);
     return range;

@@ -7,10 +7,16 @@
 /* Anything nested deeper is unknown, which bounds the interpreter's recursion too. */
 enum { MAX_NESTING = 200 };
 
+bool lower_is_decomposition(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_UnexposedDecl &&
+           !clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(cursor));
+}
+
 bool lower_is_code(CXCursor cursor)
 {
     return clang_isExpression(cursor.kind) || clang_isStatement(cursor.kind) ||
-           cursor.kind == CXCursor_VarDecl;
+           cursor.kind == CXCursor_VarDecl || lower_is_decomposition(cursor);
 }
 
 Cursors lower_code_in(Lowering *lowering, CXCursor cursor)

@@ -16,6 +16,8 @@ Node *lower_cursor(Lowering *lowering, CXCursor cursor);
 void lower_expression(Lowering *lowering, Node *node);
 void lower_statement(Lowering *lowering, Node *node);
 
+/* Whether it declares structured bindings, as `auto [a, b] = pair` does. */
+bool lower_is_decomposition(CXCursor cursor);
 /* Whether it is a statement, an expression or a variable, and not part of a name or a type. */
 bool lower_is_code(CXCursor cursor);
 Cursors lower_code_in(Lowering *lowering, CXCursor cursor);

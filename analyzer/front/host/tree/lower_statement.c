@@ -1,5 +1,30 @@
 /* Statements, from cursors to nodes. */
+#include <ctype.h>
+
 #include "front/host/tree/lower.h"
+
+/* Whether a semicolon follows the clause, before the next child. Within a macro we see none. */
+static bool ends_in_semicolon(const Lowering *lowering, CXCursor clause, CXCursor next)
+{
+    CXFile file = NULL, next_file = NULL;
+    unsigned at = 0, end = 0;
+    clang_getFileLocation(clang_getRangeEnd(clang_getCursorExtent(clause)), &file, NULL, NULL, &at);
+    clang_getFileLocation(clang_getRangeStart(clang_getCursorExtent(next)), &next_file, NULL, NULL,
+                          &end);
+    if (!file || !clang_File_isEqual(file, next_file) || at >= end)
+        return false;
+    const char *text = clang_getFileContents(lowering->tree->unit, file, NULL);
+    while (text && at < end && isspace((unsigned char)text[at]))
+        at++;
+    return text && at < end && text[at] == ';';
+}
+
+/* `if (a = b; c) d;` has the same children as `if (a = b) c; else d;`. */
+static bool precedes_condition(const Lowering *lowering, CXCursor child, CXCursor next)
+{
+    return !clang_isExpression(child.kind) ||
+           (clang_isExpression(next.kind) && ends_in_semicolon(lowering, child, next));
+}
 
 /* Takes the declarations and statements before the condition of an if, while or switch, and then
  * the condition. Returns the number of children used. */
@@ -8,7 +33,9 @@ static size_t lower_head(Lowering *lowering, Node *node, const Cursors *children
     node->start = ARENA_NEW(lowering->tree->arena, Node);
     node->start->kind = NODE_BLOCK;
     size_t i = 0;
-    for (; i + 2 < children->count && !clang_isExpression(children->items[i].kind); i++)
+    for (; i + 2 < children->count &&
+           precedes_condition(lowering, children->items[i], children->items[i + 1]);
+         i++)
         lower_add_part(lowering, node->start, children->items[i]);
     node->condition = lower_cursor(lowering, children->items[i]);
     return i + 1;
@@ -31,8 +58,8 @@ static void lower_while(Lowering *lowering, Node *node, const Cursors *children)
     node->start = NULL;
 }
 
-/* Any of the three clauses may be missing. The condition is the one whose type is bool; a lone
- * expression is the step unless it is a plain assignment. */
+/* Any of the three clauses may be missing. The condition is the one whose type is bool, but an
+ * assignment to a bool only where it is neither first nor last. */
 static void lower_for(Lowering *lowering, Node *node, const Cursors *children)
 {
     node->kind = NODE_LOOP;
@@ -40,11 +67,14 @@ static void lower_for(Lowering *lowering, Node *node, const Cursors *children)
     for (size_t i = 0; i < clauses; i++) {
         Node *clause = lower_cursor(lowering, children->items[i]);
         bool assigns = clause->kind == NODE_BINARY && clause->operation == CXBinaryOperator_Assign;
+        bool is_last = i + 1 == clauses &&
+                       !ends_in_semicolon(lowering, children->items[i], children->items[i + 1]);
+        bool may_test = !node->condition && (!assigns || (i > 0 && !is_last));
         if (clause->kind == NODE_DECLARE)
             node->renew = clause;
-        else if (!node->condition && !assigns && clause->type->scalar.bits == 1)
+        else if (may_test && clause->type->scalar.bits == 1)
             node->condition = clause;
-        else if (i == 0 && (clauses > 1 || clause->kind == NODE_BLOCK))
+        else if (i == 0 && (!is_last || clause->kind == NODE_BLOCK))
             node->start = clause;
         else
             node->step = clause;
@@ -103,9 +133,10 @@ static void lower_control(Lowering *lowering, Node *node)
         node->kind = NODE_DO;
         node->body = lower_cursor(lowering, children.items[0]);
         node->condition = lower_cursor(lowering, children.items[1]);
-    } else if (children.count == 3 && children.items[0].kind == CXCursor_VarDecl) {
+    } else if (children.count == 3 && clang_isDeclaration(children.items[0].kind)) {
         node->kind = NODE_RANGE;
-        node->variable = tree_variable(lowering->tree, children.items[0]);
+        if (!lower_is_decomposition(children.items[0]))
+            node->variable = tree_variable(lowering->tree, children.items[0]);
         node->start = lower_cursor(lowering, children.items[1]);
         node->body = lower_cursor(lowering, children.items[2]);
     } else {
@@ -121,6 +152,10 @@ void lower_statement(Lowering *lowering, Node *node)
         node->variable = tree_variable(lowering->tree, node->cursor);
         if (!clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(node->cursor)))
             lower_add_part(lowering, node, clang_Cursor_getVarDeclInitializer(node->cursor));
+        break;
+    case CXCursor_UnexposedDecl:
+        /* We do not follow structured bindings, so whatever they name may change. */
+        lower_add_part(lowering, node, clang_Cursor_getVarDeclInitializer(node->cursor));
         break;
     case CXCursor_IfStmt:
     case CXCursor_WhileStmt:

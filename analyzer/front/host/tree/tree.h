@@ -131,7 +131,7 @@ typedef enum {
     NODE_IF,      /* `start`, `condition`, `body`, `otherwise` */
     NODE_LOOP,    /* `start`; then each time `renew`, `condition`, `body`, `step` */
     NODE_DO,
-    NODE_RANGE,  /* `variable` over `start`; `body` */
+    NODE_RANGE,  /* `variable`, NULL for structured bindings, over `start`; `body` */
     NODE_SWITCH, /* `start`, `condition`; the parts are labels and statements, side by side */
     NODE_CASE,   /* `constant`; NULL for default */
     NODE_BREAK,
