@@ -35,6 +35,21 @@ define ptx_kernel void @arithmetic(ptr %out) {
   ret void
 }
 
+; A formula is an unknown value, and never its first number.
+; expect: and $n, 6
+; expect: i32 opaque register
+; expect: add %
+; expect: i64 opaque register
+; expect: ptr.add $out, %
+; expect: store.global %
+; expect: store.global $out, $n -4
+define ptx_kernel void @numbers(ptr %out, i32 %n) {
+  %v = call i32 asm "and.b32 $0, $1, 0b110; add.s32 $0, $0, 1<<4;", "=r,r"(i32 %n)
+  call void asm sideeffect "st.global.b32 [$0 + 4*8], $1;", "l,r"(ptr %out, i32 %v)
+  call void asm sideeffect "st.global.b32 [$0+-4], $1;", "l,r"(ptr %out, i32 %n)
+  ret void
+}
+
 ; What is not understood is kept, and marked.
 ; expect: opaque teleport.b32 $out memory
 ; expect: opaque asm $out memory

@@ -52,6 +52,8 @@ static IrId read_number(Builder *builder, const char *word, IrType type)
     char form = word[0] == '0' ? (char)tolower((unsigned char)word[1]) : '\0';
     if (form == 'f' || form == 'd') /* the bits of a float or a double */
         return builder_constant(builder, type, (int64_t)strtoull(word + 2, NULL, 16));
+    if (form == 'b')
+        return builder_constant(builder, type, (int64_t)strtoull(word + 2, NULL, 2));
     if (ir_type_is_float(type) && form != 'x')
         return builder_real(builder, type, strtod(word, NULL));
     return builder_constant(builder, type, (int64_t)strtoull(word, NULL, 0));
@@ -73,7 +75,7 @@ IrId ptx_read_word(PtxMachine *machine, const char *word, IrType type)
         return builder_constant(builder, type, 32);
     if (word[0] == '%')
         return mnemonic_special_register(builder, word + 1, type);
-    /* A register from another piece of PTX, or a symbol: a value, but not one that we know. */
+    /* A register from another piece of PTX, a symbol or a formula: a value that we do not know. */
     return builder_add(builder, (IrInst){.op = IR_OPAQUE, .type = type, .name = "register"},
                        NO_IDS);
 }

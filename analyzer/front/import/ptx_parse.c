@@ -44,18 +44,40 @@ static const char *read_word(Arena *arena, const char **at)
     return arena_strndup(arena, start, (size_t)(*at - start));
 }
 
+/* Whether the operand's text has an operator that neither adds to an address nor pairs results. */
+static bool is_formula(const char *start, const char *end, bool is_address, bool is_first)
+{
+    for (const char *at = start; at < end; at++) {
+        if (*at == '{')
+            return false;
+        bool subtracts =
+            *at == '-' && (at[1] == ' ' || (at > start && isdigit((unsigned char)at[-1])));
+        if (strchr("*/<>&^~", *at) || subtracts || (*at == '+' && !is_address) ||
+            (*at == '|' && !is_first))
+            return true;
+    }
+    return false;
+}
+
 static void parse_operands(Arena *arena, const char *at, PtxStatement *statement)
 {
     PtxOperand operand = {0};
+    const char *start = at;
     for (int depth = 0;;) {
         if (is_word_character(*at)) {
             VEC_PUSH(arena, &operand.words, read_word(arena, &at));
             continue;
         }
         if (*at == '\0' || (*at == ',' && depth == 0)) {
+            if (operand.words.count > 0 &&
+                is_formula(start, at, operand.is_address, statement->operands.count == 0)) {
+                operand.words.count = operand.is_address;
+                VEC_PUSH(arena, &operand.words, "?");
+            }
             if (operand.words.count > 0)
                 VEC_PUSH(arena, &statement->operands, operand);
             operand = (PtxOperand){0};
+            start = at;
         }
         if (*at == '\0')
             return;

@@ -4,7 +4,8 @@
 
 #include "base/vec.h"
 
-/* Its words are registers ("$0", "tmp"), numbers, or either after a "!". */
+/* Its words are registers ("$0", "tmp"), numbers, or either after a "!". A formula such as "4*8" is
+ * not worked out: it becomes the word "?", which names nothing that we know. */
 typedef struct {
     Strings words; /* several in "{a, b}", "a|p" and "[base + 4]" */
     bool is_address;
