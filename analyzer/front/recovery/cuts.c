@@ -129,17 +129,23 @@ static bool is_device_code(const Cut *cut, Span head)
     return has(cut, head, "__global__ __device__");
 }
 
+/* Whether a class would have another layout without this member: data, or a virtual function. */
+static bool shapes_class(const Cut *cut, Span member)
+{
+    if (has(cut, member, "using"))
+        return false;
+    size_t parenthesis = outline_find(cut->outline, member, "(", false);
+    return has(cut, member, "virtual") || !has(cut, member, "( typedef friend static") ||
+           outline_is(cut->outline, parenthesis + 1, "*") ||
+           outline_find(cut->outline, member, "=", false) < parenthesis;
+}
+
 static Span cut_declaration(const Cut *cut, size_t token, CutDepth depth, size_t number)
 {
     const Outline *outline = cut->outline;
     Span head = outline_statement(outline, token);
     size_t class_body = outline_class_body(outline, head);
-    /* Without one of its data members a class would have another layout. */
-    if (class_body != NO_TOKEN &&
-        (depth == CUT_DECLARATION || has(cut, head, "virtual") ||
-         !has(cut, head, "( typedef using friend static") ||
-         outline_is(outline, outline_find(outline, head, "(", false) + 1, "*") ||
-         outline_find(outline, head, "=", false) < outline_find(outline, head, "(", false)))
+    if (class_body != NO_TOKEN && (depth == CUT_DECLARATION || shapes_class(cut, head)))
         return cut_declaration(cut, class_body, depth, number);
     Span whole = outline_declaration(outline, token);
     bool host_function = class_body == NO_TOKEN && whole.end > head.end + 1 &&

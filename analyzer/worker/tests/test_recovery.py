@@ -105,6 +105,15 @@ class DeviceErrors(WorkerTest):
         self.assertIn("expected expression", reply.skipped["own_error"]["reason"])
         self.assertIn("'missing' (main.cu:5)", reply.skipped["calls_helper"]["reason"])
 
+    def test_a_broken_alias_spares_its_class(self):
+        reply = self.analyse(
+            """struct Grid { using Handle = missing::Handle; int width; };
+            __global__ void uses_grid(int *p, Grid grid) { *p = grid.width; }
+            __global__ void uses_alias(Grid::Handle *p) {}
+            """
+        )
+        self.assert_partial(reply, {"uses_grid"}, lost={"uses_alias"})
+
     def test_a_missing_brace_spares_the_next_kernel(self):
         reply = self.analyse("__global__ void open(int *p) {\n if (*p) {\n *p = 1;\n}\n" + GOOD)
         self.assert_partial(reply, {"good"}, lost={"open"})
