@@ -86,25 +86,16 @@ __WARPLINT_DEVICE double2 box_muller(double u, double v)
     }
 
 #define __WARPLINT_PSEUDO_RANDOM(State) \
-    __WARPLINT_DEVICE float curand_uniform(State *state) \
-    { \
-        return __warplint::unit_float(curand(state)); \
-    } \
     __WARPLINT_DEVICE double curand_uniform_double(State *state) \
     { \
         unsigned high = curand(state); \
         return __warplint::unit_double(high, curand(state)); \
     } \
     __WARPLINT_NORMAL(State, float, ) \
-    __WARPLINT_NORMAL(State, double, _double) \
-    __WARPLINT_DERIVED_DISTRIBUTIONS(State)
+    __WARPLINT_NORMAL(State, double, _double)
 
 // A quasi-random number must come from exactly one draw.
 #define __WARPLINT_QUASI_RANDOM(State) \
-    __WARPLINT_DEVICE float curand_uniform(State *state) \
-    { \
-        return __warplint::unit_float(curand(state)); \
-    } \
     __WARPLINT_DEVICE double curand_uniform_double(State *state) \
     { \
         return __warplint::unit_double(curand(state)); \
@@ -116,16 +107,23 @@ __WARPLINT_DEVICE double2 box_muller(double u, double v)
     __WARPLINT_DEVICE double curand_normal_double(State *state) \
     { \
         return normcdfinv(curand_uniform_double(state)); \
-    } \
-    __WARPLINT_DERIVED_DISTRIBUTIONS(State)
+    }
 
-__WARPLINT_PSEUDO_RANDOM(curandStateXORWOW)
-__WARPLINT_PSEUDO_RANDOM(curandStatePhilox4_32_10)
-__WARPLINT_PSEUDO_RANDOM(curandStateMRG32k3a)
-__WARPLINT_QUASI_RANDOM(curandStateSobol32)
-__WARPLINT_QUASI_RANDOM(curandStateSobol64)
-__WARPLINT_QUASI_RANDOM(curandStateScrambledSobol32)
-__WARPLINT_QUASI_RANDOM(curandStateScrambledSobol64)
+// `kind` is one of the two above.
+#define __WARPLINT_DISTRIBUTIONS(State, kind) \
+    __WARPLINT_DEVICE float curand_uniform(State *state) \
+    { \
+        return __warplint::unit_float(curand(state)); \
+    } \
+    kind(State) __WARPLINT_DERIVED_DISTRIBUTIONS(State)
+
+__WARPLINT_DISTRIBUTIONS(curandStateXORWOW, __WARPLINT_PSEUDO_RANDOM)
+__WARPLINT_DISTRIBUTIONS(curandStatePhilox4_32_10, __WARPLINT_PSEUDO_RANDOM)
+__WARPLINT_DISTRIBUTIONS(curandStateMRG32k3a, __WARPLINT_PSEUDO_RANDOM)
+__WARPLINT_DISTRIBUTIONS(curandStateSobol32, __WARPLINT_QUASI_RANDOM)
+__WARPLINT_DISTRIBUTIONS(curandStateSobol64, __WARPLINT_QUASI_RANDOM)
+__WARPLINT_DISTRIBUTIONS(curandStateScrambledSobol32, __WARPLINT_QUASI_RANDOM)
+__WARPLINT_DISTRIBUTIONS(curandStateScrambledSobol64, __WARPLINT_QUASI_RANDOM)
 
 // Philox makes four words at a time.
 __WARPLINT_DEVICE float4 curand_uniform4(curandStatePhilox4_32_10 *state)
