@@ -38,12 +38,13 @@
     __WARPLINT_BOTH type(const number value) : __x(__narrow((float)value)) {}
 
 // One template stands for a conversion to each integer type. clang tries every conversion for each
-// of hundreds of built-in operators, whenever it meets an operator on this type.
+// of hundreds of built-in operators, whenever it meets an operator on this type. The attribute
+// rules out other types at half the cost of a failed substitution.
 #define __WARPLINT_NARROW_TO_NUMBERS \
     __WARPLINT_BOTH operator float() const { return __widen(); } \
-    template <class _Integer, \
-              class = typename __warplint::enable_if<__is_integral(_Integer)>::type> \
+    template <class _Integer> \
     __WARPLINT_BOTH operator _Integer() const \
+        __attribute__((enable_if(__is_integral(_Integer), "not an integer"))) \
     { \
         return (_Integer)__widen(); \
     } \
