@@ -56,7 +56,7 @@ static bool find_project(Check *check, Error *error)
            targets_choose(arena, &request->targets, config, &(Strings){0}, &targets, error);
 }
 
-static bool start_tools(Check *check, Error *error)
+static bool start_tools(Check *check, const char **cache, Error *error)
 {
     const CheckRequest *request = check->request;
     Installation installation = driver_installation(check->arena);
@@ -65,6 +65,7 @@ static bool start_tools(Check *check, Error *error)
                            " should be beside the program or its bin folder");
     if (request->no_cache)
         installation.cache = NULL;
+    *cache = installation.cache;
     if (request->no_toolkit || !toolkit_find(check->arena, &check->toolkit))
         check->toolkit = (Toolkit){0};
     check->parallel = request->jobs > 0 ? request->jobs : process_core_count();
@@ -151,7 +152,7 @@ static Strings paths_read(const Check *check)
     return paths;
 }
 
-static void describe_run(const Check *check, GitInquiry *git, RunInfo *info)
+static void describe_run(const Check *check, const char *cache, GitInquiry *git, RunInfo *info)
 {
     const CheckRequest *request = check->request;
     *info = (RunInfo){.time = time(NULL),
@@ -164,8 +165,10 @@ static void describe_run(const Check *check, GitInquiry *git, RunInfo *info)
     if (request->shard_count > 0)
         info->shard =
             arena_printf(check->arena, "%u/%u", request->shard_index, request->shard_count);
+    if (request->root || request->no_git)
+        return;
     Strings paths = paths_read(check);
-    git_inquiry_ask_status(git, &paths);
+    *git = git_inquiry_start(check->arena, check->root, &paths, cache);
     if (request->lint.fix || request->lint.update_baseline) /* these write to the working tree */
         git_inquiry_finish(git, info);
 }
@@ -190,19 +193,18 @@ bool driver_check(Arena *arena, const CheckRequest *request, Run *run, Error *er
     lint.source_root = check.root;
     lint.reanalyse = reanalyse;
     lint.context = &check;
+    const char *cache;
     if ((!request->no_lint && !lint_check_options(arena, &lint, error)) ||
-        !start_tools(&check, error))
+        !start_tools(&check, &cache, error))
         return false;
 
     GitInquiry git = {0};
-    if (!request->root && !request->no_git)
-        git = git_inquiry_start(arena, check.root);
     bool ok = files_analyse(&check, error);
     lint.overlays = check.overlays;
     lint.overlay_count = check.overlay_count;
     ok = ok && measuring_apply(&check, &lint, run, error);
     if (ok) {
-        describe_run(&check, &git, &run->info);
+        describe_run(&check, cache, &git, &run->info);
         warn_of_idle_settings(&check, run);
     }
     ok = ok && judge(&check, &lint, run, error);

@@ -10,20 +10,18 @@
 /* The top of the work tree around the folder, or NULL. Runs no program. */
 const char *git_root(Arena *arena, const char *directory);
 
-/* Which commit is a run of? git works that out beside the run: start as early as possible, ask for
- * the status once the files have been read, and finish before any of them is written. A zeroed one
- * asks nothing. */
+/* Which commit is a run of? git works that out beside the run: start once the files have been read,
+ * and finish before any of them is written. A zeroed one asks nothing. */
 typedef struct {
     Arena *arena;
-    const char *root;
-    bool open;
-    Process log, status;
+    const char *root, *cache;
+    Process status;
 } GitInquiry;
 
-GitInquiry git_inquiry_start(Arena *arena, const char *root);
-/* The run is dirty if one of `paths` (files or folders, absolute or relative to the root; empty for
- * all) differs from the commit or is an untracked source file. */
-void git_inquiry_ask_status(GitInquiry *inquiry, const Strings *paths);
+/* The run is dirty if one of `paths` (absolute files or folders) differs from the commit or is an
+ * untracked source file. `cache` is a folder in which to keep what is known of commits, or NULL. */
+GitInquiry git_inquiry_start(Arena *arena, const char *root, const Strings *paths,
+                             const char *cache);
 /* Waits for git, and fills the commit's fields, the branch and `dirty`, as far as they are known.
  * Calling it again does nothing. */
 void git_inquiry_finish(GitInquiry *inquiry, RunInfo *info);

@@ -1,3 +1,6 @@
+#include <stdlib.h>
+#include <string.h>
+
 #include "base/file.h"
 #include "base/path.h"
 #include "git/command.h"
@@ -17,12 +20,14 @@ static void write_source(Arena *arena, const char *root, const char *name)
     assert_true(file_write(path_join(arena, root, name), "\n", 1, NULL));
 }
 
-static void commit_all(Arena *arena, const char *root, const char *subject)
+static void commit_all(Arena *arena, const char *root, const char *subject, int second)
 {
+    assert_int_equal(
+        setenv("GIT_COMMITTER_DATE", arena_printf(arena, "%d +0000", 1000000000 + second), 1), 0);
     git(arena, root, GIT_ARGUMENTS("add", "--all"));
     git(arena, root,
         GIT_ARGUMENTS("-c", "user.name=Test", "-c", "user.email=test@example.invalid", "commit",
-                      "--message", subject));
+                      "--allow-empty", "--message", subject));
 }
 
 static const char *new_repository(Arena *arena)
@@ -33,11 +38,19 @@ static const char *new_repository(Arena *arena)
     return root;
 }
 
-static RunInfo answer(Arena *arena, GitInquiry inquiry, const char *path)
+static const char *cache_of(Arena *arena, const char *root)
 {
+    return path_join(arena, root, ".git/cache");
+}
+
+/* `names` are relative to the root, between spaces. */
+static RunInfo ask(Arena *arena, const char *root, const char *names)
+{
+    Strings paths = text_split(arena, names, ' ');
+    for (size_t i = 0; i < paths.count; i++)
+        paths.items[i] = path_normalise(arena, path_join(arena, root, paths.items[i]));
     RunInfo info = {0};
-    Strings paths = text_split(arena, path, ' ');
-    git_inquiry_ask_status(&inquiry, &paths);
+    GitInquiry inquiry = git_inquiry_start(arena, root, &paths, cache_of(arena, root));
     git_inquiry_finish(&inquiry, &info);
     return info;
 }
@@ -46,33 +59,54 @@ static void only_the_paths_that_were_read_make_a_run_dirty(void **state)
 {
     Arena *arena = *state;
     const char *root = new_repository(arena);
-    RunInfo unborn = answer(arena, git_inquiry_start(arena, root), "a.cu");
+    RunInfo unborn = ask(arena, root, "a.cu");
     assert_null(unborn.commit);
     assert_true(unborn.dirty);
     assert_string_equal(unborn.branch, "main");
 
-    commit_all(arena, root, "First");
+    commit_all(arena, root, "First", 1);
     write_source(arena, root, "b.cuh");
-    assert_false(answer(arena, git_inquiry_start(arena, root), "a.cu").dirty);
-    assert_true(answer(arena, git_inquiry_start(arena, root), "a.cu b.cuh").dirty);
+    assert_false(ask(arena, root, "a.cu").dirty);
+    assert_true(ask(arena, root, "a.cu b.cuh").dirty);
+    assert_false(ask(arena, root, "../elsewhere.cu").dirty);
+    assert_true(ask(arena, root, ".. a.cu").dirty);
     file_remove_tree(root);
 }
 
-static void a_commit_made_meanwhile_is_the_one_described(void **state)
+static void a_commit_is_kept_once_its_past_is_known(void **state)
 {
     Arena *arena = *state;
     const char *root = new_repository(arena);
-    commit_all(arena, root, "First");
-    const char *first = git_resolve(arena, root, "HEAD");
-    write_source(arena, root, "b.cu");
-    GitInquiry inquiry = git_inquiry_start(arena, root);
-    process_wait_any(&inquiry.log, 1);
-    commit_all(arena, root, "Second");
+    commit_all(arena, root, "First", 1);
+    commit_all(arena, root, "Second", 1);
+    const char *parent = ask(arena, root, ".").commit;
+    assert_false(file_exists(cache_of(arena, root))); /* a shallow clone looks the same */
 
-    RunInfo info = answer(arena, inquiry, "b.cu");
-    assert_string_equal(info.subject, "Second");
-    assert_string_equal(info.parent, first);
-    assert_false(info.dirty);
+    commit_all(arena, root, "Third", 2);
+    RunInfo fresh = ask(arena, root, ".");
+    assert_string_equal(fresh.parent, parent);
+    const char *expected = codec_encode(arena, &run_info_codec, &fresh);
+    const char *entry = arena_printf(arena, "%s/commits/%s", cache_of(arena, root), fresh.commit);
+    for (int damaged = 0; damaged < 2; damaged++) {
+        RunInfo again = ask(arena, root, ".");
+        assert_string_equal(codec_encode(arena, &run_info_codec, &again), expected);
+        Text kept;
+        assert_true(file_read(arena, entry, &kept, NULL));
+        *strstr(kept.chars, "Third") = 'W';
+        assert_true(file_write(entry, kept.chars, kept.length, NULL));
+    }
+    file_remove_tree(root);
+}
+
+static void a_run_is_dirty_where_the_status_fails(void **state)
+{
+    Arena *arena = *state;
+    const char *root = new_repository(arena);
+    commit_all(arena, root, "First", 1);
+    write_source(arena, root, ".git/index");
+    RunInfo info = ask(arena, root, "a.cu");
+    assert_string_equal(info.subject, "First");
+    assert_true(info.dirty);
     file_remove_tree(root);
 }
 
@@ -80,7 +114,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         UNIT_TEST(only_the_paths_that_were_read_make_a_run_dirty),
-        UNIT_TEST(a_commit_made_meanwhile_is_the_one_described),
+        UNIT_TEST(a_commit_is_kept_once_its_past_is_known),
+        UNIT_TEST(a_run_is_dirty_where_the_status_fails),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
