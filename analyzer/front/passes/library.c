@@ -49,26 +49,23 @@ static bool is_routine(LLVMValueRef function)
 }
 
 /* clang marks every call as convergent, which forbids unrolling by a run-time count. */
-void library_relax_calls(Arena *arena, LLVMModuleRef module)
+void library_relax_calls(Arena *arena, LLVMValueRef function)
 {
     unsigned convergent = walk_attribute_kind("convergent");
-    LLVMAttributeRef returns =
-        LLVMCreateEnumAttribute(LLVMGetModuleContext(module), walk_attribute_kind("willreturn"), 0);
-    Values functions = walk_definitions(arena, module);
-    for (size_t i = 0; i < functions.count; i++) {
-        Values insts = walk_instructions(arena, functions.items[i]);
-        for (size_t k = 0; k < insts.count; k++) {
-            LLVMValueRef call = LLVMIsACallInst(insts.items[k]);
-            if (!call)
-                continue;
-            LLVMValueRef callee = walk_callee(call);
-            if (is_routine(callee))
-                LLVMRemoveEnumAttributeAtIndex(callee, FUNCTION_INDEX, convergent);
-            else if (!is_pure_ptx(call))
-                continue;
-            LLVMRemoveCallSiteEnumAttribute(call, FUNCTION_INDEX, convergent);
-            LLVMAddCallSiteAttribute(call, FUNCTION_INDEX, returns);
-        }
+    LLVMAttributeRef returns = LLVMCreateEnumAttribute(LLVMGetTypeContext(LLVMTypeOf(function)),
+                                                       walk_attribute_kind("willreturn"), 0);
+    Values insts = walk_instructions(arena, function);
+    for (size_t i = 0; i < insts.count; i++) {
+        LLVMValueRef call = LLVMIsACallInst(insts.items[i]);
+        if (!call)
+            continue;
+        LLVMValueRef callee = walk_callee(call);
+        if (is_routine(callee))
+            LLVMRemoveEnumAttributeAtIndex(callee, FUNCTION_INDEX, convergent);
+        else if (!is_pure_ptx(call))
+            continue;
+        LLVMRemoveCallSiteEnumAttribute(call, FUNCTION_INDEX, convergent);
+        LLVMAddCallSiteAttribute(call, FUNCTION_INDEX, returns);
     }
 }
 
@@ -105,16 +102,14 @@ static void fold_call(LLVMValueRef call, const Folder *folder)
     LLVMInstructionEraseFromParent(call);
 }
 
-void library_fold_constants(Arena *arena, LLVMModuleRef module)
+void library_fold_constants(Arena *arena, LLVMValueRef function)
 {
-    for (LLVMValueRef each = LLVMGetFirstFunction(module); each; each = LLVMGetNextFunction(each)) {
-        const Folder *folder = is_routine(each) ? find_folder(walk_name(each)) : NULL;
-        if (!folder)
-            continue;
-        Values users = walk_users(arena, each);
-        for (size_t i = 0; i < users.count; i++)
-            if (walk_callee(users.items[i]) == each)
-                fold_call(users.items[i], folder);
+    Values insts = walk_instructions(arena, function);
+    for (size_t i = 0; i < insts.count; i++) {
+        LLVMValueRef callee = walk_callee(insts.items[i]);
+        const Folder *folder = is_routine(callee) ? find_folder(walk_name(callee)) : NULL;
+        if (folder)
+            fold_call(insts.items[i], folder);
     }
 }
 

@@ -108,16 +108,13 @@ static void search_array(Search *search, LLVMValueRef array)
         follow(search, array, 0);
 }
 
-void overruns_mark(Arena *arena, LLVMModuleRef module)
+void overruns_mark(Arena *arena, LLVMValueRef function)
 {
-    Search search = {arena, module, LLVMGetModuleDataLayout(module),
-                     LLVMCreateBuilderInContext(LLVMGetModuleContext(module))};
-    Values functions = walk_definitions(arena, module);
-    for (size_t i = 0; i < functions.count; i++)
-        for (LLVMValueRef inst =
-                 LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(functions.items[i]));
-             inst; inst = LLVMGetNextInstruction(inst))
-            if (LLVMIsAAllocaInst(inst))
-                search_array(&search, inst);
+    LLVMModuleRef module = LLVMGetGlobalParent(function);
+    Search search = {arena, module, LLVMGetModuleDataLayout(module), walk_new_builder(function)};
+    for (LLVMValueRef inst = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)); inst;
+         inst = LLVMGetNextInstruction(inst))
+        if (LLVMIsAAllocaInst(inst))
+            search_array(&search, inst);
     LLVMDisposeBuilder(search.builder);
 }

@@ -5,6 +5,6 @@
 #include "front/passes/walk.h"
 
 /* Replaces each with the marker of ir/overrun.h. Call between unrolling and scalar replacement. */
-void overruns_mark(Arena *arena, LLVMModuleRef module);
+void overruns_mark(Arena *arena, LLVMValueRef function);
 
 #endif

@@ -1,34 +1,24 @@
 /* Which instructions would nvcc hand to ptxas, and which of their memory accesses would ptxas
  * merge?
  *
- * The pipeline is a list of stages. Each first changes the module through a function of ours,
- * and then runs some of LLVM's passes. Everything is inlined before any costly pass runs, so those
- * see each kernel once, and the time grows with the size of the kernels alone. */
+ * The pipeline is a list of stages. Each first changes the functions through a step of ours, and
+ * then runs some of LLVM's passes. Everything is inlined before any costly pass runs, so those see
+ * each kernel once, and the time grows with the size of the kernels alone. */
 #include "front/passes/passes.h"
-
-#include <llvm-c/Error.h>
-#include <llvm-c/Support.h>
-#include <llvm-c/Target.h>
-#include <llvm-c/TargetMachine.h>
-#include <llvm-c/Transforms/PassBuilder.h>
 
 #include "front/passes/copies.h"
 #include "front/passes/inlining.h"
 #include "front/passes/library.h"
 #include "front/passes/overruns.h"
+#include "front/passes/runner.h"
 #include "front/passes/seams.h"
 #include "front/passes/shared.h"
 #include "front/passes/spaces.h"
 #include "front/passes/unrolling.h"
-#include "hardware/gpu.h"
 
 typedef enum {
     NOTHING,
-    INTERNALIZE,
-    SPLIT_COPIES,
     MARK_OVERRUNS,
-    CHOOSE_INLINING,
-    NOTE_DYNAMIC_SHARED,
     RELAX_CALLS,
     FOLD_LIBRARY,
     COPY_PARAMETERS,
@@ -37,10 +27,10 @@ typedef enum {
     CHOOSE_FULL_UNROLLING,
     CHOOSE_PARTIAL_UNROLLING,
     REVEAL_BOUNDS,
-} Preparation;
+} Step;
 
 typedef struct {
-    Preparation preparation;
+    Step step;
     const char *passes; /* may be NULL */
 } Stage;
 
@@ -51,203 +41,153 @@ typedef struct {
     "simple-loop-unswitch),simplifycfg," COMBINE ",loop-simplify"
 #define UNROLL_FULLY "loop(indvars,loop-deletion,loop-unroll-full)"
 
-/* Sizes, which decide the inlining, are counted without clang's stack slots. */
-static const Stage opening[] = {
-    {INTERNALIZE, "globaldce"},
-    {MARK_OVERRUNS, NULL},
-    {SPLIT_COPIES, "function(lower-expect," TIDY ")"},
-    {CHOOSE_INLINING, NULL},
-    {NOTE_DYNAMIC_SHARED, NULL},
-};
-
-static const Stage optimised[] = {
+static const Stage across_functions[] = {
     {NOTHING, "cgscc(inline<only-mandatory>,function(" TIDY ")),globaldce"},
     {RELAX_CALLS, "ipsccp,globalopt,cgscc(function-attrs),function(nvvm-intr-range)"},
     {COPY_PARAMETERS, "function(sroa," COMBINE ",simplifycfg),globalopt"},
-    {FOLD_LIBRARY, "function(" SHAPE_LOOPS ")"},
-    {CHOOSE_FULL_UNROLLING, "function(" UNROLL_FULLY ")"},
-    {MARK_OVERRUNS, "function(" TIDY ")"},
-    {MARK_GLOBAL, "function(infer-address-spaces,early-cse<memssa>,correlated-propagation," COMBINE
-                  ",loop-mssa(licm))"},
-    {CHOOSE_FULL_UNROLLING, "function(" UNROLL_FULLY ")"},
-    {MARK_OVERRUNS, "function(sroa,gvn,sccp,dse,adce,simplifycfg)"},
-    {FOLD_LIBRARY, "function(" COMBINE ",loop-simplify)"},
-    {CHOOSE_PARTIAL_UNROLLING, "function(loop-unroll<O3;no-peeling>,sroa," COMBINE ",simplifycfg)"},
+};
+
+static const Stage within_functions[] = {
+    {FOLD_LIBRARY, SHAPE_LOOPS},
+    {CHOOSE_FULL_UNROLLING, UNROLL_FULLY},
+    {MARK_OVERRUNS, TIDY},
+    {MARK_GLOBAL,
+     "infer-address-spaces,early-cse<memssa>,correlated-propagation," COMBINE ",loop-mssa(licm)"},
+    {CHOOSE_FULL_UNROLLING, UNROLL_FULLY},
+    {MARK_OVERRUNS, "sroa,gvn,sccp,dse,adce,simplifycfg"},
+    {FOLD_LIBRARY, COMBINE ",loop-simplify"},
+    {CHOOSE_PARTIAL_UNROLLING, "loop-unroll<O3;no-peeling>,sroa," COMBINE ",simplifycfg"},
     {REVEAL_BOUNDS, NULL},
-    {MARK_LOCAL, "function(infer-address-spaces,separate-const-offset-from-gep,early-cse<memssa>,"
-                 "loop-mssa(licm),adce),globaldce"},
+    {MARK_LOCAL,
+     "infer-address-spaces,separate-const-offset-from-gep,early-cse<memssa>,loop-mssa(licm),adce"},
 };
 
 /* nvcc -G inlines only what it must, and keeps arrays on the stack. */
 static const Stage debugged[] = {
-    {INTERNALIZE, "globaldce,always-inline,function(mem2reg),globaldce"},
+    {NOTHING, "globaldce,always-inline,function(mem2reg),globaldce"},
     {COPY_PARAMETERS, "function(instsimplify)"},
     {MARK_GLOBAL, "function(infer-address-spaces)"},
     {MARK_LOCAL, "function(infer-address-spaces)"},
 };
 
-/* LLVM takes these only as process-wide options. The threshold is for the few loops whose trip
- * count LLVM can find and we cannot. Only from sm_100 does nvcc unroll to a mere upper bound. */
-static void set_options(const Arch *arch)
+static void take_step_in(Arena *arena, LLVMValueRef function, Step step, uint32_t arch_number)
 {
-    const char *options[] = {
-        "warplint",
-        "-unroll-threshold=450",
-        "-pragma-unroll-threshold=65536",
-        "-unroll-peel-max-count=0",
-        "-indvars-widen-indvars=false",
-        arch->number >= 100 ? "-unroll-max-upperbound=8" : "-unroll-max-upperbound=0",
-    };
-    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
-}
-
-typedef struct {
-    Arena *arena;
-    LLVMModuleRef module;
-    LLVMTargetMachineRef machine;
-    uint32_t arch_number;
-    Error *error;
-} Pipeline;
-
-static void prepare(const Pipeline *pipeline, Preparation preparation)
-{
-    Arena *arena = pipeline->arena;
-    LLVMModuleRef module = pipeline->module;
-    switch (preparation) {
+    switch (step) {
     case NOTHING:
         break;
-    case INTERNALIZE:
-        inlining_internalize(arena, module);
-        break;
-    case SPLIT_COPIES:
-        copies_split(arena, module);
-        break;
     case MARK_OVERRUNS:
-        overruns_mark(arena, module);
-        break;
-    case CHOOSE_INLINING:
-        inlining_decide(arena, module);
-        break;
-    case NOTE_DYNAMIC_SHARED:
-        shared_note_dynamic(arena, module);
+        overruns_mark(arena, function);
         break;
     case RELAX_CALLS:
-        library_relax_calls(arena, module);
+        library_relax_calls(arena, function);
         break;
     case FOLD_LIBRARY:
-        library_fold_constants(arena, module);
+        library_fold_constants(arena, function);
         break;
     case COPY_PARAMETERS:
-        spaces_copy_parameters(arena, module);
+        spaces_copy_parameters(arena, function);
         break;
     case MARK_GLOBAL:
-        spaces_mark_global(arena, module);
+        spaces_mark_global(arena, function);
         break;
     case MARK_LOCAL:
-        spaces_mark_local(arena, module);
+        spaces_mark_local(arena, function);
         break;
     case CHOOSE_FULL_UNROLLING:
-        unrolling_choose_full(arena, module, pipeline->arch_number);
-        break;
-    case REVEAL_BOUNDS:
-        unrolling_reveal_bounds(arena, module);
+        unrolling_choose_full(arena, function, arch_number);
         break;
     case CHOOSE_PARTIAL_UNROLLING:
-        unrolling_choose_partial(arena, module, pipeline->arch_number);
+        unrolling_choose_partial(arena, function, arch_number);
+        break;
+    case REVEAL_BOUNDS:
+        unrolling_reveal_bounds(arena, function);
         break;
     }
 }
 
-static bool run_llvm_passes(const Pipeline *pipeline, const char *passes)
+static void take_step(const Runner *runner, const Values *functions, Step step)
 {
-    LLVMPassBuilderOptionsRef defaults = LLVMCreatePassBuilderOptions();
-    LLVMErrorRef failure = LLVMRunPasses(pipeline->module, passes, pipeline->machine, defaults);
-    LLVMDisposePassBuilderOptions(defaults);
-    if (!failure)
-        return true;
-    char *message = LLVMGetErrorMessage(failure);
-    error_set(pipeline->error, "LLVM refused the optimisation pipeline: %s", message);
-    LLVMDisposeErrorMessage(message);
-    return false;
+    Arena *scratch = arena_new();
+    for (size_t i = 0; i < functions->count; i++)
+        take_step_in(scratch, functions->items[i], step, runner->arch_number);
+    arena_free(scratch);
 }
 
-static bool run_stages(const Pipeline *pipeline, const Stage *stages, size_t count)
+static void run_module_stages(Runner *runner, const Stage *stages, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        prepare(pipeline, stages[i].preparation);
-        if (stages[i].passes && !run_llvm_passes(pipeline, stages[i].passes))
-            return false;
+        Values functions = walk_definitions(runner->arena, runner->module);
+        take_step(runner, &functions, stages[i].step);
+        runner_run_on_module(runner, stages[i].passes);
     }
-    return true;
 }
 
-static bool optimise(const Pipeline *pipeline)
+static void optimise_part(Runner *runner, const Values *part)
 {
-    Alignments declared = shared_save_alignments(pipeline->arena, pipeline->module);
-    if (!run_stages(pipeline, optimised, COUNT_OF(optimised)))
-        return false;
-    Alignments narrow = shared_raise_alignments(pipeline->arena, pipeline->module, &declared);
-    if (!run_llvm_passes(pipeline, "function(infer-alignment)"))
-        return false;
-    shared_restore_alignments(pipeline->module, &narrow);
-    Values seams = seams_insert(pipeline->arena, pipeline->module);
-    if (!run_llvm_passes(pipeline, "function(load-store-vectorizer,dce)"))
-        return false;
-    seams_remove(&seams);
-    shared_restore_alignments(pipeline->module, &declared);
-    return true;
-}
-
-/* Each function names its own architecture, so the machine needs none. */
-static LLVMTargetMachineRef create_machine(LLVMModuleRef module, Error *error)
-{
-    LLVMInitializeNVPTXTargetInfo();
-    LLVMInitializeNVPTXTarget();
-    LLVMInitializeNVPTXTargetMC();
-    const char *triple = LLVMGetTarget(module);
-    LLVMTargetRef target = NULL;
-    char *message = NULL;
-    if (LLVMGetTargetFromTriple(triple, &target, &message)) {
-        error_set(error, "LLVM has no target for '%s': %s", triple, message);
-        LLVMDisposeMessage(message);
-        return NULL;
+    for (size_t i = 0; i < COUNT_OF(within_functions); i++) {
+        take_step(runner, part, within_functions[i].step);
+        if (within_functions[i].passes)
+            runner_run_on_part(runner, part, within_functions[i].passes);
     }
-    return LLVMCreateTargetMachine(target, triple, "sm_80", "", LLVMCodeGenLevelAggressive,
-                                   LLVMRelocDefault, LLVMCodeModelDefault);
 }
 
-static bool run(LLVMModuleRef module, const Job *job, bool (*part)(const Pipeline *), Error *error)
+static void merge_accesses(Runner *runner, const Values *part)
 {
-    const Arch *arch = arch_find(job->arch);
-    if (!arch)
-        return FAIL(error, "unknown architecture '%s'", job->arch);
-    LLVMTargetMachineRef machine = create_machine(module, error);
-    if (!machine)
-        return false;
-    set_options(arch);
-    Pipeline pipeline = {arena_new(), module, machine, arch->number, error};
-    bool done = part(&pipeline);
-    arena_free(pipeline.arena);
-    LLVMDisposeTargetMachine(machine);
-    return done;
+    Arena *scratch = arena_new();
+    Alignments narrow = {0};
+    for (size_t i = 0; i < part->count; i++)
+        shared_save_narrow_accesses(scratch, part->items[i], &narrow);
+    runner_run_on_part(runner, part, "infer-alignment");
+    shared_restore_alignments(runner->module, &narrow);
+    for (size_t i = 0; i < part->count; i++)
+        seams_insert(scratch, part->items[i]);
+    runner_run_on_part(runner, part, "load-store-vectorizer,dce");
+    seams_remove(scratch, runner->module);
+    arena_free(scratch);
 }
 
-static bool run_opening(const Pipeline *pipeline)
+static void optimise(Runner *runner)
 {
-    return run_stages(pipeline, opening, COUNT_OF(opening));
+    Alignments declared = shared_save_alignments(runner->arena, runner->module);
+    run_module_stages(runner, across_functions, COUNT_OF(across_functions));
+    runner_for_each_part(runner, optimise_part);
+    runner_run_on_module(runner, "globaldce");
+    shared_raise_alignments(runner->module, &declared);
+    runner_for_each_part(runner, merge_accesses);
+    shared_restore_alignments(runner->module, &declared);
 }
 
-static bool run_debugged(const Pipeline *pipeline)
+/* Sizes, which decide the inlining, are counted without clang's stack slots. */
+static void decide_for_module(Runner *runner)
 {
-    return run_stages(pipeline, debugged, COUNT_OF(debugged));
+    runner_run_on_module(runner, "globaldce");
+    Values functions = walk_definitions(runner->arena, runner->module);
+    take_step(runner, &functions, MARK_OVERRUNS);
+    copies_split(runner->arena, runner->module);
+    runner_run_on_module(runner, "function(lower-expect," TIDY ")");
+    inlining_decide(runner->arena, runner->module);
+    shared_note_dynamic(runner->arena, runner->module);
 }
 
 bool passes_prepare(LLVMModuleRef module, const Job *job, Error *error)
 {
-    return job->flags.device_debug || run(module, job, run_opening, error);
+    Runner runner;
+    if (!runner_open(module, job->arch, &runner, error))
+        return false;
+    inlining_internalize(runner.arena, module);
+    if (!job->flags.device_debug)
+        decide_for_module(&runner);
+    return runner_close(&runner);
 }
 
 bool passes_run(LLVMModuleRef module, const Job *job, Error *error)
 {
-    return run(module, job, job->flags.device_debug ? run_debugged : optimise, error);
+    Runner runner;
+    if (!runner_open(module, job->arch, &runner, error))
+        return false;
+    if (job->flags.device_debug)
+        run_module_stages(&runner, debugged, COUNT_OF(debugged));
+    else
+        optimise(&runner);
+    return runner_close(&runner);
 }

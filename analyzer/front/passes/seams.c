@@ -5,44 +5,44 @@
 
 enum { ACCESSES_BETWEEN_SEAMS = 1024 };
 
-static LLVMValueRef insert_seam(LLVMModuleRef module, LLVMValueRef before)
+#define SEAM_NAME "warplint.seam"
+
+static void insert_seam(LLVMValueRef function, LLVMValueRef before)
 {
-    LLVMContextRef context = LLVMGetModuleContext(module);
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(context), NULL, 0, false);
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+    LLVMModuleRef module = LLVMGetGlobalParent(function);
+    LLVMTypeRef type =
+        LLVMFunctionType(LLVMVoidTypeInContext(LLVMGetModuleContext(module)), NULL, 0, false);
+    LLVMValueRef seam = LLVMGetNamedFunction(module, SEAM_NAME);
+    LLVMBuilderRef builder = walk_new_builder(function);
     LLVMPositionBuilderBefore(builder, before);
-    LLVMValueRef call =
-        LLVMBuildCall2(builder, type, LLVMAddFunction(module, "", type), NULL, 0, "");
+    LLVMBuildCall2(builder, type, seam ? seam : LLVMAddFunction(module, SEAM_NAME, type), NULL, 0,
+                   "");
     LLVMDisposeBuilder(builder);
-    return call;
 }
 
-Values seams_insert(Arena *arena, LLVMModuleRef module)
+void seams_insert(Arena *arena, LLVMValueRef function)
 {
-    Values seams = {0};
-    Values functions = walk_definitions(arena, module);
-    for (size_t f = 0; f < functions.count; f++) {
-        Values insts = walk_instructions(arena, functions.items[f]);
-        unsigned accesses = 0;
-        for (size_t i = 0; i < insts.count; i++) {
-            LLVMValueRef inst = insts.items[i];
-            if (LLVMIsATerminatorInst(inst)) {
-                accesses = 0;
-            } else if ((LLVMIsALoadInst(inst) || LLVMIsAStoreInst(inst)) &&
-                       accesses++ == ACCESSES_BETWEEN_SEAMS) {
-                VEC_PUSH(arena, &seams, insert_seam(module, inst));
-                accesses = 1;
-            }
+    Values insts = walk_instructions(arena, function);
+    unsigned accesses = 0;
+    for (size_t i = 0; i < insts.count; i++) {
+        LLVMValueRef inst = insts.items[i];
+        if (LLVMIsATerminatorInst(inst)) {
+            accesses = 0;
+        } else if ((LLVMIsALoadInst(inst) || LLVMIsAStoreInst(inst)) &&
+                   accesses++ == ACCESSES_BETWEEN_SEAMS) {
+            insert_seam(function, inst);
+            accesses = 1;
         }
     }
-    return seams;
 }
 
-void seams_remove(const Values *seams)
+void seams_remove(Arena *arena, LLVMModuleRef module)
 {
-    for (size_t i = 0; i < seams->count; i++) {
-        LLVMValueRef callee = LLVMGetCalledValue(seams->items[i]);
-        LLVMInstructionEraseFromParent(seams->items[i]);
-        LLVMDeleteFunction(callee);
-    }
+    LLVMValueRef seam = LLVMGetNamedFunction(module, SEAM_NAME);
+    if (!seam)
+        return;
+    Values calls = walk_users(arena, seam);
+    for (size_t i = 0; i < calls.count; i++)
+        LLVMInstructionEraseFromParent(calls.items[i]);
+    LLVMDeleteFunction(seam);
 }

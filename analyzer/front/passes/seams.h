@@ -4,8 +4,7 @@
 
 #include "front/passes/walk.h"
 
-/* Returns the instructions that it added, for seams_remove. */
-Values seams_insert(Arena *arena, LLVMModuleRef module);
-void seams_remove(const Values *seams);
+void seams_insert(Arena *arena, LLVMValueRef function);
+void seams_remove(Arena *arena, LLVMModuleRef module);
 
 #endif

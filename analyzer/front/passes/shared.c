@@ -59,23 +59,23 @@ static bool is_narrow_shared_access(LLVMTargetDataRef layout, LLVMValueRef inst)
            LLVMStoreSizeOfType(layout, type) < WORD_BYTES;
 }
 
-Alignments shared_raise_alignments(Arena *arena, LLVMModuleRef module, const Alignments *declared)
+void shared_raise_alignments(LLVMModuleRef module, const Alignments *declared)
 {
     for (size_t i = 0; i < declared->count; i++) {
         LLVMValueRef variable = LLVMGetNamedGlobal(module, declared->items[i].variable);
         if (variable && LLVMGetAlignment(variable) < WIDEST_ACCESS_BYTES)
             LLVMSetAlignment(variable, WIDEST_ACCESS_BYTES);
     }
-    Alignments narrow = {0};
-    Values functions = walk_definitions(arena, module);
-    for (size_t i = 0; i < functions.count; i++) {
-        Values insts = walk_instructions(arena, functions.items[i]);
-        for (size_t k = 0; k < insts.count; k++)
-            if (is_narrow_shared_access(LLVMGetModuleDataLayout(module), insts.items[k]))
-                VEC_PUSH(arena, &narrow,
-                         (Alignment){NULL, insts.items[k], LLVMGetAlignment(insts.items[k])});
-    }
-    return narrow;
+}
+
+void shared_save_narrow_accesses(Arena *arena, LLVMValueRef function, Alignments *saved)
+{
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
+    Values insts = walk_instructions(arena, function);
+    for (size_t i = 0; i < insts.count; i++)
+        if (is_narrow_shared_access(layout, insts.items[i]))
+            VEC_PUSH(arena, saved,
+                     (Alignment){NULL, insts.items[i], LLVMGetAlignment(insts.items[i])});
 }
 
 void shared_restore_alignments(LLVMModuleRef module, const Alignments *saved)

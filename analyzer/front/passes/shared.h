@@ -18,9 +18,11 @@ void shared_note_dynamic(Arena *arena, LLVMModuleRef module);
 
 Alignments shared_save_alignments(Arena *arena, LLVMModuleRef module);
 
-/* Aligns the saved variables for the widest access. Returns the present alignments of the accesses
- * that must not gain from that. */
-Alignments shared_raise_alignments(Arena *arena, LLVMModuleRef module, const Alignments *declared);
+/* Aligns the saved variables for the widest access. */
+void shared_raise_alignments(LLVMModuleRef module, const Alignments *declared);
+
+/* Adds the present alignments of the accesses that must not gain from that. */
+void shared_save_narrow_accesses(Arena *arena, LLVMValueRef function, Alignments *saved);
 
 void shared_restore_alignments(LLVMModuleRef module, const Alignments *saved);
 

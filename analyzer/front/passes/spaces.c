@@ -46,13 +46,7 @@ static bool is_only_read(LLVMValueRef pointer)
     return true;
 }
 
-static void position_at_entry(LLVMBuilderRef builder, LLVMValueRef function)
-{
-    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
-}
-
-static void copy_parameter(Arena *arena, LLVMBuilderRef builder, LLVMValueRef kernel,
-                           unsigned index)
+static void copy_parameter(Arena *arena, LLVMValueRef kernel, unsigned index)
 {
     LLVMValueRef param = LLVMGetParam(kernel, index);
     LLVMTypeRef type = structure_type(kernel, index);
@@ -60,27 +54,20 @@ static void copy_parameter(Arena *arena, LLVMBuilderRef builder, LLVMValueRef ke
     LLVMTypeRef size_type = LLVMInt64TypeInContext(LLVMGetTypeContext(type));
     unsigned alignment = LLVMABIAlignmentOfType(layout, type);
 
-    position_at_entry(builder, kernel);
+    LLVMBuilderRef builder = walk_new_builder(kernel);
     LLVMValueRef copy =
         LLVMBuildAlloca(builder, type, arena_printf(arena, "%s.copy", walk_name(param)));
     LLVMReplaceAllUsesWith(param, copy);
     LLVMBuildMemCpy(builder, copy, alignment, param, alignment,
                     LLVMConstInt(size_type, LLVMABISizeOfType(layout, type), false));
+    LLVMDisposeBuilder(builder);
 }
 
-void spaces_copy_parameters(Arena *arena, LLVMModuleRef module)
+void spaces_copy_parameters(Arena *arena, LLVMValueRef function)
 {
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
-    Values functions = walk_definitions(arena, module);
-    for (size_t i = 0; i < functions.count; i++) {
-        LLVMValueRef kernel = functions.items[i];
-        if (!import_is_kernel(kernel))
-            continue;
-        for (unsigned p = 0; p < LLVMCountParams(kernel); p++)
-            if (structure_type(kernel, p) && !is_only_read(LLVMGetParam(kernel, p)))
-                copy_parameter(arena, builder, kernel, p);
-    }
-    LLVMDisposeBuilder(builder);
+    for (unsigned p = 0; import_is_kernel(function) && p < LLVMCountParams(function); p++)
+        if (structure_type(function, p) && !is_only_read(LLVMGetParam(function, p)))
+            copy_parameter(arena, function, p);
 }
 
 static bool is_generic_pointer(LLVMValueRef value)
@@ -128,38 +115,28 @@ static void mark_loaded_pointers(Arena *arena, LLVMBuilderRef builder, LLVMValue
     }
 }
 
-void spaces_mark_global(Arena *arena, LLVMModuleRef module)
+void spaces_mark_global(Arena *arena, LLVMValueRef function)
 {
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
-    Values functions = walk_definitions(arena, module);
-    for (size_t i = 0; i < functions.count; i++) {
-        LLVMValueRef kernel = functions.items[i];
-        if (!import_is_kernel(kernel))
-            continue;
-        for (unsigned p = 0; p < LLVMCountParams(kernel); p++) {
-            LLVMValueRef param = LLVMGetParam(kernel, p);
-            position_at_entry(builder, kernel);
-            if (structure_type(kernel, p))
-                mark_loaded_pointers(arena, builder, param);
-            else if (is_generic_pointer(param) && LLVMGetFirstUse(param))
-                mark(arena, builder, param, NVPTX_GLOBAL);
-        }
+    for (unsigned p = 0; import_is_kernel(function) && p < LLVMCountParams(function); p++) {
+        LLVMValueRef param = LLVMGetParam(function, p);
+        LLVMBuilderRef builder = walk_new_builder(function);
+        if (structure_type(function, p))
+            mark_loaded_pointers(arena, builder, param);
+        else if (is_generic_pointer(param) && LLVMGetFirstUse(param))
+            mark(arena, builder, param, NVPTX_GLOBAL);
+        LLVMDisposeBuilder(builder);
     }
-    LLVMDisposeBuilder(builder);
 }
 
-void spaces_mark_local(Arena *arena, LLVMModuleRef module)
+void spaces_mark_local(Arena *arena, LLVMValueRef function)
 {
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
-    Values functions = walk_definitions(arena, module);
-    for (size_t i = 0; i < functions.count; i++) {
-        Values insts = walk_instructions(arena, functions.items[i]);
-        for (size_t k = 0; k < insts.count; k++) {
-            if (!LLVMIsAAllocaInst(insts.items[k]) || !is_generic_pointer(insts.items[k]))
-                continue;
-            LLVMPositionBuilderBefore(builder, insts.items[k + 1]);
-            mark(arena, builder, insts.items[k], NVPTX_LOCAL);
-        }
+    LLVMBuilderRef builder = walk_new_builder(function);
+    Values insts = walk_instructions(arena, function);
+    for (size_t i = 0; i < insts.count; i++) {
+        if (!LLVMIsAAllocaInst(insts.items[i]) || !is_generic_pointer(insts.items[i]))
+            continue;
+        LLVMPositionBuilderBefore(builder, insts.items[i + 1]);
+        mark(arena, builder, insts.items[i], NVPTX_LOCAL);
     }
     LLVMDisposeBuilder(builder);
 }

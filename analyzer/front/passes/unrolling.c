@@ -219,8 +219,9 @@ static void repeat_blocks(Arena *arena, const Loop *loop, uint64_t trips, IntMap
     }
 }
 
-static void choose_full(Arena *arena, LLVMValueRef function, uint64_t budget)
+void unrolling_choose_full(Arena *arena, LLVMValueRef function, uint32_t arch_number)
 {
+    uint64_t budget = arch_number >= 100 ? FULL_BUDGET_FROM_SM_100 : FULL_BUDGET;
     Loops loops = loops_find(arena, function);
     IntMap copies = {0};
     for (size_t i = 0; i < loops.count; i++) {
@@ -241,14 +242,6 @@ static void choose_full(Arena *arena, LLVMValueRef function, uint64_t budget)
         if (all)
             repeat_blocks(arena, loop, trips.count, &copies);
     }
-}
-
-void unrolling_choose_full(Arena *arena, LLVMModuleRef module, uint32_t arch_number)
-{
-    Values functions = walk_definitions(arena, module);
-    for (size_t i = 0; i < functions.count; i++)
-        choose_full(arena, functions.items[i],
-                    arch_number >= 100 ? FULL_BUDGET_FROM_SM_100 : FULL_BUDGET);
 }
 
 static uint64_t partial_copies(Arena *arena, const Loop *loop, const Body *body, Pragma pragma,
@@ -289,43 +282,38 @@ static void hide_bound(Arena *arena, LLVMValueRef function, const Loop *loop)
     LLVMValueRef hider = LLVMGetNamedFunction(module, name);
     if (!hider)
         hider = LLVMAddFunction(module, name, signature);
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
-    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+    LLVMBuilderRef builder = walk_new_builder(function);
     LLVMSetOperand(test, 1, LLVMBuildCall2(builder, signature, hider, &bound, 1, ""));
     LLVMDisposeBuilder(builder);
 }
 
-void unrolling_reveal_bounds(Arena *arena, LLVMModuleRef module)
+void unrolling_reveal_bounds(Arena *arena, LLVMValueRef function)
 {
-    for (LLVMValueRef each = LLVMGetFirstFunction(module); each; each = LLVMGetNextFunction(each)) {
-        if (!text_starts_with(walk_name(each), HIDER_PREFIX))
+    Values insts = walk_instructions(arena, function);
+    for (size_t i = 0; i < insts.count; i++) {
+        LLVMValueRef callee = walk_callee(insts.items[i]);
+        if (!callee || !text_starts_with(walk_name(callee), HIDER_PREFIX))
             continue;
-        Values calls = walk_users(arena, each);
-        for (size_t i = 0; i < calls.count; i++) {
-            LLVMReplaceAllUsesWith(calls.items[i], LLVMGetOperand(calls.items[i], 0));
-            LLVMInstructionEraseFromParent(calls.items[i]);
-        }
+        LLVMReplaceAllUsesWith(insts.items[i], LLVMGetOperand(insts.items[i], 0));
+        LLVMInstructionEraseFromParent(insts.items[i]);
     }
 }
 
-void unrolling_choose_partial(Arena *arena, LLVMModuleRef module, uint32_t arch_number)
+void unrolling_choose_partial(Arena *arena, LLVMValueRef function, uint32_t arch_number)
 {
-    Values functions = walk_definitions(arena, module);
-    for (size_t i = 0; i < functions.count; i++) {
-        Loops loops = loops_find(arena, functions.items[i]);
-        for (size_t k = 0; k < loops.count; k++) {
-            const Loop *loop = &loops.items[k];
-            Pragma pragma = pragma_of(arena, loop);
-            if (pragma == PRAGMA_COUNT)
-                continue;
-            Body body = measure_body(&loops, k, &(IntMap){0});
-            uint64_t copies = partial_copies(arena, loop, &body, pragma, arch_number);
-            if (copies > 1 && arch_number < 100 && loop_trips(loop).kind == TRIPS_FIXED_STEP)
-                hide_bound(arena, functions.items[i], loop);
-            if (copies > 1)
-                add_property(arena, loop, HINT_PREFIX "count", copies);
-            else
-                add_property(arena, loop, HINT_PREFIX "disable", 0);
-        }
+    Loops loops = loops_find(arena, function);
+    for (size_t i = 0; i < loops.count; i++) {
+        const Loop *loop = &loops.items[i];
+        Pragma pragma = pragma_of(arena, loop);
+        if (pragma == PRAGMA_COUNT)
+            continue;
+        Body body = measure_body(&loops, i, &(IntMap){0});
+        uint64_t copies = partial_copies(arena, loop, &body, pragma, arch_number);
+        if (copies > 1 && arch_number < 100 && loop_trips(loop).kind == TRIPS_FIXED_STEP)
+            hide_bound(arena, function, loop);
+        if (copies > 1)
+            add_property(arena, loop, HINT_PREFIX "count", copies);
+        else
+            add_property(arena, loop, HINT_PREFIX "disable", 0);
     }
 }

@@ -50,6 +50,13 @@ LLVMValueRef walk_pointer_base(LLVMValueRef pointer)
     return pointer;
 }
 
+LLVMBuilderRef walk_new_builder(LLVMValueRef function)
+{
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetTypeContext(LLVMTypeOf(function)));
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
+    return builder;
+}
+
 unsigned walk_attribute_kind(const char *name)
 {
     return LLVMGetEnumAttributeKindForName(name, strlen(name));

@@ -28,6 +28,9 @@ LLVMValueRef walk_callee(LLVMValueRef inst);
 /* What a pointer derives from through offsets and casts. */
 LLVMValueRef walk_pointer_base(LLVMValueRef pointer);
 
+/* Placed before the function's first instruction. The caller disposes of it. */
+LLVMBuilderRef walk_new_builder(LLVMValueRef function);
+
 unsigned walk_attribute_kind(const char *name);
 bool walk_has_attribute(LLVMValueRef function, const char *name);
 void walk_add_attribute(LLVMValueRef function, const char *name);
