@@ -154,13 +154,29 @@ static void prepare_function(Arena *scratch, LLVMValueRef function)
     }
 }
 
+/* The passes copy every name with its instruction and keep it unique, which takes time. */
+static void drop_other_names(LLVMValueRef function)
+{
+    for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(function); b; b = LLVMGetNextBasicBlock(b)) {
+        LLVMSetValueName2(LLVMBasicBlockAsValue(b), "", 0);
+        for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
+            size_t length;
+            const char *name = LLVMGetValueName2(i, &length);
+            if (length > 0 && name[0] != VARIABLE_MARK && !LLVMIsAAllocaInst(i))
+                LLVMSetValueName2(i, "", 0);
+        }
+    }
+}
+
 void import_prepare(LLVMModuleRef llvm)
 {
     Arena *scratch = arena_new();
     keep_kernel_metadata(scratch, llvm);
     keep_annotations(scratch, llvm);
-    for (LLVMValueRef f = LLVMGetFirstFunction(llvm); f; f = LLVMGetNextFunction(f))
+    for (LLVMValueRef f = LLVMGetFirstFunction(llvm); f; f = LLVMGetNextFunction(f)) {
         if (LLVMGetSubprogram(f)) /* our headers' wrappers have none */
             prepare_function(scratch, f);
+        drop_other_names(f);
+    }
     arena_free(scratch);
 }
