@@ -42,6 +42,9 @@ Task *tasks_find(const Check *check, const Kernel *kernel);
 /* Fills the run's files, kernels and GPUs afresh. */
 void tasks_assemble(const Check *check, Run *run);
 
+/* variants.c: the Reanalyse of lint.h, whose context is a Check. */
+void variants_analyse(void *context, Variant *const *variants, size_t count);
+
 /* measuring.c: brings in the true figures, as far as the request asks, and assembles the run. */
 bool measuring_apply(Check *check, const LintOptions *lint, Run *run, Error *error);
 

@@ -73,41 +73,6 @@ static bool start_tools(Check *check, const char **cache, Error *error)
     return true;
 }
 
-static const Kernel *reanalyse(void *context, const Kernel *kernel, const Overlay *overlays,
-                               size_t overlay_count, const Settings *settings)
-{
-    Check *check = context;
-    const Task *task = tasks_find(check, kernel);
-    if (!task)
-        return NULL;
-    Order order = {.job = task->order.job};
-    order.job.overlays.count = order.job.overlays.capacity = 0;
-    order.job.settings.capacity = order.job.settings.count; /* so that a push copies them */
-    for (size_t i = 0; i < settings->count; i++)
-        VEC_PUSH(check->arena, &order.job.settings, settings->items[i]);
-    Map changed = {0};
-    for (size_t i = 0; i < overlay_count + check->overlay_count; i++) {
-        Overlay overlay = i < overlay_count ? overlays[i] : check->overlays[i - overlay_count];
-        if (map_add(check->arena, &changed, overlay.path))
-            VEC_PUSH(check->arena, &order.job.overlays, overlay);
-    }
-    if (!pool_run(check->pool, (Order *const[]){&order}, 1, NULL) || order.result.file.incomplete)
-        return NULL;
-    tasks_shorten_paths(check, &order.result);
-
-    const Gpu *gpu = task->targets.items[0].gpu;
-    for (size_t i = 0; i < task->targets.count; i++)
-        if (text_equal(task->targets.items[i].gpu->name, kernel->gpu))
-            gpu = task->targets.items[i].gpu;
-    for (size_t i = 0; i < order.result.kernels.count; i++) {
-        if (text_equal(order.result.kernels.items[i].symbol, kernel->symbol)) {
-            Kernel rated = kernel_rated(check->arena, &order.result.kernels.items[i], gpu);
-            return arena_copy(check->arena, &rated, 1, sizeof rated);
-        }
-    }
-    return NULL;
-}
-
 static bool takes_argument(const Run *run, const char *name)
 {
     for (size_t k = 0; k < run->kernels.count; k++) {
@@ -191,7 +156,7 @@ bool driver_check(Arena *arena, const CheckRequest *request, Run *run, Error *er
     LintOptions lint = request->lint;
     lint.config = check.config;
     lint.source_root = check.root;
-    lint.reanalyse = reanalyse;
+    lint.reanalyse = variants_analyse;
     lint.context = &check;
     const char *cache;
     if ((!request->no_lint && !lint_check_options(arena, &lint, error)) ||

@@ -308,12 +308,15 @@ static void warn_of_idle_budgets(Arena *arena, const Run *run, const Budgets *bu
 
 static void try_remedies(Linter *linter, Verdicts *verdicts)
 {
-    Trials trials = {linter->run, linter->options};
+    Trials trials = {0};
     for (size_t i = 0; i < verdicts->count; i++) {
         Verdict *verdict = &verdicts->items[i];
-        if (verdict->change.kind == CHANGE_NONE)
-            continue;
-        trial_run(&trials, subject_of(linter, verdict->kernel), verdict);
+        if (verdict->change.kind != CHANGE_NONE)
+            VEC_PUSH(linter->arena, &trials, (Trial){subject_of(linter, verdict->kernel), verdict});
+    }
+    trials_run(linter->arena, linter->run, linter->options, &trials);
+    for (size_t i = 0; i < trials.count; i++) {
+        Verdict *verdict = trials.items[i].verdict;
         const Edits *edits = &verdict->finding.edits;
         for (size_t j = 0; j < edits->count; j++)
             if (is_foreign(linter, source_file(linter, edits->items[j].at.file),

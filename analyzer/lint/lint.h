@@ -7,10 +7,16 @@
 #include "config/config.h"
 #include "result/record.h"
 
-/* Analyses a kernel's unit again with some files changed (absolute paths) and some sizes set, and
- * gives that kernel rated on the same GPU; NULL if it no longer compiles. */
-typedef const Kernel *(*Reanalyse)(void *context, const Kernel *kernel, const Overlay *overlays,
-                                   size_t overlay_count, const Settings *settings);
+/* A kernel's unit with some files changed (absolute paths) and some sizes set. */
+typedef struct {
+    const Kernel *kernel;
+    VEC(Overlay) overlays;
+    Settings settings;
+    const Kernel *changed; /* rated on the same GPU; NULL if it no longer compiles */
+} Variant;
+
+/* Analyses the variants, side by side, and fills in what became of each kernel. */
+typedef void (*Reanalyse)(void *context, Variant *const *variants, size_t count);
 
 typedef struct {
     const Config *config;

@@ -3,15 +3,10 @@
 #include <inttypes.h>
 
 #include "base/path.h"
-#include "base/units.h"
 #include "lint/edit.h"
-#include "lint/rewrite.h"
-#include "rules/rule.h"
+#include "lint/effect.h"
 
 enum { MOST_COMPILATIONS = 12, MOST_KERNELS_IN_UNIT = 32 };
-
-/* What may remain of a fault's cost for it to count as cured, and the model's own jitter. */
-static const double cured_share = 0.25, jitter_ratio = 1.02;
 
 /* Assumed sizes are fitted to a kernel's indices, so swapping those would move them. */
 static Settings assumed_sizes(const Subject *subject)
@@ -28,150 +23,30 @@ static Settings assumed_sizes(const Subject *subject)
     return sizes;
 }
 
-static const Kernel *reanalyse(Trials *trials, const Subject *subject, const Edits *edits,
-                               Settings sizes)
+/* NULL if the edits do not apply. */
+static Variant *variant_of(const LintOptions *options, const Subject *subject, const Edits *edits)
 {
     Arena *arena = subject->arena;
-    const LintOptions *options = trials->options;
+    Variant *variant = ARENA_NEW(arena, Variant);
+    variant->kernel = subject->kernel;
     Strings files = edits_files(arena, edits);
-    Overlay *overlays = ARENA_ARRAY(arena, Overlay, files.count);
     for (size_t i = 0; i < files.count; i++) {
         Text changed;
         if (!edits_apply(edits, files.items[i], listings_text(subject->listings, files.items[i]),
                          &changed))
             return NULL;
-        overlays[i] = (Overlay){path_join(arena, options->source_root, files.items[i]),
-                                text_valid_utf8(arena, changed.chars)};
+        VEC_PUSH(arena, &variant->overlays,
+                 (Overlay){path_join(arena, options->source_root, files.items[i]),
+                           text_valid_utf8(arena, changed.chars)});
     }
-    const Kernel *changed =
-        options->reanalyse(options->context, subject->kernel, overlays, files.count, &sizes);
-    return changed && changed->launches.count == subject->kernel->launches.count ? changed : NULL;
+    return variant;
 }
 
-/* The changed kernel is only estimated. Where the change leaves the estimate alone, the measurement
- * still holds, and keeps before and after comparable. */
-static const Kernel *with_measurement(const Subject *subject, const Kernel *changed)
+/* The analysed variant's kernel, if its launches can be compared with the original's. */
+static const Kernel *comparable(const Variant *variant)
 {
-    const Resources *old = &subject->kernel->resources;
-    if (!old->measured_by || changed->resources.measured_by ||
-        changed->resources.cap_registers != old->cap_registers)
-        return changed;
-    Kernel *kernel = arena_copy(subject->arena, changed, 1, sizeof *changed);
-    Figure shared = kernel->resources.usage.static_shared_bytes;
-    kernel->resources.usage = old->usage;
-    kernel->resources.usage.static_shared_bytes = shared;
-    *kernel = kernel_rated(subject->arena, kernel, subject->gpu);
-    return kernel;
-}
-
-static size_t count_errors(Subject subject, const Kernel *kernel)
-{
-    Verdicts verdicts = {0};
-    size_t rule_count;
-    const Rule *const *rules = rules_all(&rule_count);
-    subject.kernel = kernel;
-    subject.baseline = NULL;
-    for (size_t i = 0; i < rule_count; i++)
-        if (rules[i]->severity == SEVERITY_ERROR)
-            rule_judge(rules[i], subject, &verdicts);
-    size_t count = 0;
-    for (size_t i = 0; i < verdicts.count; i++)
-        count += verdicts.items[i].confidence == CONFIDENCE_CERTAIN;
-    return count;
-}
-
-static bool is_cured(Subject subject, const Verdict *verdict, const Kernel *changed,
-                     const Launch *launch)
-{
-    Verdicts again = {0};
-    subject.kernel = changed;
-    rule_judge(rules_find(verdict->finding.rule), subject, &again);
-    for (size_t i = 0; i < again.count; i++) {
-        const Verdict *left = &again.items[i];
-        bool slight =
-            left->priced && left->finding.cost_share < cured_share * verdict->finding.cost_share;
-        if (left->launch == launch && text_equal(left->topic, verdict->topic) &&
-            left->confidence != CONFIDENCE_NONE && !slight)
-            return false;
-    }
-    return true;
-}
-
-static bool is_close(double a, double b)
-{
-    return a <= jitter_ratio * b && b <= jitter_ratio * a;
-}
-
-/* Otherwise the two times would say nothing about the edit. */
-static bool is_same_problem(const Launch *before, const Launch *after, ChangeKind change)
-{
-    const LaunchSetup *old = &before->setup;
-    const LaunchSetup *new = &after->setup;
-    if (change == CHANGE_BLOCK_SIZE)
-        return true;
-    if (old->arguments.count != new->arguments.count ||
-        setup_grid_blocks(old) != setup_grid_blocks(new))
-        return false;
-    for (size_t i = 0; i < old->arguments.count; i++)
-        if (old->arguments.items[i].integer != new->arguments.items[i].integer)
-            return false;
-    const Work *then = &before->traffic.work;
-    const Work *now = &after->traffic.work;
-    return change != CHANGE_SWAP_AXES ||
-           (is_close(then->global_load.lanes, now->global_load.lanes) &&
-            is_close(then->global_store.lanes, now->global_store.lanes));
-}
-
-/* Time is compared for each thread, since a changed block may not change the grid. */
-static bool is_slower(const Launch *before, const Launch *after)
-{
-    double more_threads = setup_block_threads(&after->setup) * setup_grid_blocks(&after->setup) /
-                          (setup_block_threads(&before->setup) * setup_grid_blocks(&before->setup));
-    return after->rating.duration_ns.value >
-           jitter_ratio * (more_threads > 1 ? more_threads : 1) * before->rating.duration_ns.value;
-}
-
-static void add_change(Text *text, const char *what, const char *before, const char *after)
-{
-    if (!text_equal(before, after))
-        text_printf(text, "%s%s %s -> %s", text->length > 0 ? ", " : "", what, before, after);
-}
-
-static const char *duration_words(Arena *arena, const Launch *launch)
-{
-    Figure duration = launch->rating.duration_ns;
-    return figure_known(duration) ? units_duration(arena, duration.value) : "none";
-}
-
-static const char *outcome_words(const Subject *subject, const Rewrite *rewrite,
-                                 const Kernel *changed, const Launch *after)
-{
-    Arena *arena = subject->arena;
-    const Launch *before = subject->launch;
-    const Usage *old = &subject->kernel->resources.usage;
-    const Usage *new = &changed->resources.usage;
-    Text text = text_new(arena);
-    if (subject->kernel->resources.cap_registers != changed->resources.cap_registers) {
-        add_change(&text, "register cap",
-                   units_integer(arena, subject->kernel->resources.cap_registers),
-                   units_integer(arena, changed->resources.cap_registers));
-        if (old->registers.value != new->registers.value)
-            add_change(&text, "registers", figure_words(arena, old->registers),
-                       figure_words(arena, new->registers));
-        if (old->spill_store_bytes.value != new->spill_store_bytes.value)
-            add_change(&text, "spilled bytes", figure_words(arena, old->spill_store_bytes),
-                       figure_words(arena, new->spill_store_bytes));
-    }
-    add_change(&text, "blocks per SM", units_integer(arena, before->rating.occupancy.blocks_per_sm),
-               units_integer(arena, after->rating.occupancy.blocks_per_sm));
-    add_change(&text, "time", duration_words(arena, before), duration_words(arena, after));
-    /* A score is relative to the same work done ideally, and work in float is other work. */
-    bool same_work = before->traffic.work.flops_fp64 <= 2 * after->traffic.work.flops_fp64;
-    if (same_work && figure_known(before->rating.score) && figure_known(after->rating.score))
-        add_change(&text, "score", units_integer(arena, before->rating.score.value),
-                   units_integer(arena, after->rating.score.value));
-    return arena_printf(arena, "%s: %s", rewrite->words,
-                        text.length > 0 ? text.chars : "the same time");
+    const Kernel *changed = variant ? variant->changed : NULL;
+    return changed && changed->launches.count == variant->kernel->launches.count ? changed : NULL;
 }
 
 /* Of the kernels with the verdict's line of code in common, the one that padding is likeliest to
@@ -189,60 +64,110 @@ static const Kernel *fullest_sibling(const Run *run, const Kernel *kernel)
     return fullest;
 }
 
-static bool spares_siblings(Trials *trials, Subject subject, const Edits *edits)
+/* A trial under way. */
+typedef struct {
+    Subject subject;
+    Verdict *verdict;
+    Rewrites rewrites;
+    size_t tried;
+    Variant *variant; /* of the latest rewrite */
+    bool passed;
+} Attempt;
+
+typedef VEC(Attempt) Attempts;
+
+static bool spares_siblings(const Run *run, const LintOptions *options, Subject subject,
+                            const Edits *edits)
 {
-    const Kernel *sibling = fullest_sibling(trials->run, subject.kernel);
+    const Kernel *sibling = fullest_sibling(run, subject.kernel);
     if (sibling == subject.kernel)
         return true;
     subject.kernel = sibling;
-    subject.gpu = run_gpu(trials->run, sibling->gpu);
-    const Kernel *changed = reanalyse(trials, &subject, edits, (Settings){0});
-    return changed && count_errors(subject, changed) <= count_errors(subject, sibling);
+    subject.gpu = run_gpu(run, sibling->gpu);
+    Variant *variant = variant_of(options, &subject, edits);
+    if (variant)
+        options->reanalyse(options->context, &variant, 1);
+    const Kernel *changed = comparable(variant);
+    return changed && !effect_adds_errors(&subject, changed);
 }
 
-static bool try_rewrite(Trials *trials, const Subject *subject, const Rewrite *rewrite,
-                        Verdict *verdict)
+static bool judge_latest(const Run *run, const LintOptions *options, const Attempt *attempt)
 {
-    trials->compilations++;
-    Settings sizes =
-        verdict->change.kind == CHANGE_SWAP_AXES ? assumed_sizes(subject) : (Settings){0};
-    const Kernel *changed = reanalyse(trials, subject, &rewrite->edits, sizes);
-    if (!changed)
+    const Subject *subject = &attempt->subject;
+    const Rewrite *rewrite = &attempt->rewrites.items[attempt->tried - 1];
+    const Kernel *changed = comparable(attempt->variant);
+    Finding *finding = &attempt->verdict->finding;
+    finding->outcome =
+        changed ? effect_of_rewrite(subject, attempt->verdict, rewrite, changed) : NULL;
+    if (!finding->outcome)
         return false;
-    changed = with_measurement(subject, changed);
-    const Launch *after =
-        &changed->launches.items[subject->launch - subject->kernel->launches.items];
-    if (!is_same_problem(subject->launch, after, verdict->change.kind) ||
-        !is_cured(*subject, verdict, changed, after) ||
-        count_errors(*subject, changed) > count_errors(*subject, subject->kernel) ||
-        (verdict->priced && is_slower(subject->launch, after)))
-        return false;
-    verdict->finding.edits = rewrite->edits;
-    verdict->finding.edits_are_safe =
-        rewrite->safe && spares_siblings(trials, *subject, &rewrite->edits);
-    verdict->finding.outcome = outcome_words(subject, rewrite, changed, after);
+    finding->edits = rewrite->edits;
+    finding->edits_are_safe =
+        rewrite->safe && spares_siblings(run, options, *subject, &rewrite->edits);
     return true;
 }
 
-static bool is_affordable(const Trials *trials, const Kernel *kernel)
+static void advance(const LintOptions *options, Attempt *attempt)
 {
-    if (trials->options->fix || trials->options->diff)
-        return true;
-    if (trials->compilations >= MOST_COMPILATIONS)
-        return false;
-    for (size_t i = 0; i < trials->run->files.count; i++)
-        if (text_equal(trials->run->files.items[i].path, kernel->unit))
-            return trials->run->files.items[i].kernel_count <= MOST_KERNELS_IN_UNIT;
+    const Edits *edits = &attempt->rewrites.items[attempt->tried++].edits;
+    attempt->variant = variant_of(options, &attempt->subject, edits);
+    if (attempt->variant && attempt->verdict->change.kind == CHANGE_SWAP_AXES)
+        attempt->variant->settings = assumed_sizes(&attempt->subject);
+}
+
+static bool is_open(const Attempt *attempt)
+{
+    return !attempt->passed && attempt->tried < attempt->rewrites.count;
+}
+
+/* Tries the next rewrite of every open attempt, all at once. Returns how many there were. */
+static size_t run_round(Arena *arena, const Run *run, const LintOptions *options,
+                        const Attempts *attempts)
+{
+    VEC(Attempt *) round = {0};
+    VEC(Variant *) variants = {0};
+    for (size_t i = 0; i < attempts->count; i++) {
+        Attempt *attempt = &attempts->items[i];
+        if (!is_open(attempt))
+            continue;
+        advance(options, attempt);
+        VEC_PUSH(arena, &round, attempt);
+        if (attempt->variant)
+            VEC_PUSH(arena, &variants, attempt->variant);
+    }
+    options->reanalyse(options->context, variants.items, variants.count);
+    for (size_t i = 0; i < round.count; i++)
+        round.items[i]->passed = judge_latest(run, options, round.items[i]);
+    return round.count;
+}
+
+static bool is_in_small_unit(const Run *run, const Kernel *kernel)
+{
+    for (size_t i = 0; i < run->files.count; i++)
+        if (text_equal(run->files.items[i].path, kernel->unit))
+            return run->files.items[i].kernel_count <= MOST_KERNELS_IN_UNIT;
     return true;
 }
 
-void trial_run(Trials *trials, Subject subject, Verdict *verdict)
+/* The trials go in waves. One joins a wave only if it would be within the budget even were every
+ * rewrite before it to fail, so the same ones are made as if they went one by one. */
+void trials_run(Arena *arena, const Run *run, const LintOptions *options, const Trials *trials)
 {
-    if (!trials->options->reanalyse || !is_affordable(trials, verdict->kernel))
-        return;
-    subject.launch = verdict->launch;
-    Rewrites rewrites = rewrite_candidates(&subject, verdict);
-    for (size_t i = 0; i < rewrites.count; i++)
-        if (try_rewrite(trials, &subject, &rewrites.items[i], verdict))
-            return;
+    bool limited = !options->fix && !options->diff;
+    size_t budget = limited ? MOST_COMPILATIONS : SIZE_MAX;
+    size_t spent = 0;
+    for (size_t next = 0; options->reanalyse && next < trials->count && spent < budget;) {
+        Attempts wave = {0};
+        for (size_t at_most = spent; next < trials->count && at_most < budget; next++) {
+            Attempt attempt = {trials->items[next].subject, trials->items[next].verdict};
+            if (limited && !is_in_small_unit(run, attempt.verdict->kernel))
+                continue;
+            attempt.subject.launch = attempt.verdict->launch;
+            attempt.rewrites = rewrite_candidates(&attempt.subject, attempt.verdict);
+            at_most += attempt.rewrites.count;
+            VEC_PUSH(arena, &wave, attempt);
+        }
+        for (size_t tried; (tried = run_round(arena, run, options, &wave)) > 0;)
+            spent += tried;
+    }
 }

@@ -1,5 +1,5 @@
-/* Does a mechanical remedy work? The changed source is analysed and judged again, and the edits are
- * kept only if the finding is gone, no error has come, and the kernel is no slower. */
+/* Does a mechanical remedy work? The changed source is analysed again, and the edits are kept only
+ * if they have the wanted effect. */
 #ifndef WARPLINT_LINT_TRIAL_H
 #define WARPLINT_LINT_TRIAL_H
 
@@ -7,13 +7,14 @@
 #include "rules/support/verdict.h"
 
 typedef struct {
-    const Run *run;
-    const LintOptions *options;
-    unsigned compilations; /* so far */
-} Trials;
+    Subject subject;
+    Verdict *verdict;
+} Trial;
 
-/* Fills the finding's edits and outcome if a rewrite passes. Each trial compiles a file, so without
- * --fix they stop after the first few: call it on the worst verdicts first. */
-void trial_run(Trials *trials, Subject subject, Verdict *verdict);
+typedef VEC(Trial) Trials;
+
+/* Fills a finding's edits and outcome if a rewrite passes. Each rewrite compiles a file, so without
+ * --fix they stop after the first few: list the worst verdicts first. */
+void trials_run(Arena *arena, const Run *run, const LintOptions *options, const Trials *trials);
 
 #endif

@@ -109,10 +109,10 @@ static Strings relevant_flags(const Compiler *compiler, const Manifest *manifest
     return flags;
 }
 
-/* Whether a macro is set before the inclusion of a header that mentions it. Only the `counted`
+/* The first inclusion of a header that mentions a macro set before it, or NULL. Only the `counted`
  * directives are looked at. */
-static bool macro_comes_too_late(Arena *arena, const Manifest *manifest, const Survey *survey,
-                                 const Bitset *counted)
+static const Directive *inclusion_under_macro(Arena *arena, const Manifest *manifest,
+                                              const Survey *survey, const Bitset *counted)
 {
     Bitset affected = no_inputs(arena, manifest);
     Bitset before = no_inputs(arena, manifest);
@@ -128,9 +128,9 @@ static bool macro_comes_too_late(Arena *arena, const Manifest *manifest, const S
         manifest_reach(manifest, manifest_find(arena, manifest, directive->path), &reached);
         for (size_t w = 0; w < reached.word_count; w++)
             if (reached.words[w] & ~before.words[w] & affected.words[w])
-                return true;
+                return directive;
     }
-    return false;
+    return NULL;
 }
 
 static Bitset certain_directives(Arena *arena, const Survey *survey)
@@ -174,7 +174,7 @@ static const char *try_tier(const Compiler *compiler, const Survey *survey, Tier
     /* A macro may bring in headers that mention further ones. */
     for (size_t round = 0; round <= compiler->preprocessor.count; round++) {
         const char *path = store_obtain(compiler, &headers, &flags, manifest);
-        if (!path || macro_comes_too_late(arena, manifest, survey, &certain) ||
+        if (!path || inclusion_under_macro(arena, manifest, survey, &certain) ||
             is_hidden_or_replaced(arena, manifest, survey))
             return NULL;
         Bitset used = possible_inputs(arena, manifest, survey);
@@ -189,6 +189,16 @@ static const char *try_tier(const Compiler *compiler, const Survey *survey, Tier
     return NULL;
 }
 
+/* Spares the building of a header that a macro of the file's would rule out too. */
+static bool own_tier_is_hopeless(Arena *arena, const Survey *survey, const Manifest *popular)
+{
+    if (!popular->usable)
+        return false;
+    Bitset certain = certain_directives(arena, survey);
+    const Directive *inclusion = inclusion_under_macro(arena, popular, survey, &certain);
+    return inclusion && is_slow_to_parse(inclusion->name);
+}
+
 Precompiled precompiled_choose(const Compiler *compiler, const Survey *survey, Tier first)
 {
     for (Tier tier = first; tier < TIER_NONE; tier++) {
@@ -196,6 +206,9 @@ Precompiled precompiled_choose(const Compiler *compiler, const Survey *survey, T
         precompiled.path = try_tier(compiler, survey, tier, &precompiled.manifest);
         if (precompiled.path)
             return precompiled;
+        if (tier == TIER_POPULAR &&
+            own_tier_is_hopeless(compiler->arena, survey, &precompiled.manifest))
+            tier = TIER_OWN;
     }
     return (Precompiled){TIER_NONE};
 }
@@ -274,7 +287,7 @@ bool precompiled_clashed(Arena *arena, const Precompiled *precompiled, const Sur
                                   &prelude))
             return true;
     Bitset active = conditions_active_directives(arena, survey, tree, &compilation->headers);
-    return macro_comes_too_late(arena, manifest, survey, &active) ||
+    return inclusion_under_macro(arena, manifest, survey, &active) ||
            mentions_extra_macro(arena, manifest, survey, &used) ||
            (compilation->llvm && holds_extra_code(arena, manifest, compilation->llvm, &used));
 }
