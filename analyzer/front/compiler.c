@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <llvm-c/BitReader.h>
 #include <llvm-c/Core.h>
+#include <llvm-c/Support.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -20,6 +21,8 @@ static const char *const common_arguments[] = {
     /* IR with all that -O3 knows of aliasing and lifetimes, left for our own passes to optimise. */
     "-O3", "-Xclang", "-disable-llvm-passes", "-fno-discard-value-names", "-gline-tables-only",
     "-gcolumn-info", "-fdebug-compilation-dir=/",
+    /* The order of each value's uses is slow to write down and to restore. */
+    "-Xclang", "-no-emit-llvm-uselists",
     /* Errors one to a line and where they really are. A guess at a misspelt name would be compiled
      * as if it had been meant. */
     "-fno-caret-diagnostics", "-fno-diagnostics-fixit-info", "-fno-diagnostics-show-option",
@@ -121,6 +124,9 @@ static CXTranslationUnit parse(const Compiler *compiler, const Strings *argument
 
 LLVMModuleRef compiler_read_bitcode(const Text *bitcode)
 {
+    /* It comes from this very LLVM. The upgrade would only verify it, for a third of the time. */
+    const char *const options[] = {"warplint", "-disable-auto-upgrade-debug-info"};
+    LLVMParseCommandLineOptions(COUNT_OF(options), options, NULL);
     LLVMMemoryBufferRef buffer =
         LLVMCreateMemoryBufferWithMemoryRange(bitcode->chars, bitcode->length, "device", false);
     LLVMModuleRef llvm = NULL;
