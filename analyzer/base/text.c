@@ -75,6 +75,22 @@ bool text_equal(const char *a, const char *b)
     return text_compare(a, b) == 0;
 }
 
+bool text_bytes_are_one_of(const char *bytes, size_t length, const char *words)
+{
+    for (const char *at = words; *at; at += *at == ' ') {
+        size_t word_length = strcspn(at, " ");
+        if (word_length == length && memcmp(at, bytes, length) == 0)
+            return true;
+        at += word_length;
+    }
+    return false;
+}
+
+bool text_is_one_of(const char *text, const char *words)
+{
+    return text_bytes_are_one_of(text, strlen(text), words);
+}
+
 const char *text_after(const char *text, const char *prefix)
 {
     size_t length = strlen(prefix);

@@ -29,6 +29,9 @@ bool text_equal(const char *a, const char *b);
 int text_compare(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+/* Whether the whole text is one of the words, which spaces separate. */
+bool text_is_one_of(const char *text, const char *words);
+bool text_bytes_are_one_of(const char *bytes, size_t length, const char *words);
 /* What follows `prefix`, or NULL if the text starts otherwise. */
 const char *text_after(const char *text, const char *prefix);
 const char *text_trim(Arena *arena, const char *text);

@@ -28,6 +28,16 @@ static void stray_bytes_are_read_as_latin1(void **state)
     assert_int_equal(text_utf8_length("\xF0\x9F\x98\x80"), 4);
 }
 
+static void a_list_holds_only_whole_words(void **state)
+{
+    (void)state;
+    assert_true(text_is_one_of("min", "fmin minf min"));
+    assert_true(text_bytes_are_one_of("ifdef", 2, "if else"));
+    assert_false(text_is_one_of("min", "fmin minf"));
+    assert_false(text_is_one_of("min max", "min max"));
+    assert_false(text_is_one_of("", "min max"));
+}
+
 static void only_close_words_are_suggested(void **state)
 {
     Strings words = text_split(*state, "check,show,history", ',');
@@ -105,6 +115,7 @@ int main(void)
         UNIT_TEST(printing_grows_the_text),
         UNIT_TEST(terminals_get_no_control_characters),
         UNIT_TEST(stray_bytes_are_read_as_latin1),
+        UNIT_TEST(a_list_holds_only_whole_words),
         UNIT_TEST(only_close_words_are_suggested),
         UNIT_TEST(paths_are_compared_by_whole_names),
         UNIT_TEST(units_keep_three_digits),

@@ -100,21 +100,21 @@ static IrIds lower_llvm_intrinsic(Importer *importer, const Call *call)
         if (text_equal(word, direct[i].name))
             return lower_by_part(importer, call, (IrInst){.op = direct[i].op}, direct[i].arity);
 
-    if (mnemonic_is_one_of(word, "memcpy memmove memset")) {
+    if (text_is_one_of(word, "memcpy memmove memset")) {
         memory_copy_or_fill(importer, call->call, text_equal(word, "memset"));
         return NO_IDS;
     }
     if (text_starts_with(call->name, "masked.load.") ||
         text_starts_with(call->name, "masked.store."))
         return memory_masked(importer, call->call, call->results.count > 0);
-    if (mnemonic_is_one_of(word, "expect ptr launder strip ssa annotation canonicalize"))
+    if (text_is_one_of(word, "expect ptr launder strip ssa annotation canonicalize"))
         return values_parts(importer, LLVMGetOperand(call->call, 0));
     if (call->results.count == 0) /* hints and markers; a trap is followed by `unreachable` */
         return NO_IDS;
     IrIds parts;
     if (lower_unsigned_limit(importer, call, &parts))
         return parts;
-    if (mnemonic_is_one_of(
+    if (text_is_one_of(
             word, "sqrt floor ceil trunc rint nearbyint round roundeven copysign sin cos tan exp "
                   "exp2 exp10 log log2 log10 pow powi ldexp")) {
         bool is_double = call->results.items[0] == TYPE_F64;
@@ -135,8 +135,7 @@ static IrIds lower_plain_call(Importer *importer, const Call *call, LLVMValueRef
     IrInst inst = {.op = IR_CALL, .index = index && call->name ? (IrId)*index : IR_NONE};
     if (call->name)
         inst.name = source_intern(importer, call->name);
-    bool is_harmless =
-        call->name && mnemonic_is_one_of(call->name, "vprintf __assertfail malloc free");
+    bool is_harmless = call->name && text_is_one_of(call->name, "vprintf __assertfail malloc free");
     if (inst.index == IR_NONE && !is_harmless)
         inst.flags = IR_FLAG_TOUCHES_MEMORY;
     return builder_add_results(&importer->builder, inst, call->arguments, call->results);

@@ -34,18 +34,6 @@ int mnemonic_which(const char *mnemonic, const char *const *words)
     return -1;
 }
 
-bool mnemonic_is_one_of(const char *name, const char *words)
-{
-    size_t length = strlen(name);
-    for (const char *at = words; *at; at += *at == ' ') {
-        size_t word_length = strcspn(at, " ");
-        if (word_length == length && memcmp(at, name, length) == 0)
-            return true;
-        at += word_length;
-    }
-    return false;
-}
-
 IrSpace mnemonic_space(const char *mnemonic)
 {
     return (IrSpace)(1 + MNEMONIC_WHICH(mnemonic, "global", "shared", "const", "local", "param"));

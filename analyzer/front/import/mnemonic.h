@@ -11,8 +11,6 @@ bool mnemonic_has(const char *mnemonic, const char *word);
 int mnemonic_which(const char *mnemonic, const char *const *words);
 #define MNEMONIC_WHICH(mnemonic, ...)                                                              \
     mnemonic_which(mnemonic, (const char *const[]){__VA_ARGS__, NULL})
-/* Whether the whole name is one of the words, which spaces separate. */
-bool mnemonic_is_one_of(const char *name, const char *words);
 
 IrSpace mnemonic_space(const char *mnemonic);
 /* What an atomic does: "add", "cas" and so on, or "other". */

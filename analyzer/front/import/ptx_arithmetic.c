@@ -211,7 +211,7 @@ static bool is_pure(const PtxMachine *machine)
         "subc szext tanh testp xor";
     const char *opcode = machine->statement->opcode;
     bool is_video = opcode[0] == 'v' && !text_equal(opcode, "vote");
-    return is_video || mnemonic_is_one_of(opcode, opcodes);
+    return is_video || text_is_one_of(opcode, opcodes);
 }
 
 bool ptx_lower_arithmetic(PtxMachine *machine)

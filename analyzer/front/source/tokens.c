@@ -161,13 +161,7 @@ bool token_equals(const Token *token, const char *spelling)
 
 bool token_is_any(const Token *token, const char *spellings)
 {
-    for (const char *at = spellings; *at; at += *at == ' ') {
-        size_t length = strcspn(at, " ");
-        if (length == token->length && memcmp(token->start, at, length) == 0)
-            return true;
-        at += length;
-    }
-    return false;
+    return text_bytes_are_one_of(token->start, token->length, spellings);
 }
 
 const char *token_text(Arena *arena, const Token *token)

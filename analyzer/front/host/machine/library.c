@@ -21,20 +21,20 @@ static const Term *one_argument_function(Machine *machine, const char *name, con
 {
     Terms *terms = machine->terms;
     const Term *half = term_real(terms, SCALAR_DOUBLE, 0.5);
-    if (name_is_one_of(name, "ceil ceilf ceill"))
+    if (text_is_one_of(name, "ceil ceilf ceill"))
         return apply_real(machine, TERM_CEIL, x, NULL);
-    if (name_is_one_of(name, "floor floorf floorl"))
+    if (text_is_one_of(name, "floor floorf floorl"))
         return apply_real(machine, TERM_FLOOR, x, NULL);
-    if (name_is_one_of(name, "round roundf lround"))
+    if (text_is_one_of(name, "round roundf lround"))
         return x->has_value && x->value.real < 0
                    ? apply_real(machine, TERM_CEIL, apply_real(machine, TERM_SUBTRACT, x, half),
                                 NULL)
                    : apply_real(machine, TERM_FLOOR, apply_real(machine, TERM_ADD, x, half), NULL);
-    if (name_is_one_of(name, "sqrt sqrtf"))
+    if (text_is_one_of(name, "sqrt sqrtf"))
         return apply_real(machine, TERM_POWER, x, half);
-    if (name_is_one_of(name, "log2 log2f"))
+    if (text_is_one_of(name, "log2 log2f"))
         return apply_real(machine, TERM_LOG2, x, NULL);
-    if (name_is_one_of(name, "abs labs llabs fabs fabsf"))
+    if (text_is_one_of(name, "abs labs llabs fabs fabsf"))
         return apply_real(
             machine, TERM_MAX, x,
             apply_real(machine, TERM_SUBTRACT, term_real(terms, SCALAR_DOUBLE, 0), x));
@@ -45,17 +45,17 @@ static const Term *two_argument_function(Machine *machine, const Call *call)
 {
     Terms *terms = machine->terms;
     const char *name = call->function->name;
-    if (name_is_one_of(name, "pow powf"))
+    if (text_is_one_of(name, "pow powf"))
         return apply_real(machine, TERM_POWER, real_argument(machine, call, 0),
                           real_argument(machine, call, 1));
     Scalar type = call->node->type->scalar;
     const Term *a = term_cast(terms, type, call_value(machine, call, 0));
     const Term *b = term_cast(terms, type, call_value(machine, call, 1));
-    if (name_is_one_of(name, "min fmin fminf umin llmin ullmin"))
+    if (text_is_one_of(name, "min fmin fminf umin llmin ullmin"))
         return term_apply(terms, TERM_MIN, type, a, b);
-    if (name_is_one_of(name, "max fmax fmaxf umax llmax ullmax"))
+    if (text_is_one_of(name, "max fmax fmaxf umax llmax ullmax"))
         return term_apply(terms, TERM_MAX, type, a, b);
-    if (!name_is_one_of(name, "ceil_div round_up"))
+    if (!text_is_one_of(name, "ceil_div round_up"))
         return NULL;
     const Term *less = term_apply(terms, TERM_SUBTRACT, type, b, term_integer(terms, type, 1));
     const Term *pieces =
@@ -91,11 +91,11 @@ static bool call_free_function(Machine *machine, const Call *call, Operand *resu
     const Term *number = type->shape == SHAPE_NUMBER ? numeric_function(machine, call) : NULL;
     if (number)
         *result = machine_value(machine, type, number);
-    else if (call->arguments.count == 1 && name_is_one_of(name, "move forward"))
+    else if (call->arguments.count == 1 && text_is_one_of(name, "move forward"))
         *result = (Operand){arguments[0].term, arguments[0].is_place, type};
     else if (call->arguments.count == 2 && text_equal(name, "__builtin_expect"))
         *result = machine_value(machine, type, call_value(machine, call, 0));
-    else if (name_is_one_of(name, "malloc calloc aligned_alloc"))
+    else if (text_is_one_of(name, "malloc calloc aligned_alloc"))
         *result = (Operand){machine_temporary(machine, type).term, false, type};
     else if (call->arguments.count == 1 && text_equal(name, "raw_pointer_cast"))
         *result = (Operand){arguments[0].type->shape == SHAPE_POINTER
@@ -105,7 +105,7 @@ static bool call_free_function(Machine *machine, const Call *call, Operand *resu
     else if (call->arguments.count == 2 && text_equal(name, "swap") && arguments[0].is_place &&
              arguments[1].is_place)
         swap_values(machine, arguments[0], arguments[1]);
-    else if (name_is_one_of(name, "exit _exit _Exit quick_exit abort terminate __assert_fail "
+    else if (text_is_one_of(name, "exit _exit _Exit quick_exit abort terminate __assert_fail "
                                   "__builtin_trap __builtin_unreachable"))
         machine_stop(machine);
     else
@@ -182,7 +182,7 @@ static bool call_container(Machine *machine, const Call *call, Operand *result)
     if (self.type->model == CLASS_ARRAY &&
         (call->function->is_constructor || call->function->copies))
         return false;
-    if (call->function->is_constructor || name_is_one_of(name, "resize assign clear operator=")) {
+    if (call->function->is_constructor || text_is_one_of(name, "resize assign clear operator=")) {
         *result = (Operand){call->self, true, type};
         return type->shape != SHAPE_ARRAY && fill_vector(machine, call, self);
     }
@@ -191,17 +191,17 @@ static bool call_container(Machine *machine, const Call *call, Operand *result)
         return false;
     if (text_equal(name, "size")) {
         *result = machine_value(machine, type, count);
-    } else if (name_is_one_of(name, "push_back emplace_back")) {
+    } else if (text_is_one_of(name, "push_back emplace_back")) {
         set_vector(machine, self, term_sum(terms, count, term_integer(terms, SCALAR_LONG, 1)),
                    NULL);
-    } else if (name_is_one_of(name, "operator[] at") && self.type->model != CLASS_DEVICE_VECTOR &&
+    } else if (text_is_one_of(name, "operator[] at") && self.type->model != CLASS_DEVICE_VECTOR &&
                type->bytes == self.type->element->bytes) {
         *result = machine_element(machine, elements, type, call_value(machine, call, 0));
     } else if (text_equal(name, "data")) {
         *result = (Operand){elements, false, type};
         if (type->shape == SHAPE_RECORD) /* thrust's device_ptr */
             *result = (Operand){machine_place(machine, *result), true, type};
-    } else if (name_is_one_of(name, "begin end rbegin rend front back reserve operator[]")) {
+    } else if (text_is_one_of(name, "begin end rbegin rend front back reserve operator[]")) {
         state_escape(&machine->state, elements);
     } else {
         return false;
@@ -219,13 +219,4 @@ bool library_call(Machine *machine, const Call *call, Operand *result)
         return call_free_function(machine, call, result);
     return call->self && type_is_container(function->owner) &&
            call_container(machine, call, result);
-}
-
-bool name_is_one_of(const char *name, const char *names)
-{
-    size_t length = strlen(name);
-    for (const char *at = names; length > 0 && (at = strstr(at, name)); at += length)
-        if ((at == names || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
-            return true;
-    return false;
 }

@@ -153,9 +153,6 @@ const Term *library_elements(Machine *machine, Operand range, const Term **count
 /* Afterwards both have the same elements. */
 void library_move_vector(Machine *machine, Operand to, Operand from);
 
-/* `names` are separated by blanks. */
-bool name_is_one_of(const char *name, const char *names);
-
 /* launch.c */
 void launch_by_chevrons(Machine *machine, const Node *node);
 /* A launch function of the runtime, a configured wrapper, or cudaFuncSetAttribute. */

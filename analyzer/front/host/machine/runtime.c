@@ -162,11 +162,11 @@ static void copy_memory(Machine *machine, const Call *call)
 
 static bool apply_effects(Machine *machine, const Call *call, const char *name)
 {
-    if (name_is_one_of(name, "Malloc MallocManaged MallocAsync MallocHost HostAlloc"))
+    if (text_is_one_of(name, "Malloc MallocManaged MallocAsync MallocHost HostAlloc"))
         allocate(machine, call, call_value(machine, call, 1));
     else if (text_equal(name, "MallocPitch"))
         allocate_rows(machine, call);
-    else if (name_is_one_of(name, "Memcpy MemcpyAsync"))
+    else if (text_is_one_of(name, "Memcpy MemcpyAsync"))
         copy_memory(machine, call);
     else if (text_starts_with(name, "GetDeviceProperties") && call->arguments.count > 0)
         query_properties(machine, call);
@@ -177,7 +177,7 @@ static bool apply_effects(Machine *machine, const Call *call, const char *name)
     else if (text_starts_with(name, "OccupancyMaxPotentialBlockSize"))
         query_block_size(machine, call);
     else
-        return name_is_one_of(
+        return text_is_one_of(
             name, "Free FreeAsync FreeHost MemcpyToSymbol MemcpyToSymbolAsync FuncSetCacheConfig");
     return true;
 }

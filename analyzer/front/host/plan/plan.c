@@ -104,7 +104,7 @@ static bool concerns_launch(const Plan *plan, const char *name)
         if (blank->arguments.items[i].kind != ARGUMENT_POINTER &&
             text_equal(blank->arguments.items[i].name, name))
             return true;
-    return name_is_one_of(name, "block grid shared");
+    return text_is_one_of(name, "block grid shared");
 }
 
 /* A later setting replaces an earlier one of the same name. */
