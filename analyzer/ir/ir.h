@@ -145,8 +145,6 @@ typedef struct {
 typedef struct {
     IrId first, end;                /* its instructions; phis come first and a terminator last */
     IrIds predecessors, successors; /* a predecessor is listed once, even with several edges */
-    /* From the loop metadata of the block's terminator: 0 none given, 1 do not unroll. */
-    uint32_t unroll_count;
 } IrBlock;
 
 typedef struct {

@@ -124,34 +124,12 @@ static LlvmBlocks number_blocks(Importer *importer, LLVMValueRef function)
     return blocks;
 }
 
-static uint32_t unroll_count(Importer *importer, LLVMValueRef terminator)
-{
-    static const char kind[] = "llvm.loop";
-    LLVMValueRef loop = LLVMGetMetadata(
-        terminator, LLVMGetMDKindIDInContext(importer->context, kind, sizeof kind - 1));
-    for (unsigned i = 1; loop && i < LLVMGetMDNodeNumOperands(loop); i++) {
-        LLVMValueRef hint = LLVMGetOperand(loop, i);
-        if (!hint || !LLVMIsAMDNode(hint) || LLVMGetMDNodeNumOperands(hint) == 0 ||
-            !LLVMGetOperand(hint, 0))
-            continue;
-        unsigned length;
-        const char *bytes = LLVMGetMDString(LLVMGetOperand(hint, 0), &length);
-        const char *name = arena_strndup(importer->builder.arena, bytes, length);
-        if (text_equal(name, "llvm.loop.unroll.disable"))
-            return 1;
-        if (text_equal(name, "llvm.loop.unroll.count"))
-            return (uint32_t)LLVMConstIntGetZExtValue(LLVMGetOperand(hint, 1));
-    }
-    return 0;
-}
-
 static void link_blocks(Importer *importer, LlvmBlocks blocks, IrFunction *function)
 {
     function->blocks.items = ARENA_ARRAY(importer->arena, IrBlock, blocks.count);
     function->blocks.count = function->blocks.capacity = blocks.count;
     for (IrId id = 0; id < blocks.count; id++) {
         LLVMValueRef end = LLVMGetBasicBlockTerminator(blocks.items[id]);
-        function->blocks.items[id].unroll_count = unroll_count(importer, end);
         for (unsigned i = 0; i < LLVMGetNumSuccessors(end); i++) {
             IrId next = (IrId)*intmap_find(&importer->blocks, (uintptr_t)LLVMGetSuccessor(end, i));
             VEC_PUSH(importer->arena, &function->blocks.items[id].successors, next);
