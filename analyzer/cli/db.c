@@ -1,5 +1,6 @@
 /* `warplint db`: merging and pruning databases. */
 #include <inttypes.h>
+#include <stdio.h>
 #include <time.h>
 
 #include "base/text.h"

@@ -2,6 +2,7 @@
  * and symbolic links resolved only for the entries that are asked for. */
 #include "project/database.h"
 
+#include <jansson.h>
 #include <string.h>
 
 #include "base/path.h"

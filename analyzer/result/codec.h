@@ -10,7 +10,6 @@
 #ifndef WARPLINT_RESULT_CODEC_H
 #define WARPLINT_RESULT_CODEC_H
 
-#include <jansson.h>
 #include <string.h>
 
 #include "base/error.h"
