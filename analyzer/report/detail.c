@@ -223,8 +223,9 @@ static void add_time(Table *table, const Places *places, const Kernel *kernel, c
                         words_figure(arena, rating->transfer_ns, units_duration));
     table_add_topic(table, "score", "%s",
                     words_figure_in_full(arena, rating->score, units_integer));
-    for (size_t i = 0; i < rating->losses.count && rating->losses.items[i].points >= 0.5; i++) {
-        const Loss *loss = &rating->losses.items[i];
+    Losses losses = rating_losses_by_line(arena, rating);
+    for (size_t i = 0; i < losses.count && losses.items[i].points >= 0.5; i++) {
+        const Loss *loss = &losses.items[i];
         table_add_topic(table, "", "-%.0f %s%s%s", loss->points, loss_cause_names[loss->cause],
                         loss->at.file ? ", " : "",
                         loss->at.file ? line_of(places, kernel, loss->at) : "");

@@ -132,18 +132,30 @@ static int by_points(const void *left, const void *right)
 }
 
 /* A load and a store, as in `a[i] += x`, can share a place. */
-static void merge_equal_places(Rating *rating)
+static void merge_equal_places(Losses *losses)
 {
-    VEC_SORT(&rating->losses, by_cause_and_place);
-    Loss *losses = rating->losses.items;
+    VEC_SORT(losses, by_cause_and_place);
+    Loss *items = losses->items;
     size_t kept = 0;
-    for (size_t i = 0; i < rating->losses.count; i++) {
-        if (kept > 0 && by_cause_and_place(&losses[kept - 1], &losses[i]) == 0)
-            losses[kept - 1].points += losses[i].points;
+    for (size_t i = 0; i < losses->count; i++) {
+        if (kept > 0 && by_cause_and_place(&items[kept - 1], &items[i]) == 0)
+            items[kept - 1].points += items[i].points;
         else
-            losses[kept++] = losses[i];
+            items[kept++] = items[i];
     }
-    rating->losses.count = kept;
+    losses->count = kept;
+    VEC_SORT(losses, by_points);
+}
+
+Losses rating_losses_by_line(Arena *arena, const Rating *rating)
+{
+    Losses losses = {0};
+    for (size_t i = 0; i < rating->losses.count; i++) {
+        VEC_PUSH(arena, &losses, rating->losses.items[i]);
+        VEC_LAST(&losses)->at.column = 0;
+    }
+    merge_equal_places(&losses);
+    return losses;
 }
 
 void losses_assign(Arena *arena, const Gpu *gpu, const Resources *resources,
@@ -156,6 +168,5 @@ void losses_assign(Arena *arena, const Gpu *gpu, const Resources *resources,
         if (points[cause] > 0)
             share_among_lines(&ledger, cause, points[cause]);
     }
-    merge_equal_places(rating);
-    VEC_SORT(&rating->losses, by_points);
+    merge_equal_places(&rating->losses);
 }

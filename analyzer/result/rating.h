@@ -14,6 +14,8 @@ typedef struct {
     double points;
 } Loss;
 
+typedef VEC(Loss) Losses;
+
 /* The time that the launch would take if this were the only limit. */
 typedef struct {
     const char *name; /* one of limit_names: "dram", "l1", "issue", "fp64", "latency" */
@@ -30,10 +32,13 @@ typedef struct {
     double roof_gflops, flops; /* that roof's height, and the launch's FLOPs of its kind */
     VEC(TimeLimit) limits;     /* the largest, which binds, first */
     Figure duration_ns, transfer_ns, score;
-    VEC(Loss) losses; /* the largest first */
+    Losses losses; /* the largest first */
 } Rating;
 
 extern const Codec rating_codec;
+
+/* One loss for each cause and line, for a reader who is shown no columns. The largest first. */
+Losses rating_losses_by_line(Arena *arena, const Rating *rating);
 
 /* What a block asks of an SM, at the best-known figures. */
 BlockNeeds rating_block_needs(const Resources *resources, const LaunchSetup *setup);

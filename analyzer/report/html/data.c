@@ -119,8 +119,9 @@ static void add_rating(Builder *builder, json_t *json, const Rating *rating)
         json_array_append_new(limits, json_pack("[oo]", json_of_text(rating->limits.items[i].name),
                                                 json_of_number(rating->limits.items[i].ns)));
     json_t *losses = set_list(json, "losses");
-    for (size_t i = 0; i < rating->losses.count; i++) {
-        const Loss *loss = &rating->losses.items[i];
+    Losses by_line = rating_losses_by_line(builder->arena, rating);
+    for (size_t i = 0; i < by_line.count; i++) {
+        const Loss *loss = &by_line.items[i];
         json_array_append_new(losses,
                               json_pack("[soo]", loss_cause_names[loss->cause],
                                         place(builder, loss->at), json_of_number(loss->points)));

@@ -109,6 +109,12 @@ class FormatsTest(ScratchTest):
         for name in names:
             self.assertEqual(self.warplint("report", "--format", name).stdout, (self.folder / name).read_text(), name)
 
+    def test_show_adds_up_the_losses_of_a_line(self):
+        path = TESTDATA / "examples" / "particles.cu"
+        text = self.warplint("show", "advance", path, "--no-measure").stdout
+        self.assertEqual(text.count(" latency, line 9\n"), 1)
+        self.assertIn("-2 latency, line 9\n", text)
+
     def test_show_puts_the_figures_beside_the_source(self):
         text = self.warplint("show", "transpose_staged", ODD_NAME, "--no-measure").stdout
         self.assertRegex(text, r"\n +\d+ +268 MB +\d+ +22 +\| +out\[")
