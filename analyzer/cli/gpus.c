@@ -18,7 +18,9 @@ static const char *tflops_text(Arena *arena, const Gpu *gpu, Roof roof)
     if (roof == ROOF_TENSOR && gpu->tensor_tflops == 0)
         return "-";
     double tflops = gpu_peak_gflops(gpu, roof) / 1000;
-    return arena_printf(arena, "%.*f", tflops < 2 ? 2 : tflops < 200 ? 1 : 0, tflops);
+    /* The same for a whole column, so that its points line up, unless that would print zero. */
+    int decimals = roof == ROOF_FP64 || tflops < 1 ? 2 : roof == ROOF_TENSOR ? 0 : 1;
+    return arena_printf(arena, "%.*f", decimals, tflops);
 }
 
 static void print_products(Arena *arena, bool colour, const Gpus *gpus)

@@ -49,6 +49,10 @@ class Gpus(ScratchTest):
             self.assertTrue(row["source"])
             self.assertIn(f"\n{row['name']} ", text)
 
+    def test_a_column_of_peaks_has_one_precision(self):
+        for row in self.warplint("gpus").stdout.split("\n\n")[0].splitlines()[1:]:
+            self.assertRegex(row, r" \d+\.\d +\d+\.\d\d +(\d+|-) +\S+$")
+
     def test_one_gpu_shows_its_hierarchy(self):
         text = self.warplint("gpus", "H100").stdout
         for words in ("256 KB", "228 KB an SM", "50 MB", "3350 GB/s", "679 cycles", "63 GB/s", "ridge at 295"):
