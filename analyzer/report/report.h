@@ -14,6 +14,7 @@ typedef struct {
     Store *store;    /* for the history of kernels, or NULL */
     bool colour;
     bool brief;          /* findings and one line, without the tables */
+    bool unjudged;       /* no rule was run, so the lack of findings says nothing */
     bool errors_printed; /* the reader has already seen problems_print */
 } Report;
 

@@ -181,8 +181,10 @@ static void add_count(Strings *parts, Arena *arena, size_t count, const char *no
                  arena_printf(arena, "%zu %s%s%s", count, noun, text_plural(count), rest));
 }
 
-static const char *describe_outcome(Arena *arena, const Run *run, Style *style)
+static const char *describe_outcome(const Report *report, Style *style)
 {
+    Arena *arena = report->arena;
+    const Run *run = report->run;
     size_t found[SEVERITY_ERROR + 1] = {0};
     for (size_t i = 0; i < run->findings.count; i++)
         found[run->findings.items[i].severity]++;
@@ -202,7 +204,7 @@ static const char *describe_outcome(Arena *arena, const Run *run, Style *style)
     Strings parts = {0};
     for (int severity = SEVERITY_ERROR; severity >= SEVERITY_NOTE; severity--)
         add_count(&parts, arena, found[severity], severity_names[severity], "");
-    if (parts.count == 0)
+    if (parts.count == 0 && !report->unjudged)
         VEC_PUSH(arena, &parts, "no findings");
     add_count(&parts, arena, run->suppressed, "finding", " suppressed");
     add_count(&parts, arena, run->baselined, "finding", " in the baseline");
@@ -236,12 +238,15 @@ static void print_summary(const Report *report)
     Strings gpus = {0};
     for (size_t i = 0; i < run->gpus.count; i++)
         VEC_PUSH(arena, &gpus, run->gpus.items[i].name);
-    fprintf(report->out, "warplint: %zu kernel%s in %zu file%s%s%s: ", kernels.count,
+    fprintf(report->out, "warplint: %zu kernel%s in %zu file%s%s%s", kernels.count,
             text_plural(kernels.count), run->files.count, text_plural(run->files.count),
             gpus.count > 0 ? " on " : "", text_printable(arena, text_join(arena, &gpus, ", ")));
     Style style;
-    const char *outcome = describe_outcome(arena, run, &style);
-    style_print(report->out, report->colour, style, outcome);
+    const char *outcome = describe_outcome(report, &style);
+    if (*outcome) {
+        fputs(": ", report->out);
+        style_print(report->out, report->colour, style, outcome);
+    }
     fputc('\n', report->out);
 }
 

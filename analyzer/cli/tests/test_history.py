@@ -271,6 +271,7 @@ class StoredRuns(HistoryTest):
         self.assertEqual(json.loads(self.succeed("score", "--gpu", "h200", "--format", "json"))["kernels"], fresh)
         self.assertNotIn("figured for", self.succeed("score", "--gpu", "h200"))
         self.assertIn("registers were figured for sm_90", self.succeed("score", "--gpu", "t4"))
+        self.assertRegex(self.succeed("score", "--gpu", "h200"), r"\nwarplint: .* on h200\n")
         self.assertIn("rtx", self.succeed("score", "--gpu", "all", "--all-runs"))
         self.assertEqual(self.warplint("score", "--gpu", "nonsense").returncode, 2)
 
