@@ -26,8 +26,8 @@ static const Config *config_of(Check *check, const char *path, Error *error)
     return config_for_file(check->arena, &check->configs, path, check->config, error);
 }
 
-static bool query_units(Check *check, const Config *config, Strings paths, ProjectUnits *units,
-                        Error *error)
+static bool query_units(Check *check, const Config *config, Strings paths, bool named,
+                        ProjectUnits *units, Error *error)
 {
     const CheckRequest *request = check->request;
     ProjectQuery query = {
@@ -38,6 +38,7 @@ static bool query_units(Check *check, const Config *config, Strings paths, Proje
         .flags = config->flags,
         .flags_directory = config->directory,
         .command_line_flags = request->flags,
+        .only_cuda = !named,
     };
     return project_find_units(check->arena, &query, units, error);
 }
@@ -48,7 +49,7 @@ typedef struct {
 } ConfigGroup;
 
 /* Units under a config of their own are looked up again, with its flags. */
-static bool apply_nested_configs(Check *check, ProjectUnits *units, Error *error)
+static bool apply_nested_configs(Check *check, bool named, ProjectUnits *units, Error *error)
 {
     Map by_path = {0};
     VEC(ConfigGroup) groups = {0};
@@ -68,7 +69,8 @@ static bool apply_nested_configs(Check *check, ProjectUnits *units, Error *error
     }
     for (size_t g = 0; g < groups.count; g++) {
         ProjectUnits again = {0};
-        if (!query_units(check, groups.items[g].config, groups.items[g].paths, &again, error))
+        if (!query_units(check, groups.items[g].config, groups.items[g].paths, named, &again,
+                         error))
             return false;
         for (size_t i = 0; i < again.count; i++) {
             ProjectUnit *unit = map_get(&by_path, again.items[i].path);
@@ -86,8 +88,8 @@ static bool apply_nested_configs(Check *check, ProjectUnits *units, Error *error
 static bool find_units(Check *check, Strings paths, bool named, ProjectUnits *units, Error *error)
 {
     ProjectUnits all = {0};
-    if (paths.count > 0 && !(query_units(check, check->config, paths, &all, error) &&
-                             apply_nested_configs(check, &all, error)))
+    if (paths.count > 0 && !(query_units(check, check->config, paths, named, &all, error) &&
+                             apply_nested_configs(check, named, &all, error)))
         return false;
     *units = (ProjectUnits){0};
     for (size_t i = 0; i < all.count; i++) {

@@ -1,9 +1,8 @@
 /* From finished tasks to a run. */
-#include <string.h>
-
 #include "base/path.h"
 #include "base/text.h"
 #include "driver/check.h"
+#include "project/flags.h"
 
 static const char *shorten(const char *path, void *root)
 {
@@ -29,19 +28,25 @@ Task *tasks_find(const Check *check, const Kernel *kernel)
     return NULL;
 }
 
+/* An option that names a file or a folder is set apart from it. */
+static const char *describe_preprocessor_flag(const Check *check, const char *flag)
+{
+    const char *path = text_after(flag, "-include");
+    if (!path)
+        path = flags_include_folder(flag);
+    if (!path)
+        return flag;
+    return arena_printf(check->arena, "%.*s %s", (int)(path - flag), flag,
+                        path[0] == '/' ? path_shorten(check->root, path) : path);
+}
+
 /* With paths relative to the root, so that two checkouts give the same text. */
 static const char *describe_flags(const Check *check, const BuildFlags *flags)
 {
     Arena *arena = check->arena;
     Strings words = {0};
-    for (size_t i = 0; i < flags->preprocessor.count; i++) {
-        const char *word = flags->preprocessor.items[i];
-        const char *path = word[1] == 'D' ? NULL : strchr(word, '/');
-        if (path)
-            word = arena_printf(arena, "%.*s %s", (int)(path - word), word,
-                                path_shorten(check->root, path));
-        VEC_PUSH(arena, &words, word);
-    }
+    for (size_t i = 0; i < flags->preprocessor.count; i++)
+        VEC_PUSH(arena, &words, describe_preprocessor_flag(check, flags->preprocessor.items[i]));
     if (flags->max_registers)
         VEC_PUSH(arena, &words, arena_printf(arena, "-maxrregcount=%u", flags->max_registers));
     if (flags->fast_math)

@@ -47,7 +47,8 @@ Strings project_includers(Arena *arena, const char *root, const Strings *headers
             if (!includes(arena, &scans, path, queue.items[i]) || !map_add(arena, &reached, path))
                 continue;
             VEC_PUSH(arena, &queue, path);
-            if (walk_source_kind(path) == SOURCE_CUDA)
+            SourceKind kind = walk_source_kind(path);
+            if (kind == SOURCE_CUDA || kind == SOURCE_HOST)
                 VEC_PUSH(arena, &found, path);
         }
     }

@@ -159,6 +159,8 @@ static void find_flags(Project *project, ProjectUnit *unit)
 {
     Arena *arena = project->arena;
     const DatabaseEntry *own = database_find(arena, &project->database, unit->path);
+    if (!own && project->query->only_cuda && walk_source_kind(unit->path) == SOURCE_HOST)
+        return;
     const DatabaseEntry *entry = own ? own : database_nearest(&project->database, unit->path);
     Compilation compilation = {0};
     Error error;

@@ -11,6 +11,8 @@ typedef struct {
     Strings flags;        /* nvcc's flags from the config, relative to flags_directory */
     const char *flags_directory;
     Strings command_line_flags; /* after --, relative to the working directory */
+    bool only_cuda; /* a C or C++ file without an entry of its own is not wanted, and gets no flags
+                     */
 } ProjectQuery;
 
 typedef struct {
@@ -30,8 +32,8 @@ typedef VEC(ProjectUnit) ProjectUnits;
 /* Sorted by path, each once. Fails only if a database or the flags cannot be read. */
 bool project_find_units(Arena *arena, const ProjectQuery *query, ProjectUnits *units, Error *error);
 
-/* The .cu files of the project that include any of the headers, directly or not, by a quick scan
- * of #include lines that errs towards too many. The most direct includers come first. */
+/* The .cu, C and C++ files of the project that include any of the headers, directly or not, by a
+ * quick scan of #include lines that errs towards too many. The most direct includers come first. */
 Strings project_includers(Arena *arena, const char *root, const Strings *headers);
 
 #endif

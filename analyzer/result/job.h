@@ -8,7 +8,8 @@
 /* A file's compiler flags, after the allow-list: none can run a program or load a plugin. */
 typedef struct {
     /* Each a single word that clang takes: -DX=1, -UX, -I/dir, -isystem/dir, -include/file,
-     * -std=c++17. */
+     * -std=c++17. -include may instead hold a plain header name, such as sys/types.h, which the
+     * compiler looks for along the include path. */
     Strings preprocessor;
     uint32_t max_registers;  /* -maxrregcount; 0 if not given */
     bool max_registers_wins; /* -Xptxas -override-directive-values */

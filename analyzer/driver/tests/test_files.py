@@ -90,6 +90,27 @@ class FilesTest(ScratchTest):
         self.assertIn("scale.cuh", files["one.cu"]["reason"])
         self.assertEqual(self.warplint("check", "--staged", "srcc").returncode, 2)
 
+    def test_a_staged_header_reaches_host_files_that_are_built_as_cuda(self):
+        self.write("scale.cuh", SCALE)
+        self.write("cuda.cpp", user("one", 64))
+        self.write("plain.cpp", user("two", 64))
+        commands = {"cuda.cpp": "nvcc -x cu -c cuda.cpp", "plain.cpp": "g++ -c plain.cpp"}
+        entries = [{"directory": str(self.folder), "file": name, "command": commands[name]} for name in commands]
+        self.write("compile_commands.json", json.dumps(entries))
+        self.commit("start")
+        self.write("scale.cuh", SCALE + "// changed\n")
+        self.git("add", "scale.cuh")
+        self.assertEqual(list(statuses(self.check("--staged"))), ["cuda.cpp"])
+        self.assertEqual(list(statuses(self.check("scale.cuh"))), ["cuda.cpp"])
+
+    def test_flags_are_recorded_with_short_paths_and_whole_names(self):
+        self.write("a.cu", kernel("a"))
+        self.write("inc/first.h", "")
+        flags = "-I inc -DDIR=a/b -include inc/first.h -include sys/types.h -include cstdint"
+        self.warplint("check", "a.cu", "--no-measure", "--", *flags.split())
+        stored = self.warplint("query", "--format", "json", "SELECT flags FROM files")
+        self.assertEqual(json.loads(stored.stdout), [{"flags": flags}])
+
     def test_excludes_spare_named_files_unless_forced(self):
         self.write(".warplint.yaml", "exclude: [third]\n")
         self.write("third/a.cu", kernel("a"))
