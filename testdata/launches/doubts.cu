@@ -206,3 +206,14 @@ int main(int argc, char **argv)
         exit(1);
     K<<<1, 256, 100000>>>(data, 0); // launch: shared=100000 conditional
 }
+
+__global__ void grouped(const float *keys, float *out, int heads, int groups)
+{
+    int group = blockIdx.y / (heads / groups);
+    out[blockIdx.y * 256 + threadIdx.x] = keys[(blockIdx.x * groups + group) * 256 + threadIdx.x];
+}
+
+void keeps_a_divisor_above_zero(const float *keys, float *out, int groups)
+{
+    grouped<<<dim3(64, 12), 256>>>(keys, out, 12, groups); // launch: heads=12 groups=8?
+}

@@ -4,7 +4,7 @@
  * consistent with each other. In turn: those that the launch's own conditions fix; those that
  * shape the block; those that size the grid, which grow together until the GPU is full; those that
  * the kernel checks its index against, which then match the grid; and the rest, by how the kernel
- * uses them. */
+ * uses them. Last, one that makes the kernel divide by zero is lowered. */
 #include "front/host/plan/draft.h"
 #include "hardware/gpu.h"
 
@@ -371,6 +371,29 @@ static void guess_the_rest(Guessing *guessing, int64_t size)
     }
 }
 
+static bool is_too_large(const Guessing *guessing, const Input *input)
+{
+    return input->arguments & hints_too_large(guessing->draft->hints, &guessing->draft->setup);
+}
+
+/* An input keeps its value if no smaller one helps. */
+static void avoid_zero_divisors(Guessing *guessing)
+{
+    Draft *draft = guessing->draft;
+    for (size_t i = 0; i < guessing->inputs.count; i++) {
+        const Input *input = &guessing->inputs.items[i];
+        if (input->in_block || !is_too_large(guessing, input))
+            continue;
+        int64_t guessed = valuation_evaluate(&draft->values, input->term).number.integer;
+        for (int64_t value = guessed / 2; is_too_large(guessing, input); value /= 2) {
+            set_input(guessing, input, value > 0 ? value : guessed);
+            draft_evaluate(draft);
+            if (value <= 0)
+                break;
+        }
+    }
+}
+
 /* Puts usable values where the guesses gave none. */
 static void repair(Guessing *guessing)
 {
@@ -409,5 +432,6 @@ void draft_guess(Draft *draft)
             match_grid(&guessing, d);
     guess_the_rest(&guessing, size);
     draft_evaluate(draft);
+    avoid_zero_divisors(&guessing);
     repair(&guessing);
 }

@@ -12,7 +12,8 @@ enum { MAX_GUARDS = 12, MAX_PROBE_DEPTH = 64, FEWEST_FIXED_BLOCKS = 8 };
 
 typedef struct {
     ArgumentSet arguments;
-    uint32_t specials; /* a bit for each IrSpecial */
+    ArgumentSet divided_by; /* those of them that are in a divisor */
+    uint32_t specials;      /* a bit for each IrSpecial */
     bool on_data;
     IrId argument; /* that it is, or IR_NONE */
 } Dependence;
@@ -21,6 +22,7 @@ typedef struct Probe {
     const IrFunction *kernel;
     Dependence *dependences;
     IrIds guards[3];
+    IrIds divisors; /* those that are themselves quotients of arguments */
 
     const LaunchSetup *setup;
     int64_t block_index;
@@ -91,9 +93,12 @@ static void find_dependences(Probe *probe, const LaunchSetup *setup)
             for (uint32_t i = 0; i < inst->operand_count && inst->op != IR_LOAD; i++) {
                 const Dependence *operand = &probe->dependences[inst->operands[i]];
                 own->arguments |= operand->arguments;
+                own->divided_by |= operand->divided_by;
                 own->specials |= operand->specials;
                 own->on_data |= operand->on_data;
             }
+            if (inst->op == IR_UDIV || inst->op == IR_SDIV)
+                own->divided_by |= probe->dependences[inst->operands[1]].arguments;
         }
     }
 }
@@ -124,6 +129,11 @@ static void note_use(Arena *arena, Hints *hints, IrId id)
         hints->multiplied |= dependences[id].arguments;
     if (inst->op == IR_SHL || inst->op == IR_LSHR || inst->op == IR_ASHR)
         hints->shifting |= dependences[inst->operands[1]].arguments;
+    if (inst->op == IR_UDIV || inst->op == IR_SDIV || inst->op == IR_UREM || inst->op == IR_SREM) {
+        const Dependence *divisor = &dependences[inst->operands[1]];
+        if (divisor->divided_by && !divisor->on_data)
+            VEC_PUSH(arena, &hints->probe->divisors, inst->operands[1]);
+    }
     if (inst->op == IR_ICMP && inst->kind != COMPARE_EQ && inst->kind != COMPARE_NE)
         note_guard(arena, hints, id);
     if (inst->op == IR_PTR_ADD || inst->op == IR_PHI || (inst->op == IR_ICMP && !with_constant))
@@ -359,4 +369,15 @@ uint32_t hints_blocks_needed(const Hints *hints, const LaunchSetup *setup, int d
             most = blocks;
     }
     return most <= INT32_MAX ? (uint32_t)most : 0;
+}
+
+ArgumentSet hints_too_large(const Hints *hints, const LaunchSetup *setup)
+{
+    Probe *probe = hints->probe;
+    probe->setup = setup;
+    ArgumentSet arguments = 0;
+    for (size_t i = 0; i < probe->divisors.count; i++)
+        if (outcome(probe, probe->divisors.items[i], 0) == 0)
+            arguments |= probe->dependences[probe->divisors.items[i]].divided_by;
+    return arguments;
 }

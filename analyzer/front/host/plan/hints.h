@@ -38,4 +38,7 @@ const Hints *hints_compute(Arena *arena, const IrModule *module, const IrFunctio
  * 0 if it has no guard there. */
 uint32_t hints_blocks_needed(const Hints *hints, const LaunchSetup *setup, int dimension);
 
+/* The arguments that may be why the kernel divides by zero, as `groups` in i / (heads / groups). */
+ArgumentSet hints_too_large(const Hints *hints, const LaunchSetup *setup);
+
 #endif
