@@ -129,6 +129,9 @@ static void add_source_line(Listing *listing, Loc at, const Strings *source)
         points += loc_same_line(loss->at, at) ? loss->points : 0;
     }
 
+    if (launch->traffic.basis == BASIS_UNKNOWN)
+        bytes = flops = 0; /* left blank */
+
     Arena *arena = listing->report->arena;
     const char *text =
         at.line <= source->count ? diagnostic_source_text(arena, source->items[at.line - 1]) : "";

@@ -5,6 +5,7 @@
 
 /* What the estimate of SASS instructions is good to. */
 static const double INSTRUCTION_MARGIN = 0.25;
+static const double MOST_MEMORY_BYTES = 512e9; /* above that of any GPU */
 static const double ROUNDING = 1e-9;
 
 Weights tally_weights(const Scope *scope, const Path *path, double units)
@@ -137,9 +138,19 @@ static Weights combine(Weights a, Weights b, double sign)
     return a;
 }
 
+/* Assumed trip counts multiply in nested loops. Where they lead to more memory than a GPU has, they
+ * are wrong, and nothing says by how much. */
+static bool is_refuted(const Tally *tally)
+{
+    return tally->work[BOUND_OPEN].warp_instructions > 0 &&
+           tally->work[BOUND_VALUE].launch.touched.useful_bytes > MOST_MEMORY_BYTES;
+}
+
 static Figure counter(const Tally *tally, Weights total)
 {
     Figure figure = tally_figure(tally, total);
+    if (is_refuted(tally) && isinf(figure.high))
+        return (Figure){.low = figure.low, .high = INFINITY};
     if (tally->machine->log.incomplete) {
         figure.high = INFINITY;
         figure.basis =
@@ -244,6 +255,12 @@ void tally_finish(Tally *tally)
         traffic->ranged || !traffic->bounded || log->sampled ? BASIS_ESTIMATED : BASIS_EXACT;
     if (rests_on_assumption(tally))
         traffic->basis = BASIS_ASSUMED;
+    if (is_refuted(tally)) {
+        traffic->basis = BASIS_UNKNOWN;
+        VEC_PUSH(tally->arena, &traffic->caveats,
+                 "the assumed trip counts would touch more memory than a GPU has, so the totals "
+                 "are unknown");
+    }
 
     for (size_t i = 0; i < tally->lines.objects.count; i++) {
         const LineWork *line = tally->lines.objects.items[i];

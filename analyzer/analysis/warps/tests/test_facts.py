@@ -105,6 +105,12 @@ class Fixtures(unittest.TestCase):
     def test_footprints_at_unknown_offsets(self):
         self.check_fixture("footprints.cu")
 
+    def test_assumed_trips_that_no_gpu_could_hold_are_unknown(self):
+        found = {kernel["name"]: traffic for kernel, traffic in traffic_of(FOLDER / "nested_searches.cu")}
+        self.assertEqual(found["search<1>"]["basis"], "estimated")
+        self.assertEqual(found["search<65536>"].get("basis", "unknown"), "unknown")
+        self.assertIn("more memory than a GPU has", found["search<65536>"]["caveats"][0])
+
     def test_hazards(self):
         self.check_fixture("hazards.cu")
 
