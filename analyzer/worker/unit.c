@@ -7,18 +7,22 @@
 #include "front/import/import.h"
 #include "front/passes/passes.h"
 
+/* Only what the result holds stays in the arena. */
 static Kernel analyse_kernel(Arena *arena, const Job *job, const HostSites *sites,
                              const IrModule *module, const IrFunction *function, Kernel kernel)
 {
+    Arena *scratch = arena_new();
     Placement placement = {0};
-    kernel.resources = resources_compute(arena, module, function, job, &placement);
+    kernel.resources = resources_compute(scratch, module, function, job, &placement);
     LaunchSetups setups =
-        host_plan_launches(arena, sites, module, function, kernel.name, kernel.family);
+        host_plan_launches(scratch, sites, module, function, kernel.name, kernel.family);
     for (size_t i = 0; i < setups.count; i++) {
         Launch launch = {.setup = setups.items[i]};
-        launch.traffic = warps_run(arena, module, function, &placement, &launch.setup, job);
-        VEC_PUSH(arena, &kernel.launches, launch);
+        launch.traffic = warps_run(scratch, module, function, &placement, &launch.setup, job);
+        VEC_PUSH(scratch, &kernel.launches, launch);
     }
+    codec_copy(arena, &kernel_codec, &kernel, &kernel);
+    arena_free(scratch);
     return kernel;
 }
 

@@ -128,7 +128,7 @@ const HostSites *host_find_sites(Arena *arena, CXTranslationUnit unit, const Job
     Terms *terms = ARENA_NEW(arena, Terms);
     terms->arena = arena;
     Machine *machine = ARENA_NEW(arena, Machine);
-    *machine = (Machine){arena, job, terms, tree_new(arena, terms, unit), {arena, terms}};
+    *machine = (Machine){arena, job, terms, tree_new(arena, terms, unit), {arena_new(), terms}};
     Survey survey = {machine, ARENA_NEW(arena, HostSites)};
     survey.sites->machine = machine;
     clang_visitChildren(clang_getTranslationUnitCursor(unit), visit_declaration, &survey);
@@ -144,6 +144,8 @@ const HostSites *host_find_sites(Arena *arena, CXTranslationUnit unit, const Job
     for (size_t i = survey.functions.count; i-- > 0;)
         if (has_unreached_launch(machine, functions[i]))
             run_from(machine, functions[i]);
+    arena_free(machine->state.arena);
+    machine->state = (State){0};
 
     for (size_t i = 0; i < machine->sites.count; i++) {
         KernelSites *entry = kernel_entry(&survey, machine->sites.items[i]->kernel);

@@ -7,14 +7,25 @@ enum { MAX_CHOICE_DEPTH = 4 };
 
 Object *state_new_object(State *state)
 {
-    Object *object = ARENA_NEW(state->arena, Object);
+    Object *object = ARENA_NEW(state->terms->arena, Object);
     object->id = ++state->object_count;
     return object;
 }
 
+/* Most addresses are an object's start, and would otherwise fill the table of terms. */
+static const Term *address_within(State *state, Object *object, const Term *offset)
+{
+    if (offset->kind != TERM_CONSTANT || offset->value.integer != 0 ||
+        !scalar_equal(offset->type, SCALAR_LONG))
+        return term_address(state->terms, object, offset);
+    if (!object->start)
+        object->start = term_new_address(state->terms, object, offset);
+    return object->start;
+}
+
 const Term *state_start_of(State *state, Object *object)
 {
-    return term_address(state->terms, object, term_integer(state->terms, SCALAR_LONG, 0));
+    return address_within(state, object, term_integer(state->terms, SCALAR_LONG, 0));
 }
 
 void state_keep(State *state, Object *object)
@@ -58,8 +69,8 @@ const Term *state_advance(State *state, const Term *pointer, const Term *bytes)
     Terms *terms = state->terms;
     const Term *address = state_as_address(state, pointer);
     if (address)
-        return term_address(terms, address->object,
-                            term_apply(terms, TERM_ADD, SCALAR_LONG, address->a, bytes));
+        return address_within(state, address->object,
+                              term_apply(terms, TERM_ADD, SCALAR_LONG, address->a, bytes));
     pointer = term_core(pointer);
     if (pointer->kind == TERM_LIKELY)
         return term_likely(terms, state_advance(state, pointer->a, bytes), pointer->sources);
@@ -223,10 +234,19 @@ Join join_begin(const State *state)
     return (Join){state->journal.count, state->guards.count, state->object_count + 1};
 }
 
-/* The cells written since the join began, each once, with their values now. */
+static void release_writes(State *state, Writes writes)
+{
+    writes.count = 0;
+    if (writes.capacity > 0)
+        VEC_PUSH(state->arena, &state->spare_lists, writes);
+}
+
+/* The cells written since the join began, each once, with their values now. Release the list. */
 static Writes writes_since(State *state, const Join *join)
 {
     Writes writes = {0};
+    if (state->spare_lists.count > 0)
+        writes = state->spare_lists.items[--state->spare_lists.count];
     state->visit++;
     for (size_t i = join->journal_count; i < state->journal.count; i++) {
         Cell *cell = state->journal.items[i].cell;
@@ -286,27 +306,29 @@ static const Term *choose(State *state, const Term *condition, const Term *yes, 
     return term_likely(state->terms, only, condition->sources | FROM_CHANGE);
 }
 
+static const Term *value_on_path(const Arrival *path, const Cell *cell)
+{
+    bool written = cell->rank < path->writes.count && path->writes.items[cell->rank].cell == cell;
+    return written ? path->writes.items[cell->rank].value : held_by(cell);
+}
+
 /* Merges one more path into `merged`. Memory is as it was when the join began. */
 static void merge_arrival(State *state, const Join *join, const Arrival *path, Arrival *merged)
 {
     const Term *condition = condition_of(state, path);
-    IntMap on_path = {0};
-    for (size_t i = 0; i < path->writes.count; i++)
-        pointers_put(state->arena, &on_path, (uintptr_t)path->writes.items[i].cell,
-                     &path->writes.items[i]);
     state->visit++;
     for (size_t i = 0; i < merged->writes.count; i++)
         merged->writes.items[i].cell->visit = state->visit;
     for (size_t i = 0; i < path->writes.count; i++) {
         Cell *cell = path->writes.items[i].cell;
+        cell->rank = (uint32_t)i;
         if (cell->visit != state->visit)
             VEC_PUSH(state->arena, &merged->writes, (Write){cell, held_by(cell)});
     }
     for (size_t i = 0; i < merged->writes.count; i++) {
         Write *write = &merged->writes.items[i];
-        const Write *other = pointers_get(&on_path, (uintptr_t)write->cell);
-        write->value = choose(state, condition, other ? other->value : held_by(write->cell),
-                              write->value, is_older(write->cell->object, join));
+        write->value = choose(state, condition, value_on_path(path, write->cell), write->value,
+                              is_older(write->cell->object, join));
     }
     merged->result = choose(state, condition, path->result, merged->result, true);
 }
@@ -317,13 +339,16 @@ const Term *join_finish(State *state, Join *join, const Term *result)
         join_arrive(state, join, result);
         join_rewind(state, join);
         Arrival merged = *VEC_LAST(&join->arrivals);
-        for (size_t i = join->arrivals.count - 1; i-- > 0;)
+        for (size_t i = join->arrivals.count - 1; i-- > 0;) {
             merge_arrival(state, join, &join->arrivals.items[i], &merged);
+            release_writes(state, join->arrivals.items[i].writes);
+        }
         for (size_t i = 0; i < merged.writes.count; i++)
             write_cell(state, merged.writes.items[i].cell, merged.writes.items[i].value);
         for (size_t i = 0; join->arrivals.count == 1 && i < merged.guards.count; i++)
             VEC_PUSH(state->arena, &state->guards, merged.guards.items[i]);
         result = merged.result;
+        release_writes(state, merged.writes);
     }
     for (size_t i = join->guard_count; i < state->guards.count; i++)
         state->guards.items[i].kind = GUARD_PASSED;
@@ -344,6 +369,7 @@ bool join_widen(State *state, const Join *join)
         widened |= before && likely != before;
         write_cell(state, cell, likely);
     }
+    release_writes(state, writes);
     return widened;
 }
 
@@ -353,4 +379,5 @@ void join_doubt_changes(State *state, const Join *join)
     for (size_t i = 0; i < writes.count; i++)
         if (writes.items[i].value && !writes.items[i].cell->object->is_const)
             write_cell(state, writes.items[i].cell, doubted(state, writes.items[i].value));
+    release_writes(state, writes);
 }

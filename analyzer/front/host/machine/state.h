@@ -11,13 +11,15 @@ typedef struct Cell {
     const Term *initial; /* what it holds before that; NULL until someone asks */
     struct Cell *next;   /* in its object */
     uint32_t visit;
+    uint32_t rank; /* among the writes of the path that is being merged, if it is one of them */
 } Cell;
 
 typedef struct Object {
     uint32_t id, visit;
     bool is_const, is_global;
-    bool escaped; /* code that we cannot see may hold its address */
-    Cell *cells;
+    bool escaped;      /* code that we cannot see may hold its address */
+    Cell *cells;       /* in the state's arena */
+    const Term *start; /* its address, once someone has asked */
 
     bool is_device_visible;
     bool is_allocation;          /* made for the device, so its start is aligned */
@@ -49,10 +51,11 @@ typedef struct {
 typedef VEC(Guard) Guards;
 
 typedef struct {
-    Arena *arena;
+    Arena *arena; /* for what only running code needs; objects last as long as terms do */
     Terms *terms;
     IntMap cells, pointees;
-    Writes journal; /* with the values that were overwritten */
+    Writes journal;          /* with the values that were overwritten */
+    VEC(Writes) spare_lists; /* empty, and with room */
     Guards guards;
     bool dead; /* the path has ended: nothing runs until a join resumes */
     VEC(Object *) escaped;
@@ -102,7 +105,8 @@ Join join_begin(const State *state);
 void join_arrive(State *state, Join *join, const Term *result);
 /* Goes back to the state at join_begin, to run another path. */
 void join_rewind(State *state, const Join *join);
-/* Merges the current path, if alive, with those that arrived, and returns their merged result. */
+/* Merges the current path, if alive, with those that arrived, and returns their merged result.
+ * The join cannot be used again. */
 const Term *join_finish(State *state, Join *join, const Term *result);
 /* Rewinds, and doubts each cell that the path changed. Says whether any was certain before. */
 bool join_widen(State *state, const Join *join);

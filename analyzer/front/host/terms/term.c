@@ -172,10 +172,19 @@ const Term *term_variable(Terms *terms, const Term *value)
     }
 }
 
+static Term address_of(struct Object *object, const Term *offset)
+{
+    return (Term){TERM_ADDRESS, SCALAR_POINTER, offset, .object = object, .has_address = true};
+}
+
 const Term *term_address(Terms *terms, struct Object *object, const Term *offset)
 {
-    return intern(
-        terms, (Term){TERM_ADDRESS, SCALAR_POINTER, offset, .object = object, .has_address = true});
+    return intern(terms, address_of(object, offset));
+}
+
+const Term *term_new_address(Terms *terms, struct Object *object, const Term *offset)
+{
+    return add_term(terms, address_of(object, offset));
 }
 
 const Term *term_function(Terms *terms, struct Function *function)

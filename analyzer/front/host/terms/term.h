@@ -104,6 +104,8 @@ const Term *term_input(Terms *terms, Scalar type, unsigned sources);
 const Term *term_likely(Terms *terms, const Term *value, unsigned sources);
 const Term *term_variable(Terms *terms, const Term *value);
 const Term *term_address(Terms *terms, struct Object *object, const Term *offset);
+/* The same, but not looked up or entered: the caller sees to it that there is only one. */
+const Term *term_new_address(Terms *terms, struct Object *object, const Term *offset);
 const Term *term_function(Terms *terms, struct Function *function);
 const Term *term_select(Terms *terms, const Term *condition, const Term *yes, const Term *no);
 const Term *term_cast(Terms *terms, Scalar type, const Term *value);

@@ -21,7 +21,7 @@ bool lower_is_code(CXCursor cursor)
 
 Cursors lower_code_in(Lowering *lowering, CXCursor cursor)
 {
-    Cursors children = tree_children(lowering->tree->arena, cursor);
+    Cursors children = tree_children(lowering->scratch, cursor);
     size_t kept = 0;
     for (size_t i = 0; i < children.count; i++)
         if (lower_is_code(children.items[i]))
@@ -101,8 +101,8 @@ Node *tree_body(Tree *tree, Function *function)
         return function->body;
     function->has_tree = true;
     function->has_errors = holds_error(tree, function->cursor);
-    Lowering lowering = {tree, function};
-    Cursors children = tree_children(tree->arena, function->cursor);
+    Lowering lowering = {tree, arena_new(), function};
+    Cursors children = tree_children(lowering.scratch, function->cursor);
     for (size_t i = 0; i < children.count; i++) {
         CXCursor child = children.items[i];
         if (child.kind == CXCursor_CompoundStmt || child.kind == CXCursor_CXXTryStmt)
@@ -110,12 +110,13 @@ Node *tree_body(Tree *tree, Function *function)
         else if (function->is_constructor && i > 0 && clang_isExpression(child.kind))
             lower_initialiser(&lowering, children.items[i - 1], child);
     }
+    arena_free(lowering.scratch);
     return function->body;
 }
 
 Node *tree_initial_value(Tree *tree, CXCursor declaration)
 {
-    Lowering lowering = {tree};
+    Lowering lowering = {tree, tree->arena};
     CXCursor value = clang_Cursor_getVarDeclInitializer(declaration);
     Type *type = tree_type(tree, clang_getCursorType(declaration));
     if (declaration.kind == CXCursor_FieldDecl && !clang_Cursor_isBitField(declaration)) {

@@ -6,6 +6,7 @@
 
 typedef struct {
     Tree *tree;
+    Arena *scratch;     /* for lists of children */
     Function *function; /* NULL outside any */
     unsigned nesting;
 } Lowering;

@@ -171,7 +171,7 @@ static void lower_list(Lowering *lowering, Node *node)
 
 static void lower_unexposed(Lowering *lowering, Node *node)
 {
-    Cursors children = tree_children(lowering->tree->arena, node->cursor);
+    Cursors children = tree_children(lowering->scratch, node->cursor);
     if (children.count == 2 && children.items[0].kind == CXCursor_MemberRef) {
         node->kind = NODE_NAMED;
         node->name = tree_text(lowering->tree->arena, clang_getCursorSpelling(children.items[0]));
