@@ -13,11 +13,10 @@
 enum { EXIT_CANNOT_LOAD = 127 };
 
 /* The worker and clang make millions of small allocations and then end. A heap that grows in large
- * steps of huge pages, never shrinks and keeps more freed blocks at hand saves 5 to 10% of their
- * time. */
+ * steps, never shrinks and keeps more freed blocks at hand saves about 5% of their time. */
 static const char malloc_tuning[] =
     "GLIBC_TUNABLES=glibc.malloc.top_pad=8388608:glibc.malloc.trim_threshold=268435456:"
-    "glibc.malloc.mmap_threshold=33554432:glibc.malloc.hugetlb=1:glibc.malloc.tcache_count=200";
+    "glibc.malloc.mmap_threshold=33554432:glibc.malloc.tcache_count=200";
 
 typedef struct {
     Order *order;
