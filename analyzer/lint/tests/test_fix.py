@@ -17,6 +17,14 @@ class Fixes(harness.ScratchTest):
         self.assertEqual(path.read_text(), PADDED)
         self.assertEqual(rules_of(self.check()), [])
 
+    def test_a_dozen_edits_are_tried_on_any_number_of_cores_and_all_under_fix(self):
+        paths = [self.write(f"{number:02}.cu", LOGISTIC) for number in range(14)]
+        for jobs in ("-j1", "-j5"):
+            findings = self.check(jobs, "--select", "implicit-double")["findings"]
+            self.assertEqual([bool(finding["outcome"]) for finding in findings], [True] * 12 + [False] * 2)
+        self.check("--fix")
+        self.assertEqual(["3.7f" in path.read_text() for path in paths], [True] * 14)
+
     def test_literals_get_their_suffix(self):
         path = self.write("a.cu", LOGISTIC)
         self.check("--fix")

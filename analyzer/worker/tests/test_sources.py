@@ -109,6 +109,11 @@ class PrecompiledHeaders(SourceTest):
         source = "#define _GLIBCXX_ARRAY\n#include <array>\n"
         self.assert_means(source + "namespace std { enum { array = 20 }; }\n#define SIZE std::array", 20)
 
+    def test_no_header_is_built_that_such_a_macro_rules_out(self):
+        self.write("size.h", "#define _GLIBCXX_ARRAY\n#include <array>\n#define SIZE 4")
+        self.assert_size(self.analyse(KERNEL, cache=str(self.folder / "cache")), 4)
+        self.assertEqual(len(list(self.folder.glob("cache/pch/*.pch"))), 2)  # the popular headers, and the prelude
+
     def test_a_header_that_hides_a_standard_one(self):
         self.write("include/time.h", "#include_next <time.h>\n#define SIZE 28")
         self.assert_means("", 28, f"-I{self.folder}/include")
