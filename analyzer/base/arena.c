@@ -1,6 +1,5 @@
 #include "base/arena.h"
 
-#include <sanitizer/asan_interface.h>
 #include <stdarg.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -16,8 +15,11 @@ enum { FIRST_CHUNK_BYTES = 16 << 10, LARGEST_CHUNK_BYTES = 1 << 20, DEFAULT_ALIG
 #define __has_feature(feature) 0 // NOLINT(*-reserved-identifier)
 #endif
 #if __has_feature(address_sanitizer) || defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
 enum { GAP_BYTES = 16 };
 #else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) (void)0
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) (void)0
 enum { GAP_BYTES = 0 };
 #endif
 
