@@ -36,7 +36,7 @@ if(WARPLINT_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-# Both programs find their files at the same place beside themselves, built or installed.
+# The programs find their files at the same place beside themselves, built or installed.
 set(WARPLINT_PRIVATE_DIR lib/warplint)
 configure_file(analyzer/base/build_info.h.in generated/base/build_info.h)
 include_directories(analyzer . ${PROJECT_BINARY_DIR}/generated)
@@ -69,8 +69,11 @@ target_link_libraries(warplint warplint_program)
 
 add_executable(warplint-worker analyzer/worker/main.c)
 target_link_libraries(warplint-worker warplint_front)
-set_target_properties(warplint-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPLINT_PRIVATE_DIR})
-add_dependencies(warplint warplint-worker)
+add_executable(warplint-starter analyzer/worker/starter/main.c)
+target_link_libraries(warplint-starter warplint_front) # of which it uses nothing that needs LLVM
+set_target_properties(warplint-worker warplint-starter
+                      PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPLINT_PRIVATE_DIR})
+add_dependencies(warplint warplint-worker warplint-starter)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPLINT_PRIVATE_DIR})
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/analyzer/headers
      ${PROJECT_BINARY_DIR}/${WARPLINT_PRIVATE_DIR}/headers SYMBOLIC)

@@ -162,14 +162,21 @@ static void reap(Process *process)
     process->signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 }
 
+void process_dismiss(Process *process)
+{
+    if (!process->running)
+        return;
+    close_if_open(&process->pipes[0]);
+    close_if_open(&process->pipes[1]);
+    reap(process);
+}
+
 void process_kill(Process *process)
 {
     if (!process->running)
         return;
     kill(process->own_group ? -process->pid : process->pid, SIGKILL);
-    close_if_open(&process->pipes[0]);
-    close_if_open(&process->pipes[1]);
-    reap(process);
+    process_dismiss(process);
 }
 
 static void drain(int *pipe, Text *into)

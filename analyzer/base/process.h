@@ -41,6 +41,8 @@ size_t process_wait_any(Process *processes, size_t count);
 bool process_send(Process *process, const char *line);
 /* Starts and waits. */
 bool process_run(Arena *arena, const Command *command, Process *process, Error *error);
+/* Ends the input of one that serves and is idle, and waits for it. */
+void process_dismiss(Process *process);
 void process_kill(Process *process);
 
 /* Seconds on a clock that only moves forward. */

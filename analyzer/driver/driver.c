@@ -60,7 +60,7 @@ static bool start_tools(Check *check, const char **cache, Error *error)
 {
     const CheckRequest *request = check->request;
     Installation installation = driver_installation(check->arena);
-    if (!installation.worker || !installation.headers)
+    if (!installation.starter || !installation.worker || !installation.headers)
         return FAIL(error, "this installation is incomplete: " WARPLINT_PRIVATE_DIR
                            " should be beside the program or its bin folder");
     if (request->no_cache)

@@ -1,5 +1,6 @@
 #include "driver/pool.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -47,8 +48,13 @@ Pool *pool_open(Arena *arena, const Installation *installation, unsigned worker_
 
 void pool_close(Pool *pool)
 {
-    for (unsigned i = 0; i < pool->worker_count; i++)
-        process_kill(&pool->workers[i]);
+    /* An idle worker may have yet to reap its last job. */
+    for (unsigned i = 0; i < pool->worker_count; i++) {
+        if (pool->assigned[i] || interrupt_requested())
+            process_kill(&pool->workers[i]);
+        else
+            process_dismiss(&pool->workers[i]);
+    }
     if (!pool->scratch)
         return;
     file_remove_tree(pool->scratch);
@@ -69,8 +75,8 @@ bool pool_equip(Pool *pool, Job *job, Error *error)
 static bool start_worker(Pool *pool, Process *worker, Error *error)
 {
     Command command = {.own_group = true, .serves = true};
+    VEC_PUSH(pool->arena, &command.arguments, pool->installation.starter);
     VEC_PUSH(pool->arena, &command.arguments, pool->installation.worker);
-    VEC_PUSH(pool->arena, &command.arguments, "serve");
     /* What the compiler leaves behind when it is killed goes with the scratch folder. */
     VEC_PUSH(pool->arena, &command.environment,
              arena_printf(pool->arena, "TMPDIR=%s", pool->scratch));

@@ -2,8 +2,6 @@
 #ifndef WARPLINT_DRIVER_POOL_H
 #define WARPLINT_DRIVER_POOL_H
 
-#include <stdio.h>
-
 #include "driver/installation.h"
 #include "result/job.h"
 #include "result/record.h"

@@ -4,15 +4,22 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { EXIT_CANNOT_RUN = 127 };
+void child_clear_environment(void)
+{
+    static const char *const names[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
+                                        "CCC_OVERRIDE_OPTIONS"};
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        unsetenv(names[i]);
+}
 
-static void release(Child *child)
+void child_release(Child *child)
 {
     if (child->output >= 0)
         close(child->output);
@@ -32,7 +39,7 @@ static void become_child(const Child *child, pid_t parent)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent || !read_input_from("/dev/null") ||
         dup2(child->output, STDOUT_FILENO) < 0 || dup2(child->errors, STDERR_FILENO) < 0)
-        _exit(EXIT_CANNOT_RUN);
+        _exit(CHILD_CANNOT_RUN);
 }
 
 bool child_fork(Child *child, Error *error)
@@ -43,7 +50,7 @@ bool child_fork(Child *child, Error *error)
     child->pid = child->output >= 0 && child->errors >= 0 ? fork() : -1;
     if (child->pid < 0) {
         error_set(error, "cannot start a process: %s", strerror(errno));
-        release(child);
+        child_release(child);
         return false;
     }
     if (child->pid == 0)
@@ -63,7 +70,7 @@ bool child_execute(Arena *arena, const Strings *arguments, const char *input, Ch
         if (!input || read_input_from(input))
             execv(words[0], words);
         fprintf(stderr, "cannot run %s: %s\n", words[0], strerror(errno));
-        _exit(EXIT_CANNOT_RUN);
+        _exit(CHILD_CANNOT_RUN);
     }
     return true;
 }
@@ -83,22 +90,31 @@ static Text read_back(Arena *arena, int descriptor)
     return text;
 }
 
-static int wait_for(pid_t pid)
+Text child_output(Arena *arena, const Child *child)
+{
+    return read_back(arena, child->output);
+}
+
+int child_reap(const Child *child)
 {
     int status = 0;
-    while (waitpid(pid, &status, 0) < 0 && errno == EINTR)
+    while (waitpid(child->pid, &status, 0) < 0 && errno == EINTR)
         continue;
     return status;
 }
 
-ChildOutcome child_wait(Arena *arena, Child *child)
+ChildOutcome child_collect(Arena *arena, Child *child, int status)
 {
-    int status = wait_for(child->pid);
-    ChildOutcome outcome = {read_back(arena, child->output), read_back(arena, child->errors),
+    ChildOutcome outcome = {child_output(arena, child), read_back(arena, child->errors),
                             WIFEXITED(status) ? WEXITSTATUS(status) : -1,
                             WIFSIGNALED(status) ? WTERMSIG(status) : 0};
-    release(child);
+    child_release(child);
     return outcome;
+}
+
+ChildOutcome child_wait(Arena *arena, Child *child)
+{
+    return child_collect(arena, child, child_reap(child));
 }
 
 bool child_ran_out_of_memory(const ChildOutcome *outcome)

@@ -9,6 +9,8 @@
 #include "base/text.h"
 #include "result/job.h"
 
+enum { CHILD_CANNOT_RUN = 127 };
+
 typedef struct {
     pid_t pid; /* 0 within the child, and once it has been waited for */
     int output, errors;
@@ -20,13 +22,25 @@ typedef struct {
     int signal;
 } ChildOutcome;
 
+/* Unsets the variables that would change what clang does. Whatever decides a result must be in the
+ * job, which is the cache's key. */
+void child_clear_environment(void);
+
 /* Returns in both processes. The child's standard input is empty. */
 bool child_fork(Child *child, Error *error);
 /* Runs a program, given by its path, on the file `input` unless that is NULL. A program that cannot
- * be run exits with 127 and says why. */
+ * be run exits with CHILD_CANNOT_RUN and says why. */
 bool child_execute(Arena *arena, const Strings *arguments, const char *input, Child *child,
                    Error *error);
 ChildOutcome child_wait(Arena *arena, Child *child);
+
+/* The steps of child_wait. `status` is waitpid's, and collecting also releases. */
+int child_reap(const Child *child);
+ChildOutcome child_collect(Arena *arena, Child *child, int status);
+void child_release(Child *child);
+/* What it has written so far. */
+Text child_output(Arena *arena, const Child *child);
+
 bool child_ran_out_of_memory(const ChildOutcome *outcome);
 /* Why a child, which is called `name`, did not finish: one of the job's limits, or a crash. */
 const char *child_describe_failure(Arena *arena, const ChildOutcome *outcome, const char *name,

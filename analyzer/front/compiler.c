@@ -30,13 +30,9 @@ static const char *const common_arguments[] = {
     "-fno-diagnostics-use-presumed-location", "-fno-spell-checking", "-ferror-limit=5000",
     "-fshow-skipped-includes"};
 
-/* Whatever decides the result must be in the job, which is the cache's key. */
-static void clear_environment(void)
+static void set_environment(void)
 {
-    static const char *const names[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
-                                        "CCC_OVERRIDE_OPTIONS"};
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        unsetenv(names[i]);
+    child_clear_environment();
     /* The process is the unit of recovery, so libclang needs no thread or handlers of its own. */
     setenv("LIBCLANG_NOTHREADS", "1", 1);
     setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", 1);
@@ -48,11 +44,12 @@ static const char *usable_folder(Arena *arena, const char *parent)
     return folder && file_make_directory(folder, NULL) && access(folder, W_OK) == 0 ? folder : NULL;
 }
 
-bool compiler_open(Arena *arena, const Job *job, Compiler *compiler, Error *error)
+bool compiler_open(Arena *arena, const Job *job, Standby *standby, Compiler *compiler, Error *error)
 {
-    clear_environment();
+    set_environment();
     *compiler = (Compiler){.arena = arena,
                            .job = job,
+                           .standby = standby,
                            .dialect = dialect_arguments(arena, job),
                            .preprocessor = dialect_preprocessor(arena, job),
                            .folder = mkdtemp(arena_printf(arena, "%s/job-XXXXXX", job->scratch))};
@@ -199,11 +196,13 @@ Compilation compiler_run(const Compiler *compiler, const Survey *survey, const c
     add_input(arena, &arguments, compiler->job->path);
     VEC_PUSH(arena, &shared, compiler->job->path);
     Child clang;
-    if (!child_execute(arena, &arguments, NULL, &clang, &error))
+    bool on_standby = standby_use(arena, compiler->standby, &arguments);
+    if (!on_standby && !child_execute(arena, &arguments, NULL, &clang, &error))
         return (Compilation){.crash = arena_strdup(arena, error.message)};
 
     Compilation compilation = {.tree = with_tree ? parse(compiler, &shared) : NULL};
-    ChildOutcome outcome = child_wait(arena, &clang);
+    ChildOutcome outcome =
+        on_standby ? standby_wait(arena, compiler->standby) : child_wait(arena, &clang);
     read_outcome(compiler, &outcome, &compilation);
     compilation.headers = read_header_list(arena, header_list);
     if (compilation.llvm && with_tree && !compilation.tree)

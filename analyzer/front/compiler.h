@@ -7,10 +7,12 @@
 
 #include "front/problem.h"
 #include "front/source/survey.h"
+#include "front/standby.h"
 
 typedef struct {
     Arena *arena;
     const Job *job;
+    Standby *standby; /* may be NULL */
     Strings dialect, preprocessor;
     const char *folder; /* for this job's temporary files */
     const char *home;   /* for precompiled headers */
@@ -27,7 +29,8 @@ typedef struct {
     bool out_of_memory;
 } Compilation;
 
-bool compiler_open(Arena *arena, const Job *job, Compiler *compiler, Error *error);
+bool compiler_open(Arena *arena, const Job *job, Standby *standby, Compiler *compiler,
+                   Error *error);
 /* Removes the temporary files. Syntax trees stay valid. */
 void compiler_close(const Compiler *compiler);
 

@@ -184,14 +184,14 @@ static bool read_file(Reading *reading, UnitResult *result)
     return true;
 }
 
-Front *front_read(Arena *arena, const Job *job, UnitResult *result)
+Front *front_read(Arena *arena, const Job *job, Standby *standby, UnitResult *result)
 {
     Front *front = ARENA_NEW(arena, Front);
     *front = (Front){.arena = arena, .job = job};
     Reading reading = {.front = front, .report = &result->file, .transient = true};
     Error error;
     bool read = false;
-    if (compiler_open(arena, job, &reading.compiler, &error)) {
+    if (compiler_open(arena, job, standby, &reading.compiler, &error)) {
         read = read_file(&reading, result);
         compiler_close(&reading.compiler);
     } else {

@@ -8,6 +8,7 @@
 
 #include "front/definitions.h"
 #include "front/recovery/recovery.h"
+#include "front/standby.h"
 #include "result/record.h"
 
 typedef struct {
@@ -25,8 +26,8 @@ typedef struct {
 } Front;
 
 /* Fills in what the result depends on. Returns NULL, with the reason in the result, if the file
- * cannot be compiled even in part. */
-Front *front_read(Arena *arena, const Job *job, UnitResult *result);
+ * cannot be compiled even in part. `standby` may be NULL. */
+Front *front_read(Arena *arena, const Job *job, Standby *standby, UnitResult *result);
 
 /* Fills in the kernel's names and place. Returns false, and lists it as skipped, if it reaches code
  * that has an error. */

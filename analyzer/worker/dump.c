@@ -104,10 +104,10 @@ static int dump(Arena *arena, const Job *job, Stage stage)
     UnitResult result = {0};
     Error error;
     if (stage == STAGE_RESULT) {
-        result = unit_analyse(arena, job);
+        result = unit_analyse(arena, job, NULL);
         puts(codec_encode(arena, &unit_result_codec, &result));
     } else {
-        const Front *front = front_read(arena, job, &result);
+        const Front *front = front_read(arena, job, NULL, &result);
         if (front && !print_stage(arena, front, stage, &error))
             result = unit_failure(job->path, error.message);
     }

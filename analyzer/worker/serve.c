@@ -2,6 +2,8 @@
  * costs that one file, and memory stays flat however many files pass through. */
 #include "worker/serve.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,53 +36,82 @@ static void apply_limits(const Job *job)
     alarm(job->timeout_seconds);
 }
 
-static _Noreturn void run_job(Arena *arena, const Job *job)
+/* Freeing this process's memory takes 5 ms, so a byte on `answered` says that the reply is whole.
+ */
+static _Noreturn void run_job(Arena *arena, const Job *job, Standby *standby, int answered)
 {
     apply_limits(job);
-    UnitResult result = unit_analyse(arena, job);
+    UnitResult result = unit_analyse(arena, job, standby);
     const char *reply = codec_encode(arena, &unit_result_codec, &result);
-    _exit(file_write_all(STDOUT_FILENO, reply, strlen(reply)) ? EXIT_SUCCESS : EXIT_FAILURE);
+    bool sent =
+        file_write_all(STDOUT_FILENO, reply, strlen(reply)) && file_write_all(answered, "", 1);
+    _exit(sent ? EXIT_SUCCESS : EXIT_FAILURE);
 }
 
-static const char *failure_reply(Arena *arena, const char *path, const char *reason)
+static bool send_reply(const char *reply)
+{
+    return puts(reply) >= 0 && fflush(stdout) == 0;
+}
+
+static bool send_failure(Arena *arena, const char *path, const char *reason)
 {
     UnitResult result = unit_failure(path, reason);
-    return codec_encode(arena, &unit_result_codec, &result);
+    return send_reply(codec_encode(arena, &unit_result_codec, &result));
 }
 
-static const char *answer(Arena *arena, const char *line, size_t length)
+static bool send_outcome(Arena *arena, const Job *job, Child *child, int answered)
+{
+    char byte;
+    if (read(answered, &byte, 1) == 1) {
+        bool heard = send_reply(child_output(arena, child).chars);
+        child_reap(child);
+        child_release(child);
+        return heard;
+    }
+    ChildOutcome outcome = child_wait(arena, child);
+    if (UNIT_SANITIZED)
+        fputs(outcome.errors.chars, stderr);
+    return send_failure(arena, job->path,
+                        child_describe_failure(arena, &outcome, "the analysis", job));
+}
+
+/* False if nobody listens any more. */
+static bool answer(Arena *arena, const char *line, size_t length, Standby *standby)
 {
     Job job;
-    Child child;
     Error error;
     if (!codec_decode(arena, &job_codec, line, length, &job, &error))
-        return failure_reply(arena, "", arena_printf(arena, "damaged request: %s", error.message));
+        return send_failure(arena, "", arena_printf(arena, "damaged request: %s", error.message));
     if (job.timeout_seconds == 0)
         job.timeout_seconds = DEFAULT_TIMEOUT_SECONDS;
     if (job.memory_megabytes == 0)
         job.memory_megabytes = DEFAULT_MEMORY_MEGABYTES;
-    if (!child_fork(&child, &error))
-        return failure_reply(arena, job.path, error.message);
-    if (child.pid == 0)
-        run_job(arena, &job);
-
-    ChildOutcome outcome = child_wait(arena, &child);
-    if (outcome.exit_code == EXIT_SUCCESS && outcome.output.length > 0)
-        return outcome.output.chars;
-    if (UNIT_SANITIZED)
-        fputs(outcome.errors.chars, stderr);
-    return failure_reply(arena, job.path,
-                         child_describe_failure(arena, &outcome, "the analysis", &job));
+    int answered[2];
+    if (pipe2(answered, O_CLOEXEC) != 0)
+        return send_failure(arena, job.path,
+                            arena_printf(arena, "cannot open a pipe: %s", strerror(errno)));
+    Child child;
+    bool forked = child_fork(&child, &error);
+    if (forked && child.pid == 0)
+        run_job(arena, &job, standby, answered[1]);
+    close(answered[1]);
+    if (forked)
+        standby_attend(standby);
+    bool heard = forked ? send_outcome(arena, &job, &child, answered[0])
+                        : send_failure(arena, job.path, error.message);
+    close(answered[0]);
+    return heard;
 }
 
-int serve_command(void)
+int serve_command(const char *standby_word)
 {
+    Standby standby = standby_word ? standby_inherit(standby_word) : (Standby){0};
     char *line = NULL;
     size_t capacity = 0;
     bool heard = true;
     for (ssize_t length; heard && (length = getline(&line, &capacity, stdin)) > 0;) {
         Arena *arena = arena_new();
-        heard = puts(answer(arena, line, (size_t)length)) >= 0 && fflush(stdout) == 0;
+        heard = answer(arena, line, (size_t)length, &standby);
         arena_free(arena);
     }
     free(line);

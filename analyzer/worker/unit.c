@@ -54,10 +54,10 @@ static void add_to_reason(Arena *arena, FileReport *file, const char *notice)
         file->reason = file->reason ? arena_printf(arena, "%s; %s", file->reason, notice) : notice;
 }
 
-UnitResult unit_analyse(Arena *arena, const Job *job)
+UnitResult unit_analyse(Arena *arena, const Job *job, Standby *standby)
 {
     UnitResult result = {.file.path = job->path};
-    Front *front = front_read(arena, job, &result);
+    Front *front = front_read(arena, job, standby, &result);
     if (!front)
         return result;
 

@@ -2,6 +2,7 @@
 #ifndef WARPLINT_WORKER_UNIT_H
 #define WARPLINT_WORKER_UNIT_H
 
+#include "front/standby.h"
 #include "result/job.h"
 #include "result/record.h"
 
@@ -13,8 +14,9 @@
 #define UNIT_SANITIZED false
 #endif
 
-/* LLVM's objects are left to the end of the process, which is the quickest way to free them. */
-UnitResult unit_analyse(Arena *arena, const Job *job);
+/* LLVM's objects are left to the end of the process, which is the quickest way to free them.
+ * `standby` may be NULL. */
+UnitResult unit_analyse(Arena *arena, const Job *job, Standby *standby);
 
 /* The result of a crash or a limit, which is not to be cached. */
 UnitResult unit_failure(const char *path, const char *reason);

@@ -5,7 +5,7 @@ import random
 import unittest
 
 from harness import SANITIZED
-from worker import WorkerTest
+from worker import WorkerTest, start_worker, stop_worker
 
 GOOD = "__global__ void good(float *p) { *p = 1; }\n"
 
@@ -67,3 +67,17 @@ class Limits(WorkerTest):
 
     def test_a_damaged_request(self):
         self.assert_refused(self.ask("{not json"), "damaged request", transient=True)
+
+
+class LimitsOfAFirstJob(Limits):
+    """A worker's first job gets the clang that was started ahead of it."""
+
+    def ask(self, line):
+        self.worker = start_worker()
+        self.addCleanup(stop_worker, self.worker)
+        return super().ask(line)
+
+    def test_its_arguments_arrive_whole(self):
+        text = r"""'a  \\ @b #c' \" é"""
+        source = f'static_assert(__builtin_strcmp(TEXT, "{text}") == 0);\n' + GOOD
+        self.assert_clean(self.analyse(source, f'-DTEXT="{text}"', name='it\'s "odd".cu'), "good")

@@ -25,16 +25,25 @@ class Reply:
         self.absent = self.raw.get("absent", [])
 
 
+def start_worker():
+    pipe = subprocess.PIPE
+    command = [WORKER.with_name("warplint-starter"), WORKER]
+    return subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True, encoding="utf-8")
+
+
+def stop_worker(worker):
+    rest, _ = worker.communicate()
+    assert (rest, worker.returncode) == ("", 0)
+
+
 class WorkerTest(ScratchTest):
     @classmethod
     def setUpClass(cls):
-        pipe = subprocess.PIPE
-        cls.worker = subprocess.Popen([WORKER, "serve"], stdin=pipe, stdout=pipe, text=True, encoding="utf-8")
+        cls.worker = start_worker()
 
     @classmethod
     def tearDownClass(cls):
-        rest, _ = cls.worker.communicate()
-        assert (rest, cls.worker.returncode) == ("", 0)
+        stop_worker(cls.worker)
 
     def ask(self, line):
         self.worker.stdin.write(line + "\n")

@@ -1,6 +1,5 @@
 #include "analysis/warps/tests/loader.h"
 
-#include <sanitizer/lsan_interface.h>
 #include <stdlib.h>
 
 #include "base/file.h"
@@ -10,6 +9,10 @@
 #include "front/import/import.h"
 #include "front/passes/passes.h"
 #include "worker/unit.h"
+
+#if UNIT_SANITIZED
+#include <sanitizer/lsan_interface.h>
+#endif
 
 static void add_launches(Front *front, const HostSites *sites, const IrModule *module,
                          const IrFunction *function, LoadedLaunches *launches)
@@ -32,7 +35,7 @@ static LoadedLaunches read_job(Arena *arena, const Job *job)
 {
     LoadedLaunches launches = {0};
     UnitResult result = {0};
-    Front *front = front_read(arena, job, &result);
+    Front *front = front_read(arena, job, NULL, &result);
     if (!front)
         return launches;
     import_prepare(front->llvm);

@@ -1,0 +1,22 @@
+/* The starter: sets a clang going (see front/standby.h), and then becomes the worker. It links no
+ * LLVM, so that it gets that far at once. */
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "front/standby.h"
+
+int main(int argc, char **argv)
+{
+    if (argc != 2) {
+        fputs("usage: warplint-starter WORKER\n", stderr);
+        return 2;
+    }
+    child_clear_environment();
+    Arena *arena = arena_new();
+    execl(argv[1], argv[1], "serve", standby_start(arena), NULL);
+    fprintf(stderr, "cannot run %s: %s\n", argv[1], strerror(errno));
+    arena_free(arena);
+    return CHILD_CANNOT_RUN;
+}
