@@ -74,7 +74,8 @@ bool pool_equip(Pool *pool, Job *job, Error *error)
 
 static bool start_worker(Pool *pool, Process *worker, Error *error)
 {
-    Command command = {.own_group = true, .serves = true};
+    /* clang looks for -include NAME in its working directory first, which is not the build's. */
+    Command command = {.directory = "/", .own_group = true, .serves = true};
     VEC_PUSH(pool->arena, &command.arguments, pool->installation.starter);
     VEC_PUSH(pool->arena, &command.arguments, pool->installation.worker);
     /* What the compiler leaves behind when it is killed goes with the scratch folder. */

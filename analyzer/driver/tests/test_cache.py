@@ -84,6 +84,15 @@ class CacheTest(ScratchTest):
         if before:
             os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
+    def test_a_forced_include_is_not_taken_from_the_working_directory(self):
+        entry = {"directory": str(self.folder / "first"), "file": "../a.cu"}
+        entry["command"] = "nvcc -include flag.h -I../second -c ../a.cu"
+        self.write("compile_commands.json", json.dumps([entry]))
+        self.write("flag.h", "#define FLAG 500\n")
+        for flag in (2, 4):
+            self.write("second/flag.h", f"#define FLAG {flag}\n")
+            self.assertEqual(self.shared_bytes(), 1000 + flag)
+
     def test_life_of_an_entry(self):
         """Parallel first runs agree; a hit needs no worker; damage is a miss; a limit empties the cache."""
         command = [WARPLINT, "check", "--no-db", "--no-measure", "--format", "json", "a.cu", "--", "-Isecond"]
