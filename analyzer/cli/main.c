@@ -1,4 +1,5 @@
 #include <errno.h>
+#include <signal.h>
 #include <string.h>
 
 #include "base/build_info.h"
@@ -53,6 +54,7 @@ static int dispatch(Arena *arena, int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    signal(SIGCHLD, SIG_DFL); /* an inherited SIG_IGN would discard how each child ended */
     interrupt_catch();
     Arena *arena = arena_new();
     int status = dispatch(arena, argc, argv);

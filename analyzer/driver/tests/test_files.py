@@ -111,6 +111,18 @@ class FilesTest(ScratchTest):
         stored = self.warplint("query", "--format", "json", "SELECT flags FROM files")
         self.assertEqual(json.loads(stored.stdout), [{"flags": flags}])
 
+    def test_a_caller_that_ignores_the_end_of_its_children(self):
+        self.write("a.cu", kernel("a"))
+        self.write(".warplint.yaml", "timeout-seconds: 60\n")
+        done = subprocess.run(
+            [WARPLINT, "check", "--no-db", "--no-measure", "--format", "json"],
+            cwd=self.folder,
+            stdout=subprocess.PIPE,
+            check=False,
+            preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN),
+        )
+        self.assertEqual(statuses(json.loads(done.stdout)), {"a.cu": "analysed"})
+
     def test_excludes_spare_named_files_unless_forced(self):
         self.write(".warplint.yaml", "exclude: [third]\n")
         self.write("third/a.cu", kernel("a"))
