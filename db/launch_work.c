@@ -4,6 +4,9 @@
 
 #include "db/packed.h"
 
+/* Raised whenever launch_work_of comes to give other numbers for the same record. */
+enum { MEANING_VERSION = 2 };
+
 /* The scoring pass works in single precision, so no more is kept. */
 typedef struct {
     uint32_t arch_number;
@@ -33,6 +36,7 @@ static void digest_fields(Digest *digest, const Field *field)
 int64_t launch_work_layout(void)
 {
     Digest digest = {0};
+    digest_add_integer(&digest, MEANING_VERSION);
     digest_add_integer(&digest, sizeof(PackedWork));
     for (size_t i = 0; i < traffic_codec.field_count; i++)
         if (traffic_codec.fields[i].offset == offsetof(Traffic, work))

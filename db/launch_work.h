@@ -23,7 +23,7 @@ typedef struct {
 /* False if too little is known of the launch to score it. */
 bool launch_work_of(const Kernel *kernel, const Launch *launch, LaunchWork *work);
 
-/* Changes with the fields of Work, and with the byte order. */
+/* Changes with the fields of Work, with what the numbers mean, and with the byte order. */
 int64_t launch_work_layout(void);
 SqlValue launch_work_pack(Arena *arena, const LaunchWork *work);
 bool launch_work_unpack(sqlite3_stmt *row, int column, LaunchWork *work);
