@@ -58,6 +58,26 @@ static const char *entry_file(Arena *arena, const Baseline *baseline, const char
     return text_valid_utf8(arena, path_shorten(baseline->root, absolute));
 }
 
+static void rebase_entries(Arena *arena, const Baseline *baseline, BaselineEntries *entries)
+{
+    for (size_t i = 0; i < entries->count; i++) {
+        BaselineEntry *entry = &entries->items[i];
+        const char *from_run = entry_file(arena, baseline, entry->file);
+        if (entry->file[0] == '/' || (file_is_gone(arena, baseline, entry->file) &&
+                                      !file_is_gone(arena, baseline, from_run)))
+            entry->file = from_run;
+    }
+    VEC_SORT(entries, baseline_order);
+}
+
+void baseline_rebase(Arena *arena, Baseline *baseline)
+{
+    if (text_equal(baseline->root, baseline->run_root))
+        return;
+    rebase_entries(arena, baseline, &baseline->accepted);
+    rebase_entries(arena, baseline, &baseline->figures);
+}
+
 static BaselineEntry accepted_key(Arena *arena, const Baseline *baseline, const Kernel *kernel,
                                   const char *rule)
 {

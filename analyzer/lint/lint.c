@@ -58,10 +58,14 @@ static bool load_baseline(Arena *arena, const LintOptions *options, const char *
 {
     const char *path = lint_baseline_path(arena, options, root);
     *baseline = (Baseline){root_of_entries(arena, options->config, root), root};
-    if (file_exists(path))
-        return baseline_read(arena, path, baseline, error);
-    return options->update_baseline || (!options->baseline && !options->config->baseline) ||
-           FAIL(error, "%s: no such baseline; `warplint check --update-baseline` writes it", path);
+    if (!file_exists(path))
+        return options->update_baseline || (!options->baseline && !options->config->baseline) ||
+               FAIL(error, "%s: no such baseline; `warplint check --update-baseline` writes it",
+                    path);
+    if (!baseline_read(arena, path, baseline, error))
+        return false;
+    baseline_rebase(arena, baseline);
+    return true;
 }
 
 static bool check_rule_names(Arena *arena, const Strings *names, Error *error)
