@@ -71,6 +71,11 @@ class Bench:
         environment = {"WARPLINT_CACHE_DIR": str(self.scratch / cache)}
         return timed([self.warplint, "check", *options, *arguments], directory, environment, worst_status=1)
 
+    def forget(self, *parts: str) -> None:
+        for part in parts:
+            if (folder := self.scratch / "warm" / "entries" / part).exists():
+                shutil.rmtree(folder)
+
     def nvcc(self, unit: Unit, output: str | Path = os.devnull) -> Cost:
         command: Words = ["nvcc", "-cubin", "-Xptxas", "-v", f"-arch={self.arch}", *unit.flags, unit.path, "-o", output]
         return timed(command, unit.directory, {})
@@ -96,14 +101,14 @@ class Bench:
         if not save_and_check(0).succeeded:
             print(f"{unit.path}: left out, since warplint cannot analyse all of it", file=sys.stderr)
             return {}
-        for stored_kernels in list((self.scratch / "warm").rglob("kernels")):
-            shutil.rmtree(stored_kernels)
+        self.forget("kernels")
         costs["edited, every kernel changed"] = save_and_check(1)
         costs["edited, kernels only moved"] = save_and_check(2)
         costs["unchanged"] = self.check(arguments, unit.directory, "warm")
         return costs
 
     def whole_project(self, folder: Path, units: list[Unit]) -> tuple[Cost, Cost]:
+        units = sorted(units, key=lambda unit: unit.path)  # as warplint takes them
         start = time.perf_counter()
         with ThreadPoolExecutor(self.jobs) as pool:
             each = list(pool.map(self.nvcc, units))
@@ -156,9 +161,14 @@ def generate(folder: Path, files: int, kernels: int, statements: int) -> None:
 
 def show_scaling(bench: Bench) -> None:
     def cost_of(*shape: int) -> Cost:
+        """The least of three runs."""
         folder = bench.scratch / "x".join(map(str, shape))
         generate(folder, *shape)
-        return bench.check([folder], bench.scratch, "warm")
+        costs = []
+        for _ in range(3):
+            bench.forget("kernels", "results")
+            costs.append(bench.check([folder], bench.scratch, "warm"))
+        return min(costs, key=lambda cost: cost.cpu_seconds)
 
     cost_of(1, 1, 1)  # precompiles the headers
     print(f"{'ten times the':24} {'CPU s':>14} {'ratio':>7} {'MB':>12} {'ratio':>7}")

@@ -7,6 +7,7 @@
 #include "front/passes/passes.h"
 
 #include "front/passes/copies.h"
+#include "front/passes/hiding.h"
 #include "front/passes/inlining.h"
 #include "front/passes/library.h"
 #include "front/passes/overruns.h"
@@ -26,7 +27,8 @@ typedef enum {
     MARK_LOCAL,
     CHOOSE_FULL_UNROLLING,
     CHOOSE_PARTIAL_UNROLLING,
-    REVEAL_BOUNDS,
+    SPREAD_USES,
+    REVEAL,
 } Step;
 
 typedef struct {
@@ -44,10 +46,12 @@ typedef struct {
 static const Stage across_functions[] = {
     {NOTHING, "cgscc(inline<only-mandatory>,function(" TIDY ")),globaldce"},
     {RELAX_CALLS, "ipsccp,globalopt,cgscc(function-attrs),function(nvvm-intr-range)"},
-    {COPY_PARAMETERS, "function(sroa," COMBINE ",simplifycfg),globalopt"},
+    {COPY_PARAMETERS, "function(sroa)"},
+    {SPREAD_USES, "function(" COMBINE ",simplifycfg),globalopt"},
 };
 
 static const Stage within_functions[] = {
+    {REVEAL, NULL},
     {FOLD_LIBRARY, SHAPE_LOOPS},
     {CHOOSE_FULL_UNROLLING, UNROLL_FULLY},
     {MARK_OVERRUNS, TIDY},
@@ -57,7 +61,7 @@ static const Stage within_functions[] = {
     {MARK_OVERRUNS, "sroa,gvn,sccp,dse,adce,simplifycfg"},
     {FOLD_LIBRARY, COMBINE ",loop-simplify"},
     {CHOOSE_PARTIAL_UNROLLING, "loop-unroll<O3;no-peeling>,sroa," COMBINE ",simplifycfg"},
-    {REVEAL_BOUNDS, NULL},
+    {REVEAL, NULL},
     {MARK_LOCAL,
      "infer-address-spaces,separate-const-offset-from-gep,early-cse<memssa>,loop-mssa(licm),adce"},
 };
@@ -99,8 +103,11 @@ static void take_step_in(Arena *arena, LLVMValueRef function, Step step, uint32_
     case CHOOSE_PARTIAL_UNROLLING:
         unrolling_choose_partial(arena, function, arch_number);
         break;
-    case REVEAL_BOUNDS:
-        unrolling_reveal_bounds(arena, function);
+    case SPREAD_USES:
+        hiding_spread_uses(arena, function);
+        break;
+    case REVEAL:
+        hiding_reveal(arena, function);
         break;
     }
 }

@@ -91,14 +91,9 @@ static void mark(Arena *arena, LLVMBuilderRef builder, LLVMValueRef pointer, uns
     LLVMTypeRef specific = LLVMPointerTypeInContext(LLVMGetTypeContext(generic), space);
     LLVMValueRef there = LLVMBuildAddrSpaceCast(builder, pointer, specific, "");
     LLVMValueRef back = LLVMBuildAddrSpaceCast(builder, there, generic, "");
-    for (size_t i = 0; i < users.count; i++) {
-        LLVMValueRef user = users.items[i];
-        if (is_lifetime_marker(user) || LLVMIsAAddrSpaceCastInst(user))
-            continue;
-        for (unsigned k = 0; k < (unsigned)LLVMGetNumOperands(user); k++)
-            if (LLVMGetOperand(user, k) == pointer)
-                LLVMSetOperand(user, k, back);
-    }
+    for (size_t i = 0; i < users.count; i++)
+        if (!is_lifetime_marker(users.items[i]) && !LLVMIsAAddrSpaceCastInst(users.items[i]))
+            walk_replace_operand(users.items[i], pointer, back);
 }
 
 static void mark_loaded_pointers(Arena *arena, LLVMBuilderRef builder, LLVMValueRef address)

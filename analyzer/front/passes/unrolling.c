@@ -11,6 +11,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "front/passes/hiding.h"
 #include "front/passes/library.h"
 #include "front/passes/loops.h"
 
@@ -34,8 +35,6 @@ enum {
 
 /* Noted early: LLVM goes on to prove from thread indices what nvcc before sm_100 cannot. */
 #define MAY_WRAP "warplint.may_wrap"
-
-#define HIDER_PREFIX "warplint.bound."
 
 typedef enum { PRAGMA_NONE, PRAGMA_UNROLL, PRAGMA_COUNT } Pragma;
 
@@ -274,29 +273,9 @@ static void hide_bound(Arena *arena, LLVMValueRef function, const Loop *loop)
 {
     LLVMValueRef test = LLVMGetCondition(LLVMGetBasicBlockTerminator(loop->latch));
     LLVMValueRef bound = LLVMIsAConstantInt(LLVMGetOperand(test, 1));
-    if (!bound)
-        return;
-    LLVMModuleRef module = LLVMGetGlobalParent(function);
-    LLVMTypeRef type = LLVMTypeOf(bound), signature = LLVMFunctionType(type, &type, 1, false);
-    const char *name = arena_printf(arena, HIDER_PREFIX "i%u", LLVMGetIntTypeWidth(type));
-    LLVMValueRef hider = LLVMGetNamedFunction(module, name);
-    if (!hider)
-        hider = LLVMAddFunction(module, name, signature);
-    LLVMBuilderRef builder = walk_new_builder(function);
-    LLVMSetOperand(test, 1, LLVMBuildCall2(builder, signature, hider, &bound, 1, ""));
-    LLVMDisposeBuilder(builder);
-}
-
-void unrolling_reveal_bounds(Arena *arena, LLVMValueRef function)
-{
-    Values insts = walk_instructions(arena, function);
-    for (size_t i = 0; i < insts.count; i++) {
-        LLVMValueRef callee = walk_callee(insts.items[i]);
-        if (!callee || !text_starts_with(walk_name(callee), HIDER_PREFIX))
-            continue;
-        LLVMReplaceAllUsesWith(insts.items[i], LLVMGetOperand(insts.items[i], 0));
-        LLVMInstructionEraseFromParent(insts.items[i]);
-    }
+    LLVMValueRef entry = LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function));
+    if (bound)
+        LLVMSetOperand(test, 1, hiding_hide(arena, bound, entry));
 }
 
 void unrolling_choose_partial(Arena *arena, LLVMValueRef function, uint32_t arch_number)

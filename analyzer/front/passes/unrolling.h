@@ -9,10 +9,7 @@
 /* For loop-unroll-full. It may be called again as more trip counts become constant. */
 void unrolling_choose_full(Arena *arena, LLVMValueRef function, uint32_t arch_number);
 
-/* For loop-unroll: a factor for each loop that is left. */
+/* For loop-unroll: a factor for each loop that is left. Call hiding_reveal after that pass. */
 void unrolling_choose_partial(Arena *arena, LLVMValueRef function, uint32_t arch_number);
-
-/* Call after loop-unroll: gives back the constant bounds that the choice above hid from it. */
-void unrolling_reveal_bounds(Arena *arena, LLVMValueRef function);
 
 #endif

@@ -50,6 +50,13 @@ LLVMValueRef walk_pointer_base(LLVMValueRef pointer)
     return pointer;
 }
 
+void walk_replace_operand(LLVMValueRef user, LLVMValueRef old, LLVMValueRef replacement)
+{
+    for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(user); i++)
+        if (LLVMGetOperand(user, i) == old)
+            LLVMSetOperand(user, i, replacement);
+}
+
 LLVMBuilderRef walk_new_builder(LLVMValueRef function)
 {
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetTypeContext(LLVMTypeOf(function)));

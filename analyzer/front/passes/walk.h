@@ -28,6 +28,8 @@ LLVMValueRef walk_callee(LLVMValueRef inst);
 /* What a pointer derives from through offsets and casts. */
 LLVMValueRef walk_pointer_base(LLVMValueRef pointer);
 
+void walk_replace_operand(LLVMValueRef user, LLVMValueRef old, LLVMValueRef replacement);
+
 /* Placed before the function's first instruction. The caller disposes of it. */
 LLVMBuilderRef walk_new_builder(LLVMValueRef function);
 

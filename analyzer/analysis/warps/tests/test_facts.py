@@ -16,7 +16,7 @@ import re
 import subprocess
 import unittest
 
-from harness import TESTDATA, WARPLINT
+from harness import TESTDATA, WARPLINT, ScratchTest
 
 WORKER = WARPLINT.parent / "lib" / "warplint" / "warplint-worker"
 FOLDER = TESTDATA / "warps"
@@ -116,6 +116,15 @@ class Fixtures(unittest.TestCase):
 
     def test_patterns(self):
         self.check_fixture("patterns.cu")
+
+
+class LongKernel(ScratchTest):
+    def test_an_index_with_thousands_of_uses_is_still_followed(self):
+        body = "".join(f"sum = sum * in[i + {32 * n}] + 1;\n" for n in range(2100))
+        source = f"""__global__ void chain(float *in) {{ int i = threadIdx.x; float sum = 1; {body} in[i] = sum; }}
+                     void run(float *in) {{ chain<<<1, 32>>>(in); }}"""
+        ((_, traffic),) = traffic_of(self.write("chain.cu", source))
+        self.assertEqual(figure(traffic, "global_load_sectors")[:2], ("exact", 4 * 2100))
 
 
 class Measured(unittest.TestCase):
