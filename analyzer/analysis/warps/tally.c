@@ -195,7 +195,7 @@ static void fill_counters(Tally *tally)
                      basis_weaker(instructions.basis, BASIS_ESTIMATED));
 }
 
-/* Only the counts have bounds; the rest is the same for any data. */
+/* Only the counts have bounds of their own; the rest starts out as in the likely case. */
 static Work with_layout_of(Work bound, const Work *value)
 {
     bound.blocks = value->blocks;
@@ -217,6 +217,33 @@ static Work with_layout_of(Work bound, const Work *value)
     bound.chain.instructions *= share;
     bound.chain.global_loads *= share;
     return bound;
+}
+
+static void shrink_extent(Extent *extent, double sectors)
+{
+    double most_bytes = sectors * SECTOR_BYTES;
+    if (extent->sector_bytes > most_bytes * (1 + ROUNDING))
+        *extent = (Extent){fmin(extent->useful_bytes, most_bytes), most_bytes, most_bytes};
+}
+
+static void shrink_footprint(Footprint *footprint, const Work *work, double share)
+{
+    double loads = work->global_load.sectors + work->texture.sectors;
+    double stores = work->global_store.sectors, atomics = work->global_atomic.sectors;
+    shrink_extent(&footprint->read, share * (loads + atomics));
+    shrink_extent(&footprint->written, share * (stores + atomics));
+    shrink_extent(&footprint->touched, share * (loads + stores + atomics));
+}
+
+/* In the best case, blocks touch no more memory than their transactions move. */
+static void shrink_footprints(Work *low)
+{
+    double blocks = 1;
+    for (size_t i = 0; i < WORK_RUN_COUNT; i++) {
+        shrink_footprint(&low->runs[i], low, fmin(blocks / low->blocks, 1));
+        blocks *= WORK_RUN_GROWTH;
+    }
+    shrink_footprint(&low->launch, low, 1);
 }
 
 static double ranged_amount(const Work *work)
@@ -249,6 +276,7 @@ void tally_finish(Tally *tally)
     traffic->bounded = !log->incomplete && work[BOUND_OPEN].warp_instructions == 0;
     if (traffic->ranged) {
         traffic->work_low = with_layout_of(work[BOUND_LOW], &traffic->work);
+        shrink_footprints(&traffic->work_low);
         traffic->work_high = with_layout_of(work[BOUND_HIGH], &traffic->work);
     }
     traffic->basis =

@@ -50,6 +50,24 @@ class WorkedFigures(unittest.TestCase):
         self.assertEqual(round(self.launch("batched_matmul<8>")["ridge"]), 295)
 
 
+class WithUnknownData(ScratchTest):
+    def test_the_range_of_a_gather_reaches_down_to_indices_in_order(self):
+        self.write(
+            "gather.cu",
+            """__global__ void gather(const float *in, const int *index, float *out)
+            { int i = blockIdx.x * 256 + threadIdx.x; out[i] = in[index[i]]; }
+            __global__ void in_order(const float *in, const int *index, float *out)
+            { int i = blockIdx.x * 256 + threadIdx.x; out[i] = in[i] + index[i]; }
+            void run(float *a, int *b, float *c)
+            { gather<<<65536, 256>>>(a, b, c); in_order<<<65536, 256>>>(a, b, c); }""",
+        )
+        kernels = kernels_by_name(self.check())
+        gather, in_order = (kernels[name]["launches"][0] for name in ("gather", "in_order"))
+        for figure in ("dram_read_bytes", "duration_ns"):
+            self.assertLess(gather[figure]["low"], in_order[figure]["value"], figure)
+            self.assertLess(in_order[figure]["value"], gather[figure]["value"], figure)
+
+
 class WithAllDataInL2(ScratchTest):
     """Paper figures count each byte once, which takes an L2 larger than any that is built."""
 
