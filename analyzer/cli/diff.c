@@ -36,8 +36,8 @@ static bool choose_outputs(Arena *arena, const Arguments *arguments, Outputs *ou
     for (size_t i = 0; i < outputs->count; i++) {
         Output *output = &outputs->items[i];
         if (!text_is_one_of(output->format, "text json markdown"))
-            return FAIL(error, "%s: diff writes no %s; choose --format text, json or markdown",
-                        output->path, output->format);
+            fprintf(stderr, "warplint: diff writes no %s, so %s gets plain text\n", output->format,
+                    text_printable(arena, output->path));
         if (!text_equal(output->format, "markdown"))
             output->write = text_equal(output->format, "json") ? write_json : write_text;
     }

@@ -88,6 +88,8 @@ class PlantedRegression(HistoryTest):
             )
         self.assertIn("no regression", self.succeed("diff", f"{bad}..HEAD", *QUICK))
         self.assertIn("1 improvement", self.succeed("diff", "HEAD", first, *QUICK))
+        self.assertIn("x.html gets plain text", self.warplint("diff", "HEAD", first, "-o", "x.html", *QUICK).stderr)
+        self.assertIn("1 improvement", (self.folder / "x.html").read_text())
         self.assertEqual(self.query("SELECT count(*) AS n FROM runs"), [{"n": 5}])
 
         self.assertEqual([row["commit_hash"] for row in self.documented("Which commit first", "kernel=blur")], [bad])

@@ -26,8 +26,6 @@ class UsageTest(ScratchTest):
             ("check", "--select", "bank-conflicts"): "bank-conflict",
             ("check", "--staged"): "needs a git repository",
             ("check", "--ptxas-log", "none.log"): "none.log",
-            ("diff", "main", "-o", "x.html"): "x.html: diff writes no html",
-            ("diff", "main", "-o", "x.sarif"): "x.sarif: diff writes no sarif",
             ("show",): "needs a kernel's name",
         }
         for arguments, cause in cases.items():
