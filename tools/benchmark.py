@@ -87,7 +87,9 @@ class Bench:
         if not costs["nvcc"].succeeded:
             return {}
         if shutil.which("cuxray"):
-            report = timed(["cuxray", "report", cubin], self.scratch, {"CUXRAY_NO_FETCH": "1"})
+            # With an empty cache, as after an edit.
+            environment = {"CUXRAY_NO_FETCH": "1", "CUXRAY_CACHE": tempfile.mkdtemp(dir=self.scratch)}
+            report = timed(["cuxray", "report", cubin], self.scratch, environment)
             costs["nvcc, then cuxray"] = costs["nvcc"].then(report)
 
         copy = Path(tempfile.mkdtemp(dir=self.scratch)) / unit.path.name
