@@ -169,7 +169,8 @@ class FilesTest(ScratchTest):
         self.assertEqual(done.returncode, 0)
         self.assertRegex(done.stdout, "Left out .*slow.cu")
 
-    def test_an_interrupt_leaves_nothing_behind(self):
+    def end_a_hanging_check(self, how):
+        """Waits until none of its processes is left, and returns its folder for temporary files."""
         self.write("slow.cu", '#include "never"\n' + kernel("slow"))
         os.mkfifo(self.folder / "never")
         temporary = self.folder / "tmp"
@@ -198,11 +199,18 @@ class FilesTest(ScratchTest):
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.addCleanup(run.kill)
-        wait_until(lambda: len(helpers()) >= 2)
-        run.send_signal(signal.SIGINT)
-        self.assertEqual(run.wait(), -signal.SIGINT)
+        wait_until(lambda: len(helpers()) >= 3)  # the worker, its job and clang
+        run.send_signal(how)
+        self.assertEqual(run.wait(), -how)
         wait_until(lambda: not helpers())
-        self.assertEqual(list(temporary.iterdir()), [])
+        return temporary
+
+    def test_an_interrupt_leaves_nothing_behind(self):
+        self.assertEqual(list(self.end_a_hanging_check(signal.SIGINT).iterdir()), [])
+        self.assertFalse((self.folder / ".warplint").exists())
+
+    def test_no_process_outlives_a_killed_check(self):
+        self.end_a_hanging_check(signal.SIGKILL)
         self.assertFalse((self.folder / ".warplint").exists())
 
     def test_paths_are_the_repository_s_in_json_and_the_reader_s_in_text(self):

@@ -1,8 +1,10 @@
 /* The starter: sets a clang going (see front/standby.h), and then becomes the worker. It links no
  * LLVM, so that it gets that far at once. */
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include "front/standby.h"
@@ -13,6 +15,7 @@ int main(int argc, char **argv)
         fputs("usage: warplint-starter WORKER\n", stderr);
         return 2;
     }
+    prctl(PR_SET_PDEATHSIG, SIGKILL); /* for a warplint that is killed before it can tidy up */
     child_clear_environment();
     Arena *arena = arena_new();
     execl(argv[1], argv[1], "serve", standby_start(arena), NULL);
