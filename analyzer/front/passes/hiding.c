@@ -8,19 +8,8 @@ enum { MANY_USES = 2048, USES_OF_A_COPY = 256 };
 
 LLVMValueRef hiding_hide(Arena *arena, LLVMValueRef value, LLVMValueRef before)
 {
-    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInstructionParent(before));
-    LLVMModuleRef module = LLVMGetGlobalParent(function);
-    LLVMTypeRef type = LLVMTypeOf(value);
-    LLVMTypeRef signature = LLVMFunctionType(type, &type, 1, false);
-    const char *name = arena_printf(arena, HIDER_PREFIX "i%u", LLVMGetIntTypeWidth(type));
-    LLVMValueRef hider = LLVMGetNamedFunction(module, name);
-    if (!hider)
-        hider = LLVMAddFunction(module, name, signature);
-    LLVMBuilderRef builder = walk_new_builder(function);
-    LLVMPositionBuilderBefore(builder, before);
-    LLVMValueRef call = LLVMBuildCall2(builder, signature, hider, &value, 1, "");
-    LLVMDisposeBuilder(builder);
-    return call;
+    unsigned bits = LLVMGetIntTypeWidth(LLVMTypeOf(value));
+    return walk_insert_call(arena_printf(arena, HIDER_PREFIX "i%u", bits), value, before);
 }
 
 static bool has_many_uses(LLVMValueRef value)

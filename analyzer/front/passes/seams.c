@@ -7,19 +7,6 @@ enum { ACCESSES_BETWEEN_SEAMS = 1024 };
 
 #define SEAM_NAME "warplint.seam"
 
-static void insert_seam(LLVMValueRef function, LLVMValueRef before)
-{
-    LLVMModuleRef module = LLVMGetGlobalParent(function);
-    LLVMTypeRef type =
-        LLVMFunctionType(LLVMVoidTypeInContext(LLVMGetModuleContext(module)), NULL, 0, false);
-    LLVMValueRef seam = LLVMGetNamedFunction(module, SEAM_NAME);
-    LLVMBuilderRef builder = walk_new_builder(function);
-    LLVMPositionBuilderBefore(builder, before);
-    LLVMBuildCall2(builder, type, seam ? seam : LLVMAddFunction(module, SEAM_NAME, type), NULL, 0,
-                   "");
-    LLVMDisposeBuilder(builder);
-}
-
 void seams_insert(Arena *arena, LLVMValueRef function)
 {
     Values insts = walk_instructions(arena, function);
@@ -30,7 +17,7 @@ void seams_insert(Arena *arena, LLVMValueRef function)
             accesses = 0;
         } else if ((LLVMIsALoadInst(inst) || LLVMIsAStoreInst(inst)) &&
                    accesses++ == ACCESSES_BETWEEN_SEAMS) {
-            insert_seam(function, inst);
+            walk_insert_call(SEAM_NAME, NULL, inst);
             accesses = 1;
         }
     }

@@ -64,6 +64,24 @@ LLVMBuilderRef walk_new_builder(LLVMValueRef function)
     return builder;
 }
 
+LLVMValueRef walk_insert_call(const char *name, LLVMValueRef argument, LLVMValueRef before)
+{
+    LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(before));
+    LLVMModuleRef module = LLVMGetGlobalParent(caller);
+    unsigned count = argument != NULL;
+    LLVMTypeRef type =
+        argument ? LLVMTypeOf(argument) : LLVMVoidTypeInContext(LLVMGetModuleContext(module));
+    LLVMTypeRef signature = LLVMFunctionType(type, &type, count, false);
+    LLVMValueRef callee = LLVMGetNamedFunction(module, name);
+    if (!callee)
+        callee = LLVMAddFunction(module, name, signature);
+    LLVMBuilderRef builder = walk_new_builder(caller);
+    LLVMPositionBuilderBefore(builder, before);
+    LLVMValueRef call = LLVMBuildCall2(builder, signature, callee, &argument, count, "");
+    LLVMDisposeBuilder(builder);
+    return call;
+}
+
 unsigned walk_attribute_kind(const char *name)
 {
     return LLVMGetEnumAttributeKindForName(name, strlen(name));

@@ -33,6 +33,10 @@ void walk_replace_operand(LLVMValueRef user, LLVMValueRef old, LLVMValueRef repl
 /* Placed before the function's first instruction. The caller disposes of it. */
 LLVMBuilderRef walk_new_builder(LLVMValueRef function);
 
+/* Puts a call before an instruction, to a function that it declares unless the module has it. The
+ * call takes one argument and returns its type, or with NULL takes and returns nothing. */
+LLVMValueRef walk_insert_call(const char *name, LLVMValueRef argument, LLVMValueRef before);
+
 unsigned walk_attribute_kind(const char *name);
 bool walk_has_attribute(LLVMValueRef function, const char *name);
 void walk_add_attribute(LLVMValueRef function, const char *name);
