@@ -7,6 +7,9 @@
 #include "base/error.h"
 #include "base/text.h"
 
+/* The exit status of a program that cannot be run, or whose libraries cannot be loaded. */
+enum { PROCESS_CANNOT_RUN = 127 };
+
 typedef struct {
     Strings arguments;      /* the first is the program: a path, or a name to look up in PATH */
     const char *directory;  /* NULL: ours */

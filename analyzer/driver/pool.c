@@ -10,9 +10,6 @@
 #include "driver/cache.h"
 #include "driver/progress.h"
 
-/* The exit status of a program whose libraries cannot be loaded. */
-enum { EXIT_CANNOT_LOAD = 127 };
-
 /* The worker and clang make millions of small allocations and then end. A heap that grows in large
  * steps, never shrinks and keeps more freed blocks at hand saves about 5% of their time. */
 static const char malloc_tuning[] =
@@ -168,7 +165,7 @@ static bool collect_one(Pool *pool, Queue *queue, Error *error)
     Process *worker = &pool->workers[slot];
     if (interrupt_requested())
         return FAIL(error, "interrupted");
-    if (!worker->running && worker->exit_code == EXIT_CANNOT_LOAD)
+    if (!worker->running && worker->exit_code == PROCESS_CANNOT_RUN)
         return FAIL(error, "%s", text_trim(pool->arena, worker->errors.chars));
     if (pool->assigned[slot]) {
         take_answer(pool, worker, pool->assigned[slot]);

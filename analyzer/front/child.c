@@ -11,6 +11,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/process.h"
+
 void child_clear_environment(void)
 {
     static const char *const names[] = {"CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH",
@@ -39,7 +41,7 @@ static void become_child(const Child *child, pid_t parent)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent || !read_input_from("/dev/null") ||
         dup2(child->output, STDOUT_FILENO) < 0 || dup2(child->errors, STDERR_FILENO) < 0)
-        _exit(CHILD_CANNOT_RUN);
+        _exit(PROCESS_CANNOT_RUN);
 }
 
 bool child_fork(Child *child, Error *error)
@@ -70,7 +72,7 @@ bool child_execute(Arena *arena, const Strings *arguments, const char *input, Ch
         if (!input || read_input_from(input))
             execv(words[0], words);
         fprintf(stderr, "cannot run %s: %s\n", words[0], strerror(errno));
-        _exit(CHILD_CANNOT_RUN);
+        _exit(PROCESS_CANNOT_RUN);
     }
     return true;
 }

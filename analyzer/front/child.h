@@ -9,8 +9,6 @@
 #include "base/text.h"
 #include "result/job.h"
 
-enum { CHILD_CANNOT_RUN = 127 };
-
 typedef struct {
     pid_t pid; /* 0 within the child, and once it has been waited for */
     int output, errors;
@@ -29,7 +27,7 @@ void child_clear_environment(void);
 /* Returns in both processes. The child's standard input is empty. */
 bool child_fork(Child *child, Error *error);
 /* Runs a program, given by its path, on the file `input` unless that is NULL. A program that cannot
- * be run exits with CHILD_CANNOT_RUN and says why. */
+ * be run exits with PROCESS_CANNOT_RUN and says why. */
 bool child_execute(Arena *arena, const Strings *arguments, const char *input, Child *child,
                    Error *error);
 ChildOutcome child_wait(Arena *arena, Child *child);

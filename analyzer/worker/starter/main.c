@@ -7,6 +7,7 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+#include "base/process.h"
 #include "front/standby.h"
 
 int main(int argc, char **argv)
@@ -21,5 +22,5 @@ int main(int argc, char **argv)
     execl(argv[1], argv[1], "serve", standby_start(arena), NULL);
     fprintf(stderr, "cannot run %s: %s\n", argv[1], strerror(errno));
     arena_free(arena);
-    return CHILD_CANNOT_RUN;
+    return PROCESS_CANNOT_RUN;
 }
