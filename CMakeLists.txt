@@ -4,6 +4,7 @@ project(warplint VERSION 0.2.0 LANGUAGES C
 
 option(WARPLINT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(WARPLINT_WERROR "Treat warnings as errors" OFF)
+option(WARPLINT_STATIC_LLVM "Link LLVM into the worker, where its archives allow it" ON)
 option(BUILD_TESTING "Build the tests" ON)
 set(WARPLINT_LLVM "" CACHE STRING "LLVM's major version; empty for the newest one installed")
 set(WARPLINT_TOOLCHAIN "" CACHE PATH "The toolchain to bundle; tools/standalone sets it")
@@ -20,6 +21,9 @@ list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/tools/cmake)
 include(GNUInstallDirs)
 include(Embed)
 include(FindLlvm)
+if(WARPLINT_STATIC_LLVM AND WARPLINT_EMBEDS_CLANG AND NOT WARPLINT_SANITIZE AND NOT WARPLINT_TOOLCHAIN)
+  include(StaticLlvm)
+endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(Core REQUIRED IMPORTED_TARGET jansson libxxhash)
@@ -63,7 +67,8 @@ warplint_library(warplint_analysis analyzer/ir analyzer/analysis)
 target_link_libraries(warplint_analysis PUBLIC warplint_core)
 
 warplint_library(warplint_front analyzer/front analyzer/worker)
-target_link_libraries(warplint_front PUBLIC Llvm warplint_analysis)
+target_include_directories(warplint_front SYSTEM PUBLIC ${WARPLINT_LLVM_INCLUDE})
+target_link_libraries(warplint_front PUBLIC warplint_analysis)
 
 warplint_library(warplint_program
   analyzer/cli analyzer/config analyzer/driver analyzer/git analyzer/lint analyzer/measure
@@ -76,7 +81,7 @@ add_executable(warplint analyzer/cli/main.c)
 target_link_libraries(warplint warplint_program)
 
 add_executable(warplint-worker analyzer/worker/main.c)
-target_link_libraries(warplint-worker warplint_front)
+target_link_libraries(warplint-worker warplint_front $<IF:$<TARGET_EXISTS:StaticLlvm>,StaticLlvm,Llvm>)
 set_target_properties(warplint-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${WARPLINT_PRIVATE_DIR})
 add_dependencies(warplint warplint-worker)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${WARPLINT_PRIVATE_DIR})

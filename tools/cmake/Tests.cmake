@@ -26,7 +26,7 @@ function(warplint_test_program name source)
   list(FILTER shared EXCLUDE REGEX "/(test|bench|fuzz)_[^/]*$")
   add_executable(${name} ${source} ${shared})
   target_compile_definitions(${name} PRIVATE TESTDATA="${PROJECT_SOURCE_DIR}/testdata")
-  target_link_libraries(${name} warplint_program warplint_front PkgConfig::Cmocka)
+  target_link_libraries(${name} warplint_program warplint_front Llvm PkgConfig::Cmocka)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY tests)
 endfunction()
 
