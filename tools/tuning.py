@@ -21,10 +21,11 @@ def child_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def tune(warplint: Path, source: Path) -> list[dict[str, Any]]:
+def tune(warplint: Path, source: Path, gpu: str) -> list[dict[str, Any]]:
     space = re.findall(r"#ifndef (\w+) +// Values: (.*)", source.read_text())
     varied = [f"--vary={name}={','.join(values.split())}" for name, values in space]
-    command = [str(warplint), "tune", source.stem, str(source), *varied, "--no-db", "--no-measure", "--format=json"]
+    options = [f"--gpu={gpu}", "--no-db", "--no-measure", "--format=json"]
+    command = [str(warplint), "tune", source.stem, str(source), *varied, *options]
     configurations: list[dict[str, Any]] = json.loads(subprocess.check_output(command))["configurations"]
     return configurations
 
@@ -74,12 +75,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("warplint", type=Path)
     parser.add_argument("sources", type=Path, nargs="+", metavar="NAME.cu")
+    parser.add_argument("--gpu", default="h100", help="on which the spaces were measured")
     parser.add_argument("--nvcc", type=int, metavar="N", help="compare CPU time with nvcc's on N of each space")
     parser.add_argument("--record", type=Path, metavar="FOLDER", help="keep each ranking there, as NAME.json")
     arguments = parser.parse_args()
     for source in arguments.sources:
         start = child_cpu_seconds()
-        configurations = tune(arguments.warplint, source)
+        configurations = tune(arguments.warplint, source, arguments.gpu)
         seconds = child_cpu_seconds() - start
         if arguments.record:
             (arguments.record / f"{source.stem}.json").write_text(json.dumps(configurations))

@@ -9,6 +9,9 @@ enum {
     SLICE_BYTES = 512, /* neighbouring addresses that one slice of L2 serves */
 };
 
+/* For a run that was stored without the count. */
+static const double UNKNOWN_IMAD_SHARE = 0.25;
+
 const char *const loss_cause_names[] = {"uncoalesced", "bank-conflicts", "local-memory",
                                         "divergence",  "occupancy",      "small-grid",
                                         "dispatch",    "latency",        NULL};
@@ -75,6 +78,7 @@ static void remove_local_memory(Work *work)
         work->chain.global_rounds *= global_share;
         work->chain.global_loads *= global_share;
         work->chain.prefetched_rounds *= global_share;
+        work->chain.stale_rounds *= global_share;
     }
     work->warp_instructions -= work->local_load.requests + work->local_store.requests;
     work->local_load = work->local_store = (MemoryWork){0};
@@ -88,7 +92,8 @@ static void remove_divergence(Work *work, uint32_t threads)
     work->chain.instructions *= unsplit;
     work->chain.arithmetic_depth *= unsplit;
     double *counts[] = {&work->warp_instructions, &work->pipes.fp32,    &work->pipes.fp64,
-                        &work->pipes.half,        &work->pipes.integer, &work->pipes.special};
+                        &work->pipes.half,        &work->pipes.integer, &work->pipes.imad,
+                        &work->pipes.special};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         *counts[i] *= needed;
 }
@@ -117,7 +122,9 @@ static void gather_instructions(const Work *work, double *facts)
     facts[FACT_FP32] = work->pipes.fp32;
     facts[FACT_FP64] = work->pipes.fp64;
     facts[FACT_HALF] = work->pipes.half;
-    facts[FACT_INTEGER] = work->pipes.integer;
+    double imad =
+        work->pipes.imad > 0 ? work->pipes.imad : work->pipes.integer * UNKNOWN_IMAD_SHARE;
+    facts[FACT_INTEGER] = work->pipes.integer - imad;
     facts[FACT_SPECIAL] = work->pipes.special;
     facts[FACT_WARPGROUP_SHARE] = ratio(work->tensor.warpgroup_flops, work->flops_tensor);
     for (TensorType type = TENSOR_F16; type < TENSOR_TYPE_COUNT; type++)
@@ -153,6 +160,8 @@ static void gather_l1(const Work *work, double *facts)
     facts[FACT_ASYNC_CYCLES] =
         work->tensor.operand_wavefronts + (work->tma.shared_bytes / LINE_BYTES);
     facts[FACT_CONSTANT_CYCLES] = work->constant.wavefronts - work->constant.requests;
+    facts[FACT_CONSTANT_WORDS] = work->indexed_constant_words;
+    facts[FACT_CONSTANT_BYTES] = work->indexed_constant_bytes;
 }
 
 /* A block's reads are its own, or shared with others. The growth of the footprint gives the first
@@ -197,6 +206,9 @@ static void gather_requests(const Work *work, BlockNeeds needs, double blocks, d
         ((work->global_load.sectors + work->texture.sectors) * SECTOR_BYTES) + bypass_bytes;
     double uncached_bytes = (work->uncached_load_sectors * SECTOR_BYTES) + bypass_bytes;
     double first_bytes = fmax(blocks * work->runs[0].read.sector_bytes, uncached_bytes);
+    /* The typical block may be one that does less than others. */
+    first_bytes = fmax(first_bytes,
+                       work->launch.read.sector_bytes - work->global_atomic.sectors * SECTOR_BYTES);
     gather_common_data(work, blocks, facts);
     facts[FACT_LOAD_BYTES] = load_bytes;
     facts[FACT_FIRST_LOAD_BYTES] = fmin(first_bytes, load_bytes);
@@ -261,9 +273,16 @@ static void gather_footprints(const Work *work, double *facts)
         fmin(ratio(work->scattered_load_sectors + work->scattered_store_sectors,
                    work->global_load.sectors + work->global_store.sectors),
              1);
+    /* Or one that does more: not all blocks can then be like it. */
+    double atomic_bytes = work->global_atomic.sectors * SECTOR_BYTES, blocks = facts[FACT_BLOCKS];
+    double reading =
+        ratio(facts[FACT_LOAD_BYTES] + atomic_bytes, blocks * work->runs[0].read.sector_bytes);
+    double writing =
+        ratio((work->global_store.sectors * SECTOR_BYTES) + work->tma.store_bytes + atomic_bytes,
+              blocks * work->runs[0].written.sector_bytes);
     for (size_t i = 0; i < WORK_RUN_COUNT; i++) {
-        facts[FACT_RUN_READ_BYTES + i] = work->runs[i].read.piece_bytes;
-        facts[FACT_RUN_WRITE_BYTES + i] = work->runs[i].written.sector_bytes;
+        facts[FACT_RUN_READ_BYTES + i] = work->runs[i].read.piece_bytes * fmin(reading, 1);
+        facts[FACT_RUN_WRITE_BYTES + i] = work->runs[i].written.sector_bytes * fmin(writing, 1);
         facts[FACT_RUN_TOUCHED_BYTES + i] = work->runs[i].touched.piece_bytes;
     }
 }
@@ -280,6 +299,19 @@ static void gather_chain(const Chain *chain, double *facts)
     facts[FACT_ARITHMETIC_DEPTH] = chain->arithmetic_depth;
     facts[FACT_CHAIN_BARRIERS] = chain->barriers;
     facts[FACT_CHAIN_INSTRUCTIONS] = chain->instructions;
+}
+
+/* A run that was stored without fresh loads is taken to have no warps that share data. */
+static void gather_fresh_loads(const Chain *chain, double *facts)
+{
+    double load_bytes = facts[FACT_LOAD_BYTES], first_bytes = facts[FACT_FIRST_LOAD_BYTES];
+    bool is_known = chain->fresh_loads > 0 || chain->global_loads == 0;
+    double loads =
+        is_known ? chain->fresh_loads : chain->global_loads * ratio(first_bytes, load_bytes);
+    facts[FACT_FRESH_LOADS] = loads;
+    facts[FACT_STALE_ROUNDS] = is_known ? chain->stale_rounds : chain->global_rounds - loads;
+    facts[FACT_FRESH_LOAD_BYTES] =
+        fmax(load_bytes * fmin(ratio(loads, chain->global_loads), 1), first_bytes);
 }
 
 Facts facts_gather(const Work *work, BlockNeeds needs, double blocks, LossCauses removed)
@@ -306,6 +338,7 @@ Facts facts_gather(const Work *work, BlockNeeds needs, double blocks, LossCauses
     gather_atomics(&changed, facts);
     gather_footprints(&changed, facts);
     gather_chain(&changed.chain, facts);
+    gather_fresh_loads(&changed.chain, facts);
 
     Facts row;
     for (size_t i = 0; i < FACT_COUNT; i++)

@@ -20,7 +20,7 @@ typedef enum {
     FACT_FP32,
     FACT_FP64,
     FACT_HALF,
-    FACT_INTEGER,
+    FACT_INTEGER, /* those that the FP32 unit cannot take */
     FACT_SPECIAL,
     FACT_MEMORY,          /* those that L1 or shared memory serves */
     FACT_WARPGROUP_SHARE, /* of the tensor cores' FLOPs: those of wgmma */
@@ -31,6 +31,8 @@ typedef enum {
     FACT_ASYNC_CYCLES,   /* beside those: wgmma's operands, and bulk copies */
     FACT_REFETCHED_SECTORS,
     FACT_CONSTANT_CYCLES,
+    FACT_CONSTANT_WORDS, /* see Work.indexed_constant_words */
+    FACT_CONSTANT_BYTES,
 
     /* Global loads, in whole sectors: all of them, and what the blocks would fetch if L1 never
      * forgot. Of the latter, the part that all blocks share, and that data's size. */
@@ -38,7 +40,8 @@ typedef enum {
     FACT_FIRST_LOAD_BYTES,
     FACT_COMMON_LOAD_BYTES,
     FACT_COMMON_DATA_BYTES,
-    FACT_TMA_LOAD_BYTES, /* of the first two */
+    FACT_TMA_LOAD_BYTES,   /* of the first two */
+    FACT_FRESH_LOAD_BYTES, /* what the warps would fetch if each had an L1 of its own */
     FACT_LOAD_REQUESTS,
     FACT_LOAD_LINES,
     FACT_REUSE_DISTANCE_BYTES,
@@ -66,6 +69,8 @@ typedef enum {
 
     /* The chain of a block's slowest warp. */
     FACT_GLOBAL_ROUNDS,
+    FACT_STALE_ROUNDS,
+    FACT_FRESH_LOADS,
     FACT_PREFETCHED_ROUNDS,
     FACT_PREFETCH_COVER,
     FACT_CHAIN_LOADS,

@@ -10,6 +10,8 @@
 #include "hardware/model_caches.h"
 #include "hardware/score.h"
 
+enum { CONSTANT_CACHE_BYTES = 1024 };
+
 typedef struct {
     BlockPlacement placement;
     Flow flow;
@@ -86,14 +88,9 @@ REAL_FUNCTION Real overlap(Real a, Real b, Real queueing)
  * holds its place until its last warp is done. */
 REAL_FUNCTION void count_rounds(const Tuning *tuning, const Real *facts, Outcome *outcome)
 {
-    Real room =
-        most((facts[FACT_REGISTERS] - tuning->busy_registers) * tuning->loading_share, real(8));
+    Real room = most(facts[FACT_REGISTERS] * tuning->loading_share, real(8));
     room = if_less(real(0), facts[FACT_REGISTERS], room, real(MAX_THREAD_REGISTERS));
-    outcome->rounds =
-        most(facts[FACT_GLOBAL_ROUNDS],
-             (facts[FACT_LOADED_WORDS] + least(facts[FACT_CHAIN_LOADS], facts[FACT_LOADED_WORDS]) *
-                                             tuning->address_registers) /
-                 room);
+    outcome->rounds = most(facts[FACT_GLOBAL_ROUNDS], facts[FACT_LOADED_WORDS] / room);
     outcome->loads_per_round =
         most(facts[FACT_CHAIN_LOADS] / most(outcome->rounds, real(1e-9F)), real(1));
     outcome->lockstep_rounds = least(outcome->rounds, most(facts[FACT_CHAIN_BARRIERS], real(1)));
@@ -135,9 +132,8 @@ REAL_FUNCTION Real combine_units(const Tuning *tuning, const Real *facts, const 
         most(most(limit_ns[LIMIT_FP64], limit_ns[LIMIT_HALF]), limit_ns[LIMIT_SPECIAL]);
     Real tensor_ns = limit_ns[LIMIT_TENSOR];
     Real tensor_share = tensor_ns / most(tensor_ns + limit_ns[LIMIT_ISSUE], real(1e-9F));
-    Real freedom = between(real(1), real(tuning->tensor_warp_freedom), tensor_share);
-    Real alone = 1 / between(outcome->placement.resident_blocks,
-                             warps_per_scheduler(facts, outcome), freedom);
+    Real alone = 1 / between(warps_per_scheduler(facts, outcome),
+                             outcome->placement.resident_blocks, tensor_share);
     Real plain_ns =
         overlap(most(limit_ns[LIMIT_ISSUE], most(limit_ns[LIMIT_FP32], limit_ns[LIMIT_INTEGER])),
                 narrow_ns, real(tuning->pipe_queueing));
@@ -147,6 +143,18 @@ REAL_FUNCTION Real combine_units(const Tuning *tuning, const Real *facts, const 
                    least(tuning->feed_queueing * alone *
                              between(alone, real(1), real(tuning->feed_randomness)),
                          real(1)));
+}
+
+/* The first cache of constants is tiny. Warps in step share their misses; blocks that began at
+ * different times each have their own. */
+REAL_FUNCTION Real constant_cycles(const Tuning *tuning, const Real *facts, const Outcome *outcome)
+{
+    const BlockPlacement *placement = &outcome->placement;
+    Real misses = clamp((facts[FACT_CONSTANT_BYTES] - CONSTANT_CACHE_BYTES) * (1.0F / 128), 0, 1);
+    Real strays = clamp(placement->waves - 1, 0, 1) * least(placement->resident_blocks, real(16));
+    return facts[FACT_CONSTANT_CYCLES] * tuning->constant_replay_cycles +
+           facts[FACT_CONSTANT_WORDS] *
+               (tuning->constant_word_cycles + misses * strays * tuning->constant_stray_cycles);
 }
 
 REAL_FUNCTION void limit_sm(const GpuModel *machine, const Real *facts, Outcome *outcome)
@@ -170,20 +178,26 @@ REAL_FUNCTION void limit_sm(const GpuModel *machine, const Real *facts, Outcome 
     Real banks_ns = most(bank_cycles, facts[FACT_MEMORY] * lane_cycles) * cycle_ns;
     limit_ns[LIMIT_L1] =
         banks_ns + facts[FACT_ASYNC_CYCLES] * cycle_ns * machine->tuning.async_bank_share;
-    limit_ns[LIMIT_CONSTANT] =
-        facts[FACT_CONSTANT_CYCLES] * cycle_ns * machine->tuning.constant_replay_cycles;
+    limit_ns[LIMIT_CONSTANT] = constant_cycles(&machine->tuning, facts, outcome) * cycle_ns;
     limit_ns[LIMIT_ISSUE] = facts[FACT_INSTRUCTIONS] * cycle_ns * (1 / (float)arch->partitions);
     limit_ns[LIMIT_FP32] = facts[FACT_FP32] * cycle_ns * (WARP_SIZE / (float)arch->fp32_lanes);
     limit_ns[LIMIT_FP64] = facts[FACT_FP64] * cycle_ns * (WARP_SIZE / (float)arch->fp64_lanes);
     /* A half-precision instruction works on pairs. */
     limit_ns[LIMIT_HALF] = facts[FACT_HALF] * cycle_ns * (2 * WARP_SIZE / (float)arch->half_lanes);
     limit_ns[LIMIT_INTEGER] =
-        facts[FACT_INTEGER] * cycle_ns *
-        (machine->tuning.integer_unit_share * WARP_SIZE / (float)arch->integer_lanes);
+        facts[FACT_INTEGER] * cycle_ns * (WARP_SIZE / (float)arch->integer_lanes);
     limit_ns[LIMIT_SPECIAL] =
         facts[FACT_SPECIAL] * cycle_ns * (WARP_SIZE / (float)arch->special_lanes);
     outcome->sm_ns =
         most(combine_units(&machine->tuning, facts, outcome, banks_ns), limit_ns[LIMIT_L1]);
+}
+
+/* Warps that read the same data form a convoy: those that hit catch up with the one that misses,
+ * and then all wait. So their chance of waiting moves from that of missing to that of `cold` data.
+ */
+REAL_FUNCTION Real in_convoy(const Real *facts, Real missing, Real cold, float convoy_share)
+{
+    return between(missing, most(missing, cold), (1 - facts[FACT_RANDOM_SHARE]) * convoy_share);
 }
 
 /* A round of loads lasts as long as the one that goes farthest. Where a whole block waits for it,
@@ -193,19 +207,36 @@ REAL_FUNCTION Real round_cycles(const GpuModel *machine, const Real *facts, cons
     const Flow *flow = &outcome->flow;
     const Latencies *latencies = machine->arch->latencies;
     const Tuning *tuning = &machine->tuning;
-    Real rounds = outcome->rounds * facts[FACT_BLOCKS];
-    Real together = share(least(outcome->rounds, facts[FACT_CHAIN_BARRIERS]), outcome->rounds);
-    Real loads = outcome->loads_per_round * (1 + together * (facts[FACT_BLOCK_WARPS] - 1)) +
-                 share(facts[FACT_TMA_LOAD_BYTES], rounds) * (1.0F / (WARP_SIZE * 16));
-    /* Data that is read again only some rounds later hits in rounds of its own. */
-    Real lag =
-        facts[FACT_REUSE_DISTANCE_BYTES] / most(share(facts[FACT_LOAD_BYTES], rounds), real(1));
-    Real apart = clamp((lag - tuning->mixed_rounds) * tuning->apart_share, 0, 1);
-    Real fetching = between(
-        real(1), most(rounds_reaching(facts, flow->l2_read_bytes, real(1)), real(1e-3F)), apart);
-    Real past_l1 = fetching * rounds_reaching(facts, flow->l2_read_bytes, loads / fetching);
+    Real rounds = most(outcome->rounds, real(1e-9F));
+    Real together = share(least(rounds, facts[FACT_CHAIN_BARRIERS]), rounds);
+    Real warps = 1 + together * (facts[FACT_BLOCK_WARPS] - 1);
+    Real bulk_loads =
+        share(facts[FACT_TMA_LOAD_BYTES], rounds * facts[FACT_BLOCKS]) * (1.0F / (WARP_SIZE * 16));
+    Real loads = outcome->loads_per_round * warps + bulk_loads;
+
+    Real whole_rounds = most(facts[FACT_GLOBAL_ROUNDS] - facts[FACT_STALE_ROUNDS], real(1e-9F));
+    Real fresh_rounds = least(whole_rounds * rounds / most(facts[FACT_GLOBAL_ROUNDS], whole_rounds),
+                              most(facts[FACT_FRESH_LOADS], whole_rounds));
+    Real fresh_loads = most(facts[FACT_FRESH_LOADS] / fresh_rounds, real(1)) * warps + bulk_loads;
+    Real again_bytes = flow->missed_again_bytes + flow->missed_local_bytes;
+    Real fresh_miss =
+        least(share(flow->l2_read_bytes - again_bytes, facts[FACT_FRESH_LOAD_BYTES]) * fresh_loads +
+                  rounds_reaching(facts, again_bytes, loads),
+              real(1));
+    Real stale_bytes =
+        facts[FACT_LOAD_BYTES] + facts[FACT_LOCAL_LOAD_BYTES] - facts[FACT_FIRST_LOAD_BYTES];
+    Real past_l1 =
+        between(least(share(again_bytes, stale_bytes) * loads, real(1)),
+                in_convoy(facts, fresh_miss, flow->l1_cold_share, tuning->l1_convoy_share),
+                least(fresh_rounds / rounds, real(1)));
+
+    Real all_bytes = facts[FACT_LOAD_BYTES] + facts[FACT_LOCAL_LOAD_BYTES];
+    Real misses =
+        most(share(flow->l2_read_bytes, all_bytes) * loads / most(past_l1, real(1e-3F)), real(1));
     Real past_l2 =
-        least(fetching * rounds_reaching(facts, flow->dram_read_bytes, loads / fetching), past_l1);
+        past_l1 *
+        in_convoy(facts, least(share(flow->dram_read_bytes, flow->l2_read_bytes) * misses, real(1)),
+                  flow->l2_cold_share, tuning->l2_convoy_share);
     Real dram_cycles =
         ((float)latencies->dram_cycles + tuning->miss_cycles) *
         (1 + tuning->straggler_share * (root(most(outcome->loads_per_round, real(1))) - 1));

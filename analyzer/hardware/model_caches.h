@@ -10,6 +10,8 @@ typedef struct {
     Real l2_read_bytes, l2_write_bytes;
     Real missed_again_bytes, missed_local_bytes; /* of L2's reads: those that L1 once held */
     Real dram_read_bytes, dram_write_bytes;
+    Real l1_cold_share,
+        l2_cold_share; /* of what a wave reads: that which no earlier one has left */
 } Flow;
 
 /* Replacement is not strictly by age, so misses set in gradually. */
@@ -97,6 +99,20 @@ REAL_FUNCTION void flow_between_blocks(const GpuModel *machine, const Real *fact
                 overflow);
 }
 
+/* Over a wave that touches many L2s, even blocks that began together drift out of each other's
+ * reach. */
+REAL_FUNCTION void flow_in_long_wave(const GpuModel *machine, const Real *facts,
+                                     const BlockRun *wave, Flow *flow)
+{
+    Real apart =
+        miss_share((wave->read_bytes + wave->write_bytes) * (1 / machine->l2_bytes),
+                   machine->tuning.long_wave_first_share, machine->tuning.long_wave_full_share);
+    Real sharers = most(
+        share(facts[FACT_BLOCKS] * facts[FACT_RUN_READ_BYTES], flow->dram_read_bytes), real(1));
+    flow->dram_read_bytes *=
+        sharers / between(sharers, real(1), apart * machine->tuning.long_wave_share);
+}
+
 /* What a block touches between two reads of a sector, with `weight` of its stores. */
 REAL_FUNCTION Real reuse_distance(const Real *facts, float weight)
 {
@@ -119,6 +135,9 @@ REAL_FUNCTION void flow_past_l1(const GpuModel *machine, const Real *facts,
     Real sharers = between(most(facts[FACT_BLOCKS] / machine->sms, real(1)), resident,
                            l1_misses(machine, placement, facts[FACT_COMMON_DATA_BYTES]));
     Real spared_bytes = least(facts[FACT_COMMON_LOAD_BYTES], first_bytes) * (1 - 1 / sharers);
+    flow->l1_cold_share =
+        1 - share(least(facts[FACT_COMMON_LOAD_BYTES], first_bytes), first_bytes) *
+                most(1 - resident / sharers, real(0));
     flow->l2_read_bytes =
         first_bytes - spared_bytes + flow->missed_again_bytes + flow->missed_local_bytes;
     flow->l2_write_bytes = facts[FACT_STORE_BYTES] + facts[FACT_LOCAL_STORE_BYTES];
@@ -130,11 +149,20 @@ REAL_FUNCTION void flow_past_l2(const GpuModel *machine, const Real *facts,
     Real wave_blocks = least(placement->resident_blocks * machine->sms, facts[FACT_BLOCKS]);
     flow_between_blocks(machine, facts, placement->resident_blocks, wave_blocks, flow);
     Real global_write_bytes = flow->dram_write_bytes;
+    BlockRun wave;
+    find_cached_run(facts, real(0), wave_blocks, &wave);
+    flow_in_long_wave(machine, facts, &wave, flow);
+    Real waves_bytes = most(wave.read_bytes * facts[FACT_BLOCKS] / wave.blocks,
+                            facts[FACT_PASSES] * facts[FACT_PASS_READ_BYTES]);
+    flow->l2_cold_share = least(share(flow->dram_read_bytes, waves_bytes), real(1));
 
     /* Data that blocks share is in L2 once, however many of them wait to read it again. */
     Real own_share =
         least(share(facts[FACT_DISTINCT_READ_BYTES], facts[FACT_FIRST_LOAD_BYTES]), real(1));
-    Real waiting_bytes = reuse_distance(facts, 1) * wave_blocks * own_share;
+    Real passing =
+        least(share(flow->l2_read_bytes + flow->l2_write_bytes, facts[FACT_LOAD_BYTES]), real(2));
+    Real waiting_bytes = facts[FACT_REUSE_DISTANCE_BYTES] * passing * wave_blocks * own_share *
+                         machine->tuning.l2_waiting_share;
     flow->dram_read_bytes +=
         flow->missed_again_bytes * own_share * l2_misses(machine, waiting_bytes);
 

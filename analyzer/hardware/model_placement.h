@@ -66,7 +66,13 @@ REAL_FUNCTION void place_blocks(const GpuModel *machine, const Real *facts,
     placement->resident_blocks = least(room, busiest);
     placement->waves = between(mean / room, round_up(busiest / room), whole);
 
-    placement->crowding = between(real(1), most(busiest, facts[FACT_IMBALANCE]) / mean, whole);
+    /* The first blocks end together, and their SM is first in line for as many again. */
+    Real unlucky = if_less(room, mean,
+                           least(round_up(mean + machine->tuning.spare_blocks), 2 * room), busiest);
+    Real longest = most(facts[FACT_IMBALANCE], real(1));
+    Real tail = (longest - 1) * machine->tuning.long_block_share * least(mean, room);
+    placement->crowding =
+        between(real(1), most(most(unlucky, busiest) + tail, longest) / mean, whole);
     placement->l1_bytes =
         (float)arch->l1_and_shared_bytes - carveout_bytes(arch->carveouts, room * shared_bytes);
 }

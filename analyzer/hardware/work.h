@@ -9,6 +9,7 @@
 typedef struct {
     double fp32, fp64, half, tensor;
     double integer; /* also comparisons, selections and moves */
+    double imad;    /* of those, the ones that the FP32 unit can take: products, sums and moves */
     double special; /* special functions, conversions and bit counts */
     double memory;
     double shuffle; /* also votes and warp reductions */
@@ -78,6 +79,9 @@ typedef struct {
     /* Of those, the ones that are issued ahead, and the share of the warp's work that it does while
      * they travel. */
     double prefetched_rounds, prefetch_cover;
+    /* A load is fresh if it reaches a sector that this warp has not read lately, and a round is
+     * stale if none of its loads is. */
+    double fresh_loads, stale_rounds;
     double shared_rounds; /* of shared loads and shuffles */
     double tensor_rounds; /* waits that leave no wgmma in flight */
     double arithmetic_depth;
@@ -107,6 +111,9 @@ typedef struct {
      * aligned as they are. */
     double refetched_sectors;
     double spill_requests;
+    /* Of constant loads whose address is not fixed: the words, and the size of their largest table.
+     */
+    double indexed_constant_words, indexed_constant_bytes;
     double uncached_load_sectors; /* of global_load: those that skip L1 */
     /* Of global_load and global_store: those whose address depends on data. They are taken to fall
      * at random on the arrays that they index, of `scattered_span_bytes` together, and are in the

@@ -24,7 +24,7 @@ static const Field pipes_fields[] = {
     FIELD_DOUBLE(Pipes, fp32),    FIELD_DOUBLE(Pipes, fp64),    FIELD_DOUBLE(Pipes, half),
     FIELD_DOUBLE(Pipes, tensor),  FIELD_DOUBLE(Pipes, integer), FIELD_DOUBLE(Pipes, special),
     FIELD_DOUBLE(Pipes, memory),  FIELD_DOUBLE(Pipes, shuffle), FIELD_DOUBLE(Pipes, barrier),
-    FIELD_DOUBLE(Pipes, control),
+    FIELD_DOUBLE(Pipes, control), FIELD_DOUBLE(Pipes, imad),
 };
 static const Codec pipes_codec = CODEC_STRUCT(Pipes, pipes_fields);
 
@@ -71,6 +71,7 @@ static const Field chain_fields[] = {
     FIELD_DOUBLE(Chain, instructions),      FIELD_DOUBLE(Chain, global_loads),
     FIELD_DOUBLE(Chain, prefetched_rounds), FIELD_DOUBLE(Chain, prefetch_cover),
     FIELD_DOUBLE(Chain, tensor_rounds),     FIELD_DOUBLE(Chain, loaded_words),
+    FIELD_DOUBLE(Chain, fresh_loads),       FIELD_DOUBLE(Chain, stale_rounds),
 };
 static const Codec chain_codec = CODEC_STRUCT(Chain, chain_fields);
 
@@ -103,6 +104,8 @@ static const Field work_fields[] = {
     FIELD_DOUBLE(Work, copy_wavefronts),
     FIELD_DOUBLE(Work, refetched_sectors),
     FIELD_DOUBLE(Work, spill_requests),
+    FIELD_DOUBLE(Work, indexed_constant_words),
+    FIELD_DOUBLE(Work, indexed_constant_bytes),
     FIELD_DOUBLE(Work, uncached_load_sectors),
     FIELD_DOUBLE(Work, scattered_load_sectors),
     FIELD_DOUBLE(Work, scattered_store_sectors),

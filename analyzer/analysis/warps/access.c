@@ -7,6 +7,7 @@
 enum {
     WIDEST_BYTES = 16,
     STEPS_PER_REQUEST = 8,
+    TF32_FRAGMENT_BYTES = 512, /* half of what the sums take */
     TILE_ROWS = 8, /* a request of a wmma access covers so many rows, with four lanes on each */
     LANES_PER_ROW = WARP_LANES / TILE_ROWS,
     TEXTURE_PITCH_BYTES = 1 << 16,
@@ -204,7 +205,7 @@ static Value lane_numbers(Interpreter *interp, uint32_t divisor, uint32_t modulu
     return (Value){.lanes = memo.object};
 }
 
-/* A wmma fragment moves as two elements, or a word, for each lane and request. */
+/* A wmma fragment moves as a word for each lane and request; sums and doubles move in pairs. */
 static void log_fragment(Interpreter *interp, const Step *step, const Transfer *transfer,
                          const Value *address)
 {
@@ -213,7 +214,8 @@ static void log_fragment(Interpreter *interp, const Step *step, const Transfer *
     Value stride = access_operand(interp, step, 1);
     int64_t pitch =
         wrapping_sum(0, value_at(&stride, mask_first(lockstep->active)), tile->element_bits) / 8;
-    uint32_t bytes = tile->element_bits > 16 ? tile->element_bits / 4U : WORD_BYTES;
+    bool is_tf32 = tile->element_bits == 32 && tile->rows * tile->row_bytes == TF32_FRAGMENT_BYTES;
+    uint32_t bytes = tile->element_bits > 16 && !is_tf32 ? tile->element_bits / 4U : WORD_BYTES;
     if (bytes * LANES_PER_ROW > tile->row_bytes)
         bytes = tile->row_bytes >= 2 * LANES_PER_ROW ? tile->row_bytes / LANES_PER_ROW : 1;
 

@@ -39,6 +39,14 @@ static bool loads_from(const IrInst *inst, bool shared)
     return (inst->space == SPACE_SHARED) == shared;
 }
 
+/* It takes about as long as a shared load. */
+static bool loads_indexed_constant(const Costing *costing, IrId id)
+{
+    const IrInst *inst = &costing->function->insts.items[id];
+    return inst->op == IR_LOAD && inst->space == SPACE_CONSTANT &&
+           costing->selection.of[id].form != FORM_OPERAND;
+}
+
 static bool is_restricted(const IrFunction *function, const IrInst *access)
 {
     IrId origin = ir_pointer_origin(function, access->operands[0]);
@@ -85,6 +93,7 @@ static Chain chain_of(Tally *tally, const BasicBlock *bb, const LoadWindow *wind
     Chain chain = {0};
     Depth deepest = {0};
     Fences fences = {0};
+    double freshest = 0;
     for (IrId id = block->first; id < block->end; id++) {
         const IrInst *inst = &function->insts.items[id];
         Depth depth = {0};
@@ -105,10 +114,16 @@ static Chain chain_of(Tally *tally, const BasicBlock *bb, const LoadWindow *wind
         else
             depth.global += awaited && loads_from(inst, false);
         chain.tensor_rounds += drains_products(function, inst);
-        chain.global_loads += awaited && loads_from(inst, false);
+        if (awaited && loads_from(inst, false)) {
+            double fresh = tally_fresh_share(tally, inst);
+            chain.global_loads++;
+            chain.fresh_loads += fresh;
+            freshest = fmax(freshest, fresh);
+        }
         if (inst->op == IR_LOAD && inst->space <= SPACE_GLOBAL)
             chain.loaded_words += ceil(inst->bytes / 4.0);
-        depth.shared += (awaited && loads_from(inst, true)) || cost.pipes.shuffle > 0;
+        depth.shared += (awaited && loads_from(inst, true)) || cost.pipes.shuffle > 0 ||
+                        loads_indexed_constant(costing, id);
         if (inst->op == IR_STORE && inst->space == SPACE_SHARED)
             fences.shared_store = deeper(fences.shared_store, depth);
         else if ((inst->op == IR_STORE || inst->op == IR_ATOMIC) && inst->space <= SPACE_GLOBAL &&
@@ -123,6 +138,7 @@ static Chain chain_of(Tally *tally, const BasicBlock *bb, const LoadWindow *wind
         if (candidates.items[i].round > deepest.global)
             VEC_PUSH(tally->scratch, early, candidates.items[i].window);
     chain.global_rounds = deepest.global;
+    chain.stale_rounds = deepest.global - fmin(deepest.global * freshest, chain.fresh_loads);
     chain.shared_rounds = deepest.shared;
     chain.arithmetic_depth = deepest.arithmetic;
     return chain;
@@ -131,6 +147,8 @@ static Chain chain_of(Tally *tally, const BasicBlock *bb, const LoadWindow *wind
 static void chain_add(Chain *sum, const Chain *more, double times)
 {
     sum->global_rounds += times * more->global_rounds;
+    sum->stale_rounds += times * more->stale_rounds;
+    sum->fresh_loads += times * more->fresh_loads;
     sum->tensor_rounds += times * more->tensor_rounds;
     sum->shared_rounds += times * more->shared_rounds;
     sum->arithmetic_depth += times * more->arithmetic_depth;
@@ -209,7 +227,9 @@ static Chain chain_of_warp(Tally *tally, const Index *blocks, unsigned warp)
         if (block->bb->program->function == kernel && part.global_loads > 0 &&
             block->passes[warp] > 0) {
             part = chain_of(tally, block->bb, windows, &early);
-            part.global_rounds *= batched_share(costing, passes, block->bb->id);
+            double batched = batched_share(costing, passes, block->bb->id);
+            part.global_rounds *= batched;
+            part.stale_rounds *= batched;
         }
         chain_add(&chain, &part, block->passes[warp]);
     }
@@ -262,6 +282,7 @@ void tally_chain(Tally *tally)
         Chain producer = *chain;
         *chain = chain_of_warp(tally, &blocks, busiest);
         chain->global_loads += producer.global_loads;
+        chain->fresh_loads += producer.fresh_loads;
         add_prefetch(chain, producer.global_rounds, producer.global_rounds > 0);
     }
     Ring ring = tally_tma_ring(tally);

@@ -31,6 +31,7 @@ void pipes_add(Pipes *sum, const Pipes *more, double times)
     sum->half += times * more->half;
     sum->tensor += times * more->tensor;
     sum->integer += times * more->integer;
+    sum->imad += times * more->imad;
     sum->special += times * more->special;
     sum->memory += times * more->memory;
     sum->shuffle += times * more->shuffle;
@@ -96,6 +97,14 @@ static Cost plain(double instructions)
     return (Cost){.pipes.integer = instructions, .depth = fmin(instructions, 8)};
 }
 
+/* ptxas runs these as IMAD where the integer unit is the busier one. */
+static Cost movable(double instructions)
+{
+    Cost cost = plain(instructions);
+    cost.pipes.imad = instructions;
+    return cost;
+}
+
 static Cost arithmetic(IrType type, double flops)
 {
     if (type == TYPE_F64)
@@ -119,10 +128,14 @@ static Cost routine_cost(const Costing *costing, const IrInst *inst, const Routi
         operand_of(costing, inst, 1)->op != IR_CONST)
         other += SIGN_INSTRUCTIONS;
     if (path.fp32 + path.fp64 + path.special == 0)
-        return plain(other);
+        return (Cost){.pipes = {.integer = other, .imad = other / 2}, .depth = fmin(other, 8)};
     bool has_table = text_equal(routine->name, "sin") || text_equal(routine->name, "cos");
     return (Cost){
-        .pipes = {.fp32 = path.fp32, .fp64 = path.fp64, .special = path.special, .integer = other},
+        .pipes = {.fp32 = path.fp32,
+                  .fp64 = path.fp64,
+                  .special = path.special,
+                  .integer = other,
+                  .imad = other / 2},
         .flops_fp32 = path.flops_fp32,
         .flops_fp64 = path.flops_fp64,
         .special_operations = inst->op >= IR_FADD ? path.special : 0,
@@ -178,7 +191,14 @@ static Cost integer_cost(const Costing *costing, IrId id)
     case IR_BIT_REVERSE:
         return (Cost){.pipes.special = words, .depth = 5};
     case IR_PTR_ADD:
-        return plain(address_instructions(costing, inst));
+        return movable(address_instructions(costing, inst));
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_MUL_HI_U:
+    case IR_MUL_HI_S:
+    case IR_SHL:
+        return movable(words);
     case IR_ICMP:
         return plain(ir_type_bits(operand_of(costing, inst, 0)->type) == 64 ? 2 : 1);
     default:
@@ -249,10 +269,11 @@ static Cost multiply_tiles(const IrTile *tile)
 static Cost leaf_cost(const IrInst *inst)
 {
     if (inst->op == IR_SPECIAL)
-        return plain(1);
+        return movable(1);
+    double moves = inst->op == IR_ADDRESS ? 2 : 0;
     if (inst->op == IR_PARAM)
-        return (Cost){.pipes.integer = inst->type == TYPE_PTR ? 1 : 0.75};
-    return (Cost){.pipes.integer = inst->op == IR_ADDRESS ? 2 : 0};
+        moves = inst->type == TYPE_PTR ? 1 : 0.75;
+    return (Cost){.pipes = {.integer = moves, .imad = moves}};
 }
 
 Cost cost_of(const Costing *costing, IrId id)
@@ -274,7 +295,7 @@ Cost cost_of(const Costing *costing, IrId id)
     if (selected->routine)
         return routine_cost(costing, inst, selected->routine);
     if (op == IR_ZEXT)
-        return plain(1);
+        return movable(1);
     if (op <= IR_ICMP)
         return integer_cost(costing, id);
     if (op <= IR_MATH)
@@ -303,7 +324,7 @@ Cost cost_of(const Costing *costing, IrId id)
         return (Cost){.pipes = {.control = 2, .integer = 2}, .depth = 2};
     /* Every kernel also loads its stack pointer and a memory descriptor. */
     if (op == IR_RETURN)
-        return (Cost){.pipes = {.control = 1, .integer = 2}};
+        return (Cost){.pipes = {.control = 1, .integer = 2, .imad = 2}};
     return (Cost){.pipes.control = op == IR_JUMP ? 0.25 : 1, .depth = op == IR_BRANCH ? 2 : 0};
 }
 

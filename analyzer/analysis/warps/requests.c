@@ -264,6 +264,12 @@ static void add_to_work(Work *work, const Request *request, MemoryWork *cost, do
         work->copy_wavefronts += times * cost->wavefronts;
         work->refetched_sectors += times * cost->sectors * request->refetched_share;
     }
+    if (request->memory == MEMORY_CONSTANT && is_issued(request)) {
+        const Region *table = request->address.region;
+        work->indexed_constant_words += times * cost->requests * ceil(request_bytes(request) / 4.0);
+        work->indexed_constant_bytes =
+            fmax(work->indexed_constant_bytes, table ? (double)table->bytes : 0);
+    }
     if (request->memory != MEMORY_GLOBAL)
         return;
     bool scattered = request->address.flags & VALUE_DATA_LANES;

@@ -1,5 +1,5 @@
-/* Loads of what was loaded before: how long a block waits between two reads of a sector, and which
- * loads a thread repeats for nothing. */
+/* Loads of what was loaded before: how long a block waits between two reads of a sector, how often
+ * a load reaches a new one, and which loads a thread repeats for nothing. */
 #include <math.h>
 #include <stdlib.h>
 #include <xxhash.h>
@@ -61,16 +61,21 @@ static IterationReads *reads_of(Tally *tally, Index *iterations, const Scope *sc
     return index_object(tally->scratch, iterations, (uintptr_t)scope, sizeof(IterationReads));
 }
 
+/* The share of a loop's steps that take the request into another sector. */
+static double new_sector_share(const Request *request, unsigned axis)
+{
+    return moves_along(request, axis, SECTOR_BYTES)
+               ? 1
+               : (double)llabs(request->address.slope[axis]) / (double)SECTOR_BYTES;
+}
+
 /* Adds what a load brings in to each loop around it. */
 static void add_to_iterations(Tally *tally, Index *iterations, const Request *request, double bytes)
 {
     for (const Scope *scope = request->scope; scope != scope->block; scope = scope->parent) {
         IterationReads *reads = reads_of(tally, iterations, scope);
-        double new_share =
-            moves_along(request, scope->axis, SECTOR_BYTES)
-                ? 1
-                : (double)llabs(request->address.slope[scope->axis]) / (double)SECTOR_BYTES;
-        double later_bytes = bytes * new_share * (double)(scope->count - 1);
+        double later_bytes =
+            bytes * new_sector_share(request, scope->axis) * (double)(scope->count - 1);
         reads->own_bytes += bytes;
         reads->later_bytes += later_bytes;
         bytes += later_bytes;
@@ -135,6 +140,62 @@ static double mean_reuse_distance(Tally *tally)
         weight += bytes;
     }
     return weight > 0 ? sum / weight : 0;
+}
+
+typedef struct {
+    double runs, fresh_runs;
+} Freshness;
+
+/* By its slopes, the share of the iterations that a request stands for in which it reaches a new
+ * sector. Where it has none, it is taken to do as all the block's loads do. */
+static double moving_share(const Work *work, const Request *request, bool *creeps)
+{
+    double share = 1;
+    for (const Scope *scope = request->scope; scope != scope->block; scope = scope->parent) {
+        if (scope->count <= 1)
+            continue;
+        if (request->address.nonaffine & axis_set(scope->axis)) {
+            double loaded_bytes = work->global_load.sectors * SECTOR_BYTES / work->blocks;
+            return fmin(work->runs[0].read.sector_bytes / fmax(loaded_bytes, 1), share);
+        }
+        double step_share = new_sector_share(request, scope->axis);
+        share *= (1 + (step_share * (double)(scope->count - 1))) / (double)scope->count;
+        *creeps |= step_share > 0 && step_share < 1;
+    }
+    return share;
+}
+
+/* A request is known by its first sector. For one that creeps through its sectors, it says nothing
+ * that an earlier iteration has read the same one. */
+static void measure_freshness(Tally *tally)
+{
+    IntMap readers = {0}; /* the scope of the latest, by sector */
+    for (const Request *request = tally->interp->log.requests; request; request = request->next) {
+        if (request->scope->block != tally->typical || !is_global_load(request))
+            continue;
+        bool creeps = false;
+        double share = moving_share(&tally->work[BOUND_VALUE], request, &creeps);
+        uint64_t *reader =
+            intmap_slot(tally->scratch, &readers, (uint64_t)request->start / SECTOR_BYTES);
+        if (value_is_data(&request->address))
+            share = 1;
+        else if (*reader == (uintptr_t)request->scope || (*reader && !creeps))
+            share = 0;
+        *reader = (uintptr_t)request->scope;
+        Freshness *load =
+            index_object(tally->scratch, &tally->freshness, (uintptr_t)request->inst, sizeof *load);
+        load->runs += request->scope->times;
+        load->fresh_runs += request->scope->times * share;
+    }
+}
+
+double tally_fresh_share(const Tally *tally, const IrInst *load)
+{
+    const uint64_t *rank = intmap_find(&tally->freshness.ranks, (uintptr_t)load);
+    const Freshness *found = rank ? tally->freshness.objects.items[*rank - 1] : NULL;
+    if (!found || found->runs <= 0)
+        return load->space != SPACE_LOCAL;
+    return found->fresh_runs / found->runs;
 }
 
 typedef struct {
@@ -203,5 +264,6 @@ static void find_repeated_loads(Tally *tally)
 void tally_reuse(Tally *tally)
 {
     tally->work[BOUND_VALUE].reuse_distance_bytes = mean_reuse_distance(tally);
+    measure_freshness(tally);
     find_repeated_loads(tally);
 }

@@ -214,6 +214,8 @@ static Work with_layout_of(Work bound, const Work *value)
     double share =
         value->warp_instructions > 0 ? bound.warp_instructions / value->warp_instructions : 1;
     bound.chain.global_rounds *= share;
+    bound.chain.stale_rounds *= share;
+    bound.chain.fresh_loads *= share;
     bound.chain.prefetched_rounds *= share;
     bound.chain.loaded_words *= share;
     bound.chain.tensor_rounds *= share;

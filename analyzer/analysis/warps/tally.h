@@ -30,6 +30,7 @@ typedef struct {
     Index costings;       /* by Program */
     Index blocks;         /* BlockTally by Scope */
     Index lines;          /* LineWork by place */
+    Index freshness;      /* Freshness by instruction */
     const Scope *typical; /* the block that most are like */
 } Tally;
 
@@ -48,6 +49,10 @@ typedef struct {
 } Ring;
 
 Ring tally_tma_ring(const Tally *tally);
+
+/* The share of a load's runs in the typical block that reach a sector which their warp has not read
+ * lately. It is known after tally_reuse. */
+double tally_fresh_share(const Tally *tally, const IrInst *load);
 
 /* In this order. */
 void tally_requests(Tally *tally);   /* requests.c: memory work and accesses */

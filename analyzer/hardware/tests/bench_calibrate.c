@@ -2,20 +2,21 @@
  *
  *     bench_calibrate report|fit TABLE RESULT... [TABLE RESULT...]
  *
- * TABLE is what tools/microbench/time_kernels.py wrote on an H100 SXM; each RESULT is the output of
- * `warplint-worker dump-result` for one of its programs. Registers and spills are the table's. The
- * fit is a random descent on |log(predicted / measured)| of time and, at half the weight, of DRAM
- * reads and L2 bytes. */
+ * TABLE is what tools/microbench/time_kernels.py wrote, and is named after its GPU; each RESULT is
+ * the output of `warplint-worker dump-result` for one of its programs. Registers and spills are the
+ * table's. The fit is a random descent on |log(predicted / measured)| of time and, at half the
+ * weight, of DRAM reads and L2 bytes. */
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "base/path.h"
 #include "base/text.h"
 #include "hardware/score.h"
 #include "result/record.h"
 
-enum { TRIALS = 15000 };
+enum { TRIALS = 40000 };
 
 /* Counts below this are mostly noise. */
 static const double FEW_BYTES = 4e6;
@@ -25,6 +26,7 @@ static const double LARGEST_ERROR = 0.7;
 
 typedef struct {
     const char *name;
+    const Gpu *gpu;
     Facts facts;
     double duration_ns, dram_read_bytes, l2_bytes, instructions, l1_cycles, local_bytes;
     double time_error; /* under the constants that were tried last */
@@ -72,7 +74,8 @@ static Work corrected_work(const Strings *titles, const Strings *row, const Kern
     return work;
 }
 
-static void pair_up(Arena *arena, const Strings *table, const Kernel *kernel, Measurements *all)
+static void pair_up(Arena *arena, const Strings *table, const Gpu *gpu, const Kernel *kernel,
+                    Measurements *all)
 {
     Strings titles = text_split(arena, table->items[0], '\t');
     const Launch *launch = &kernel->launches.items[0];
@@ -88,6 +91,7 @@ static void pair_up(Arena *arena, const Strings *table, const Kernel *kernel, Me
         VEC_PUSH(arena, all,
                  (Measured){
                      kernel->name,
+                     gpu,
                      facts_gather(&work, needs, setup_grid_blocks(&launch->setup), 0),
                      number(&titles, &row, "duration_ns"),
                      number(&titles, &row, "dram_read_bytes"),
@@ -103,6 +107,7 @@ static void pair_up(Arena *arena, const Strings *table, const Kernel *kernel, Me
 static bool load(Arena *arena, char **paths, int count, Measurements *all, Error *error)
 {
     Strings table = {0};
+    const Gpu *gpu = NULL;
     for (int i = 0; i < count; i++) {
         Text text;
         UnitResult result;
@@ -110,19 +115,25 @@ static bool load(Arena *arena, char **paths, int count, Measurements *all, Error
             return false;
         if (i == 0 || text_ends_with(paths[i], ".tsv")) {
             table = text_split(arena, text.chars, '\n');
+            const char *name = path_basename(paths[i]);
+            gpu = gpu_find(arena_strndup(arena, name, strcspn(name, ".")));
+            if (!gpu)
+                return FAIL(error, "%s is not named after a GPU", paths[i]);
             continue;
         }
         if (!codec_decode(arena, &unit_result_codec, text.chars, text.length, &result, error))
             return false;
         for (size_t k = 0; k < result.kernels.count; k++)
-            pair_up(arena, &table, &result.kernels.items[k], all);
+            pair_up(arena, &table, gpu, &result.kernels.items[k], all);
     }
     return all->count > 0 || FAIL(error, "no kernel of the results is in %s", paths[0]);
 }
 
-static double log_error(double predicted, double measured)
+/* A table may have no counters. */
+static double bytes_error(double predicted, double measured)
 {
-    return fmin(fabs(log(predicted / measured)), LARGEST_ERROR);
+    double error = fabs(log((predicted + FEW_BYTES) / (measured + FEW_BYTES)));
+    return measured > 0 ? fmin(error, LARGEST_ERROR) / 2 : 0;
 }
 
 static double time_error(const Prediction *found, const Measured *each)
@@ -137,20 +148,19 @@ static bool same_template(const Measured *a, const Measured *b)
 
 /* An error that all instances of a template share leaves their order right, so it counts once, and
  * any other twice. A template weighs by the root of its instances. */
-static double mean_error(const Gpu *gpu, const Tuning *tuning, Measurements *all)
+static double mean_error(const Tuning *tuning, Measurements *all)
 {
     double total = 0, weights = 0;
     for (size_t first = 0, end = 0; first < all->count; first = end) {
         double common = 0, sum = 0;
         for (; end < all->count && same_template(&all->items[first], &all->items[end]); end++) {
             Measured *each = &all->items[end];
-            Prediction found = score_predict(gpu, tuning, &each->facts);
+            Prediction found = score_predict(each->gpu, tuning, &each->facts);
             each->time_error = time_error(&found, each);
             common += each->time_error;
             sum += fabs(each->time_error) +
-                   log_error(found.dram_read_bytes + FEW_BYTES, each->dram_read_bytes + FEW_BYTES) /
-                       2 +
-                   log_error(found.l2_bytes + FEW_BYTES, each->l2_bytes + FEW_BYTES) / 2;
+                   bytes_error(found.dram_read_bytes, each->dram_read_bytes) +
+                   bytes_error(found.l2_bytes, each->l2_bytes);
         }
         for (size_t i = first; i < end; i++)
             sum += fabs(all->items[i].time_error - (common / (double)(end - first)));
@@ -165,10 +175,10 @@ static float *constant(Tuning *tuning, size_t index)
     return (float *)((char *)tuning + constants[index].offset);
 }
 
-static void fit(const Gpu *gpu, Measurements *all)
+static void fit(Measurements *all)
 {
     Tuning best = tuning_fitted;
-    double best_error = mean_error(gpu, &best, all);
+    double best_error = mean_error(&best, all);
     unsigned short seed[3] = {1};
     for (int tried = 0; tried < TRIALS; tried++) {
         Tuning trial = best;
@@ -179,7 +189,7 @@ static void fit(const Gpu *gpu, Measurements *all)
             float step = (most - least) * (float)(reach * (2 * erand48(seed) - 1));
             *constant(&trial, i) = fminf(fmaxf(*constant(&trial, i) + step, least), most);
         }
-        double error = mean_error(gpu, &trial, all);
+        double error = mean_error(&trial, all);
         if (error < best_error) {
             best = trial;
             best_error = error;
@@ -188,7 +198,7 @@ static void fit(const Gpu *gpu, Measurements *all)
     for (size_t i = 0; i < COUNT_OF(constants); i++)
         printf("%s %.3g\n", constants[i].name, *constant(&best, i));
     fprintf(stderr, "mean log error %.4f, from %.4f\n", best_error,
-            mean_error(gpu, &tuning_fitted, all));
+            mean_error(&tuning_fitted, all));
 }
 
 static int by_value(const void *a, const void *b)
@@ -216,11 +226,11 @@ static void report_kernel(const Measured *each, const Prediction *found)
     putchar('\n');
 }
 
-static void report(Arena *arena, const Gpu *gpu, const Measurements *all)
+static void report(Arena *arena, const Measurements *all)
 {
     double *errors = ARENA_ARRAY(arena, double, all->count), sum = 0;
     for (size_t i = 0; i < all->count; i++) {
-        Prediction found = score_predict(gpu, &tuning_fitted, &all->items[i].facts);
+        Prediction found = score_predict(all->items[i].gpu, &tuning_fitted, &all->items[i].facts);
         report_kernel(&all->items[i], &found);
         errors[i] = fabs(found.duration_ns / all->items[i].duration_ns - 1);
         sum += errors[i];
@@ -243,9 +253,9 @@ int main(int argc, char **argv)
     if (!loaded)
         fprintf(stderr, "bench_calibrate: %s\n", error.message);
     else if (text_equal(argv[1], "fit"))
-        fit(gpu_find("h100-sxm"), &all);
+        fit(&all);
     else
-        report(arena, gpu_find("h100-sxm"), &all);
+        report(arena, &all);
     arena_free(arena);
     return loaded ? 0 : 2;
 }

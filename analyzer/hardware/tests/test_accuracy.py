@@ -40,6 +40,25 @@ class Judge(unittest.TestCase):
         self.assert_every_target_holds(TESTDATA / "tuned", "ranking")
 
 
+class Effects(unittest.TestCase):
+    def assert_close(self, folder, source, column, tolerance, names):
+        kernels = kernels_by_name(check(folder / "kernels" / source, "--gpu", "h200"))
+        with (folder / "h200.tsv").open(newline="") as file:
+            measured = {row["kernel"]: int(row[column]) for row in csv.DictReader(file, delimiter="\t")}
+        for name in names:
+            with self.subTest(name):
+                predicted = kernels[name]["launches"][0][column]["value"]
+                self.assertAlmostEqual(predicted / measured[name], 1, delta=tolerance)
+
+    def test_convoys_indexed_constants_and_a_nearly_full_second_wave(self):
+        convoys = ["walk_global<4, 48, 1, 1, 1>", "walk_global<4, 48, 8, 8, 2>", "walk_global<4, 1, 1, 1, 1>"]
+        names = [*convoys, "walk_constant<4, 48, 1, 8, 16>", "last_wave<2, 11>", "last_wave<2, 12>"]
+        self.assert_close(TESTDATA.parent / "tools/microbench", "walks.cu", "duration_ns", 0.25, names)
+
+    def test_tf32_fragments_move_in_words(self):
+        self.assert_close(TESTDATA / "fitted", "tfgemm.cu", "global_load_sectors", 0.01, ["tfgemm_wmma"])
+
+
 class Ranking(unittest.TestCase):
     @classmethod
     def setUpClass(cls):

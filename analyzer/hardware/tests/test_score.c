@@ -1,4 +1,5 @@
 #include <math.h>
+#include <string.h>
 
 #include "hardware/score.h"
 #include "hardware/tests/near.h"
@@ -131,6 +132,29 @@ static void one_block_too_many_costs_a_wave(void **state)
     assert_near(predict("h100", &over).duration_ns / predict("h100", &full).duration_ns, 2, 0.1);
 }
 
+/* As in a grid-stride loop whose last trip only half of the blocks make. */
+static void no_more_is_read_than_all_blocks_ask_for(void **state)
+{
+    (void)state;
+    Sample sample = sample_copy(1 << 17, 256, 1), busier = sample_copy(1 << 17, 512, 1);
+    double bytes = predict("h100", &sample).dram_read_bytes;
+    memcpy(sample.work.runs, busier.work.runs, sizeof sample.work.runs);
+    assert_near(predict("h100", &sample).dram_read_bytes / bytes, 1, 0.01);
+    memset(sample.work.runs, 0, sizeof sample.work.runs);
+    assert_near(predict("h100", &sample).l2_bytes / bytes, 2, 0.01);
+}
+
+static void only_sums_and_moves_can_leave_the_integer_unit(void **state)
+{
+    (void)state;
+    Sample sample = sample_copy(1 << 16, 256, 1);
+    sample.work.warp_instructions = sample.work.pipes.integer = 900 * sample.work.warps;
+    sample.work.pipes.imad = sample.work.warps;
+    assert_int_equal(binding_limit(predict("h100", &sample)), LIMIT_INTEGER);
+    sample.work.pipes.imad *= 600;
+    assert_int_equal(binding_limit(predict("h100", &sample)), LIMIT_ISSUE);
+}
+
 /* The cycles of an SM for each shared load of `wavefronts`. */
 static double load_cycles(const char *name, double wavefronts)
 {
@@ -162,6 +186,8 @@ int main(void)
         UNIT_TEST(a_table_is_fetched_once_if_it_fits_l2),
         UNIT_TEST(a_second_read_goes_as_far_as_its_distance_demands),
         UNIT_TEST(one_block_too_many_costs_a_wave),
+        UNIT_TEST(no_more_is_read_than_all_blocks_ask_for),
+        UNIT_TEST(only_sums_and_moves_can_leave_the_integer_unit),
         UNIT_TEST(sixteen_lanes_take_two_cycles_for_a_request),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
