@@ -55,6 +55,10 @@ class Effects(unittest.TestCase):
         names = [*convoys, "walk_constant<4, 48, 1, 8, 16>", "last_wave<2, 11>", "last_wave<2, 12>"]
         self.assert_close(TESTDATA.parent / "tools/microbench", "walks.cu", "duration_ns", 0.25, names)
 
+    def test_a_remainder_by_a_doubling_stride_is_a_division(self):
+        names = ["treesum_shared<0>", "treesum_shared<1>"]
+        self.assert_close(TESTDATA / "fitted", "treesum.cu", "warp_instructions", 0.2, names)
+
     def test_tf32_fragments_move_in_words(self):
         self.assert_close(TESTDATA / "fitted", "tfgemm.cu", "global_load_sectors", 0.01, ["tfgemm_wmma"])
 

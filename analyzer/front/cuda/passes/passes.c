@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "front/cuda/passes/bases.h"
 #include "front/cuda/passes/copies.h"
+#include "front/cuda/passes/divisors.h"
 #include "front/cuda/passes/fences.h"
 #include "front/cuda/passes/inlining.h"
 #include "front/cuda/passes/library.h"
@@ -40,7 +41,8 @@ typedef enum {
     RESTORE_OFFSETS,
     SHARE_BASES,
     SPLIT_COPIES,
-    SPREAD_USES,
+    HIDE_FROM_COMBINER,
+    GATHER_USES,
     UNWRAP_OPAQUE,
 } PassKind;
 
@@ -61,11 +63,11 @@ static const PipelineStage across_functions[] = {
     {NOTHING, "cgscc(inline<only-mandatory>,function(" TIDY ")),globaldce"},
     {RELAX_CALLS, "ipsccp,globalopt,cgscc(function-attrs),function(nvvm-intr-range)"},
     {COPY_PARAMETERS, "function(sroa)"},
-    {SPREAD_USES, "function(" COMBINE ",simplifycfg),globalopt"},
+    {HIDE_FROM_COMBINER, "function(" COMBINE ",simplifycfg),globalopt"},
 };
 
 static const PipelineStage within_functions[] = {
-    {UNWRAP_OPAQUE, NULL},
+    {GATHER_USES, NULL},
     {FOLD_LIBRARY, SHAPE_LOOPS},
     {CHOOSE_FULL_UNROLLING, UNROLL_FULLY},
     {MARK_OVERRUNS, TIDY},
@@ -128,8 +130,12 @@ static void take_step_in(Arena *arena, LLVMValueRef function, PassKind step, uin
     case SPLIT_COPIES:
         copies_split_inlined(arena, function);
         break;
-    case SPREAD_USES:
+    case HIDE_FROM_COMBINER:
+        divisors_hide(arena, function);
         opaque_spread_uses(arena, function);
+        break;
+    case GATHER_USES:
+        opaque_gather_uses(arena, function);
         break;
     case UNWRAP_OPAQUE:
         opaque_unwrap_all(arena, function);
