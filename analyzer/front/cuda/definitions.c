@@ -6,7 +6,7 @@
 
 #include "base/lexer.h"
 #include "base/path.h"
-#include "front/cuda/host/tree/tree.h"
+#include "front/cuda/cursors.h"
 #include "front/cuda/requests.h"
 
 Loc definitions_place(Definitions *definitions, CXSourceLocation location)
@@ -14,7 +14,7 @@ Loc definitions_place(Definitions *definitions, CXSourceLocation location)
     CXString file;
     Loc at = {0};
     clang_getPresumedLocation(location, &file, &at.line, &at.column);
-    const char *path = tree_text(definitions->arena, file);
+    const char *path = cursor_text(definitions->arena, file);
     at.file = map_get(&definitions->resolved_paths, path);
     if (!at.file) {
         at.file = path_resolve(definitions->arena, path);
@@ -49,7 +49,7 @@ static const char *qualified_name(Arena *arena, CXCursor cursor, const char *nam
     for (CXCursor scope = clang_getCursorSemanticParent(cursor); clang_isDeclaration(scope.kind);
          scope = clang_getCursorSemanticParent(scope))
         if (scope.kind == CXCursor_Namespace && !clang_Cursor_isAnonymous(scope))
-            name = arena_printf(arena, "%s::%s", tree_text(arena, clang_getCursorSpelling(scope)),
+            name = arena_printf(arena, "%s::%s", cursor_text(arena, clang_getCursorSpelling(scope)),
                                 name);
     return name;
 }
@@ -62,7 +62,7 @@ static const char *key_of(Arena *arena, Loc at, const char *name)
 static Definition *definition_of(Definitions *definitions, CXCursor cursor)
 {
     Arena *arena = definitions->arena;
-    const char *name = tree_text(arena, clang_getCursorSpelling(cursor));
+    const char *name = cursor_text(arena, clang_getCursorSpelling(cursor));
     Loc at = definitions_place(definitions, clang_getCursorLocation(cursor));
     const char *key = key_of(arena, at, name);
     Definition *definition = map_get(&definitions->by_place, key);
@@ -191,7 +191,7 @@ typedef struct {
 static void note_variable(VariableWalk *walk, CXCursor cursor)
 {
     Definitions *definitions = walk->definitions;
-    const char *name = tree_text(definitions->arena, clang_getCursorSpelling(cursor));
+    const char *name = cursor_text(definitions->arena, clang_getCursorSpelling(cursor));
     if (!map_get(&walk->wanted, name))
         return;
     Declared *declared = ARENA_NEW(definitions->arena, Declared);

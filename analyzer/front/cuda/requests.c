@@ -12,7 +12,7 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/lexer.h"
-#include "front/cuda/host/tree/tree.h"
+#include "front/cuda/cursors.h"
 
 #define REQUESTER "__warplint_request"
 
@@ -93,7 +93,7 @@ static enum CXChildVisitResult add_symbol(CXCursor cursor, CXCursor parent, CXCl
     SymbolWalk *walk = data;
     if (cursor.kind == CXCursor_FunctionDecl)
         map_add(walk->arena, &walk->symbols,
-                tree_text(walk->arena, clang_Cursor_getMangling(cursor)));
+                cursor_text(walk->arena, clang_Cursor_getMangling(cursor)));
     return CXChildVisit_Continue;
 }
 

@@ -131,7 +131,7 @@ static void export_site(SiteExport *export, const HostSite *found)
         return;
     LaunchSite site = substitute_site(&export->substitution, &found->launch);
     site.names = names_in_use(export, &found->launch, &site);
-    site.at = tree_loc(arena, clang_getCursorLocation(found->node->cursor));
+    site.at = cursor_loc(arena, clang_getCursorLocation(found->node->cursor));
     if (site.at.file)
         site.at.file = path_resolve(arena, site.at.file);
     VEC_PUSH(arena, &entry->sites, site);

@@ -94,7 +94,7 @@ static void check_jump(const SyntaxNode *node, void *context)
 /* Whether the line is among those of the statement's condition. */
 static bool is_on_head(const HeadSearch *search, CXCursor statement)
 {
-    Cursors parts = tree_children(search->syntax->arena, statement);
+    Cursors parts = cursor_children(search->syntax->arena, statement);
     if (parts.count < 2)
         return false;
     if (statement.kind == CXCursor_DoStmt)

@@ -85,7 +85,7 @@ static ValueRange operate(enum CXBinaryOperatorKind operation, ValueRange a, Val
 static ValueRange of_builtin(const Syntax *syntax, CXCursor object)
 {
     CXCursor variable = clang_getCursorReferenced(object);
-    const char *name = tree_text(syntax->arena, clang_getCursorSpelling(variable));
+    const char *name = cursor_text(syntax->arena, clang_getCursorSpelling(variable));
     if (!syntax_is_system(variable) || !text_is_one_of(name, "threadIdx blockDim"))
         return unbounded;
     CXFile file = NULL;
@@ -127,7 +127,7 @@ static ValueRange step_of(const Syntax *syntax, CXCursor step, const SyntaxNode 
     if (binary != CXBinaryOperator_AddAssign && binary != CXBinaryOperator_SubAssign)
         return unbounded;
     return combine(between(0, 0),
-                   evaluate(syntax, tree_children(syntax->arena, step).items[1], loop, depth),
+                   evaluate(syntax, cursor_children(syntax->arena, step).items[1], loop, depth),
                    binary == CXBinaryOperator_AddAssign ? 1 : -1);
 }
 
@@ -135,7 +135,7 @@ static ValueRange step_of(const Syntax *syntax, CXCursor step, const SyntaxNode 
 static ValueRange of_counter(const Syntax *syntax, CXCursor variable, const SyntaxNode *loop,
                              const Cursors *parts, unsigned depth)
 {
-    Cursors sides = tree_children(syntax->arena, parts->items[1]);
+    Cursors sides = cursor_children(syntax->arena, parts->items[1]);
     if (sides.count != 2 || !names(syntax, sides.items[0], variable) ||
         !syntax_is_only_read(variable, parts->items[2]))
         return unbounded;
@@ -166,11 +166,11 @@ static ValueRange of_variable(const Syntax *syntax, CXCursor variable, const Syn
         return evaluate(syntax, clang_Cursor_getVarDeclInitializer(variable), place, depth);
     for (; place; place = place->parent) {
         Cursors parts = place->cursor.kind == CXCursor_ForStmt
-                            ? tree_children(syntax->arena, place->cursor)
+                            ? cursor_children(syntax->arena, place->cursor)
                             : (Cursors){0};
         if (parts.count == 4 && parts.items[0].kind == CXCursor_DeclStmt &&
             clang_equalLocations(
-                clang_getCursorLocation(tree_children(syntax->arena, parts.items[0]).items[0]),
+                clang_getCursorLocation(cursor_children(syntax->arena, parts.items[0]).items[0]),
                 clang_getCursorLocation(variable)))
             return of_counter(syntax, variable, place, &parts, depth);
     }
@@ -187,7 +187,7 @@ static ValueRange evaluate(const Syntax *syntax, CXCursor cursor, const SyntaxNo
     if (syntax_number(cursor, &number))
         return between(number, number);
     cursor = syntax_without_conversions(syntax->arena, cursor);
-    Cursors parts = tree_children(syntax->arena, cursor);
+    Cursors parts = cursor_children(syntax->arena, cursor);
     if (cursor.kind == CXCursor_DeclRefExpr)
         return of_variable(syntax, clang_getCursorReferenced(cursor), place, depth);
     if (parts.count == 0)

@@ -144,7 +144,7 @@ static bool is_named_constant(const PromotionWalk *walk, CXCursor cursor, double
     if (cursor.kind != CXCursor_ArraySubscriptExpr)
         return false;
     Arena *arena = walk->syntax->arena;
-    CXCursor table = syntax_without_conversions(arena, tree_children(arena, cursor).items[0]);
+    CXCursor table = syntax_without_conversions(arena, cursor_children(arena, cursor).items[0]);
     return table.kind == CXCursor_DeclRefExpr && syntax_type(table) == CXType_ConstantArray &&
            clang_isConstQualifiedType(clang_getCanonicalType(clang_getCursorType(cursor)));
 }
@@ -184,7 +184,7 @@ static void walk_operand(PromotionWalk *walk, CXCursor cursor, SumChain *sum);
 static bool is_generic(Arena *arena, CXCursor function)
 {
     if (syntax_is_system(function))
-        return !text_starts_with(tree_text(arena, clang_getCursorSpelling(function)), "__");
+        return !text_starts_with(cursor_text(arena, clang_getCursorSpelling(function)), "__");
     CXCursor pattern = clang_getSpecializedCursorTemplate(function);
     return !clang_Cursor_isNull(pattern) &&
            clang_getCanonicalType(clang_getCursorResultType(pattern)).kind != CXType_Double;
@@ -201,7 +201,7 @@ static void walk_call(PromotionWalk *walk, CXCursor call)
         walk_operand(walk, clang_Cursor_getArgument(call, (unsigned)i), NULL);
     if (walk->deliberate)
         return;
-    const char *name = tree_text(arena, clang_getCursorSpelling(function));
+    const char *name = cursor_text(arena, clang_getCursorSpelling(function));
     double ignored;
     bool is_power = text_equal(name, "pow") && walk->floats == floats + 1 &&
                     syntax_number(clang_Cursor_getArgument(call, 1), &ignored);
@@ -211,7 +211,7 @@ static void walk_call(PromotionWalk *walk, CXCursor call)
     walk->operations++;
     walk->exact = false;
     if (walk->promotion.promoters.count == promoters)
-        add_promoter(walk, syntax_without_conversions(arena, tree_children(arena, call).items[0]),
+        add_promoter(walk, syntax_without_conversions(arena, cursor_children(arena, call).items[0]),
                      PROMOTER_CALL);
 }
 
@@ -248,7 +248,7 @@ static void walk_operand(PromotionWalk *walk, CXCursor cursor, SumChain *sum)
         walk_narrow(walk, cursor, sum);
         return;
     }
-    Cursors parts = tree_children(walk->syntax->arena, cursor);
+    Cursors parts = cursor_children(walk->syntax->arena, cursor);
     enum CXUnaryOperatorKind sign = clang_getCursorUnaryOperatorKind(cursor);
     bool wraps = cursor.kind == CXCursor_UnexposedExpr || cursor.kind == CXCursor_ParenExpr ||
                  sign == CXUnaryOperator_Minus || sign == CXUnaryOperator_Plus;

@@ -49,7 +49,7 @@ static bool keeps_address(const Syntax *syntax, const SyntaxNode *element)
             return true;
         user = user_of(user);
         return is_library_call(user) &&
-               text_starts_with(tree_text(syntax->arena, clang_getCursorSpelling(user->cursor)),
+               text_starts_with(cursor_text(syntax->arena, clang_getCursorSpelling(user->cursor)),
                                 "atomic");
     case CXCursor_CallExpr:
         return is_library_call(user) || syntax_is_copy(user->cursor);
@@ -77,7 +77,7 @@ static void require(RowSearch *search, BlockFormula margin)
 
 static void check_column(RowSearch *search, const SyntaxNode *element, double columns)
 {
-    Cursors parts = tree_children(search->syntax->arena, element->cursor);
+    Cursors parts = cursor_children(search->syntax->arena, element->cursor);
     ValueRange column = interval_of(search->syntax, &(SyntaxNode){parts.items[1], element});
     require(search, column.low);
     require(search, block_formula_add((BlockFormula){columns - 1}, column.high, -1));

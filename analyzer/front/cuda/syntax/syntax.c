@@ -157,7 +157,7 @@ CXCursor syntax_without_conversions(Arena *arena, CXCursor cursor)
 {
     for (Cursors parts;
          (cursor.kind == CXCursor_UnexposedExpr || cursor.kind == CXCursor_ParenExpr) &&
-         (parts = tree_children(arena, cursor)).count == 1;)
+         (parts = cursor_children(arena, cursor)).count == 1;)
         cursor = parts.items[0];
     return cursor;
 }

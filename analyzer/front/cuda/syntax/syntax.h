@@ -4,8 +4,8 @@
 #define WARPLINT_FRONT_CUDA_SYNTAX_SYNTAX_H
 
 #include "base/lexer.h"
+#include "front/cuda/cursors.h"
 #include "front/cuda/front.h"
-#include "front/cuda/host/tree/tree.h"
 
 typedef struct {
     Loc first, last;

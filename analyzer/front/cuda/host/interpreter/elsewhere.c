@@ -131,7 +131,7 @@ Leaves elsewhere_table_slots(HostInterpreter *host, const Variable *global)
 const char *elsewhere_slot_symbol(HostInterpreter *host, const Variable *global, const Leaf *slot)
 {
     return arena_printf(host->arena, "%s+%" PRId64,
-                        tree_text(host->arena, clang_Cursor_getMangling(global->cursor)),
+                        cursor_text(host->arena, clang_Cursor_getMangling(global->cursor)),
                         slot->offset);
 }
 

@@ -7,50 +7,6 @@
 
 enum { MAX_LEAVES = 96, MAX_ARRAY_LEAVES = 16 };
 
-const char *tree_text(Arena *arena, CXString string)
-{
-    const char *text = clang_getCString(string);
-    const char *copy = arena_strdup(arena, text ? text : "");
-    clang_disposeString(string);
-    return copy;
-}
-
-Loc tree_loc(Arena *arena, CXSourceLocation location)
-{
-    CXFile file = NULL;
-    Loc loc = {0};
-    clang_getFileLocation(location, &file, &loc.line, &loc.column, NULL);
-    if (file)
-        loc.file = tree_text(arena, clang_getFileName(file));
-    return loc;
-}
-
-typedef struct {
-    Arena *arena;
-    Cursors cursors;
-} Gathering;
-
-static enum CXChildVisitResult gather_child(CXCursor cursor, CXCursor parent, CXClientData data)
-{
-    (void)parent;
-    Gathering *gathering = data;
-    VEC_PUSH(gathering->arena, &gathering->cursors, cursor);
-    return CXChildVisit_Continue;
-}
-
-static enum CXVisitorResult gather_field(CXCursor cursor, CXClientData data)
-{
-    gather_child(cursor, cursor, data);
-    return CXVisit_Continue;
-}
-
-Cursors tree_children(Arena *arena, CXCursor cursor)
-{
-    Gathering gathering = {arena};
-    clang_visitChildren(cursor, gather_child, &gathering);
-    return gathering.cursors;
-}
-
 Tree *tree_new(Arena *arena, Terms *terms, CXTranslationUnit unit, const Problems *errors)
 {
     Tree *tree = ARENA_NEW(arena, Tree);
@@ -67,13 +23,13 @@ static const char *outer_namespace(Tree *tree, CXCursor cursor)
     for (; clang_isDeclaration(cursor.kind); cursor = clang_getCursorSemanticParent(cursor))
         if (cursor.kind == CXCursor_Namespace)
             outer = cursor;
-    return tree_text(tree->arena, clang_getCursorSpelling(outer));
+    return cursor_text(tree->arena, clang_getCursorSpelling(outer));
 }
 
 static Class class_of(Tree *tree, CXType handle)
 {
     CXCursor declaration = clang_getTypeDeclaration(handle);
-    const char *name = tree_text(tree->arena, clang_getCursorSpelling(declaration));
+    const char *name = cursor_text(tree->arena, clang_getCursorSpelling(declaration));
     if (text_equal(name, "dim3"))
         return CLASS_DIM3;
     if ((strstr(name, "Tensor") || strstr(name, "ArrayRef")) &&
@@ -179,10 +135,10 @@ static void add_base(Tree *tree, Type *record)
 {
     CXCursor declaration = clang_getTypeDeclaration(record->handle);
     CXCursor pattern = clang_getSpecializedCursorTemplate(declaration);
-    Cursors children = tree_children(tree->arena, declaration);
+    Cursors children = cursor_children(tree->arena, declaration);
     if (!clang_Cursor_isNull(pattern) &&
         (children.count == 0 || !clang_isDeclaration(VEC_LAST(&children)->kind)))
-        children = tree_children(tree->arena, clang_getCursorDefinition(pattern));
+        children = cursor_children(tree->arena, clang_getCursorDefinition(pattern));
     for (size_t i = 0; i < children.count; i++) {
         CXCursor child = children.items[i];
         if (clang_getTemplateCursorKind(child) == CXCursor_Constructor ||
@@ -204,12 +160,11 @@ void tree_members(Tree *tree, Type *record)
         return;
     record->has_members = true;
     add_base(tree, record);
-    Gathering fields = {tree->arena};
-    clang_Type_visitFields(record->handle, gather_field, &fields);
-    for (size_t i = 0; i < fields.cursors.count; i++) {
-        CXCursor field = fields.cursors.items[i];
+    Cursors fields = cursor_fields(tree->arena, record->handle);
+    for (size_t i = 0; i < fields.count; i++) {
+        CXCursor field = fields.items[i];
         int64_t bits = clang_Cursor_getOffsetOfField(field);
-        Member member = {tree_text(tree->arena, clang_getCursorSpelling(field)),
+        Member member = {cursor_text(tree->arena, clang_getCursorSpelling(field)),
                          tree_type(tree, clang_getCursorType(field)), bits / 8, field};
         if (bits < 0 || clang_Cursor_isBitField(field))
             member.type = tree_type(tree, (CXType){CXType_Invalid});
@@ -349,7 +304,7 @@ Variable *tree_variable(Tree *tree, CXCursor declaration)
     pointers_put(tree->arena, &tree->declarations, key, variable);
     variable->cursor = definition_of(declaration);
     variable->id = tree->variable_count++;
-    variable->name = tree_text(tree->arena, clang_getCursorSpelling(declaration));
+    variable->name = cursor_text(tree->arena, clang_getCursorSpelling(declaration));
     variable->type = tree_type(tree, clang_getCursorType(variable->cursor));
     variable->is_global = clang_Cursor_hasVarDeclGlobalStorage(declaration) == 1;
     variable->is_managed = variable->is_global && execution_spaces(variable->cursor) != 0;
@@ -383,7 +338,7 @@ Function *tree_function(Tree *tree, CXCursor declaration)
     function = ARENA_NEW(tree->arena, Function);
     pointers_put(tree->arena, &tree->declarations, key, function);
     CXCursor cursor = function->cursor = definition_of(declaration);
-    function->name = tree_text(tree->arena, clang_getCursorSpelling(cursor));
+    function->name = cursor_text(tree->arena, clang_getCursorSpelling(cursor));
     function->result = tree_type(tree, clang_getCursorResultType(cursor));
     function->is_system = clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
     function->is_library = function->is_system && outer_namespace(tree, cursor)[0] != '\0';
@@ -412,7 +367,7 @@ const char *tree_symbol(Tree *tree, Function *function)
         function->linked.symbol =
             clang_isInvalidDeclaration(function->cursor)
                 ? ""
-                : tree_text(tree->arena, clang_Cursor_getMangling(function->cursor));
+                : cursor_text(tree->arena, clang_Cursor_getMangling(function->cursor));
     return function->linked.symbol;
 }
 
@@ -424,7 +379,7 @@ bool tree_never_returns(Tree *tree, Function *function)
         CXCursor first = clang_getCanonicalCursor(function->cursor);
         CXPrintingPolicy policy = clang_getCursorPrintingPolicy(first);
         clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, true);
-        const char *text = tree_text(tree->arena, clang_getCursorPrettyPrinted(first, policy));
+        const char *text = cursor_text(tree->arena, clang_getCursorPrettyPrinted(first, policy));
         clang_PrintingPolicy_dispose(policy);
         function->never_returns = strstr(text, "noreturn]]") || strstr(text, "((noreturn))");
     }

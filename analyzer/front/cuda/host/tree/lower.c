@@ -21,7 +21,7 @@ bool lower_is_code(CXCursor cursor)
 
 Cursors lower_code_in(HostLowering *lowering, CXCursor cursor)
 {
-    Cursors children = tree_children(lowering->scratch, cursor);
+    Cursors children = cursor_children(lowering->scratch, cursor);
     size_t kept = 0;
     for (size_t i = 0; i < children.count; i++)
         if (lower_is_code(children.items[i]))
@@ -74,8 +74,8 @@ static bool holds_error(Tree *tree, CXCursor cursor)
     if (tree->errors.count == 0)
         return false;
     CXSourceRange extent = clang_getCursorExtent(cursor);
-    Loc first = tree_loc(tree->arena, clang_getRangeStart(extent));
-    Loc last = tree_loc(tree->arena, clang_getRangeEnd(extent));
+    Loc first = cursor_loc(tree->arena, clang_getRangeStart(extent));
+    Loc last = cursor_loc(tree->arena, clang_getRangeEnd(extent));
     for (size_t i = 0; i < tree->errors.count; i++)
         if (loc_compare(first, tree->errors.items[i]) <= 0 &&
             loc_compare(tree->errors.items[i], last) <= 0)
@@ -89,7 +89,7 @@ static void lower_initialiser(HostLowering *lowering, CXCursor target, CXCursor 
     Function *function = lowering->function;
     Initialiser initialiser = {"", lower_cursor(lowering, value)};
     if (target.kind == CXCursor_MemberRef)
-        initialiser.member = tree_text(tree->arena, clang_getCursorSpelling(target));
+        initialiser.member = cursor_text(tree->arena, clang_getCursorSpelling(target));
     else if (initialiser.value->type == function->owner)
         initialiser.member = NULL;
     VEC_PUSH(tree->arena, &function->initialisers, initialiser);
@@ -102,7 +102,7 @@ Node *tree_body(Tree *tree, Function *function)
     function->has_tree = true;
     function->has_errors = holds_error(tree, function->cursor);
     HostLowering lowering = {tree, arena_new(), function};
-    Cursors children = tree_children(lowering.scratch, function->cursor);
+    Cursors children = cursor_children(lowering.scratch, function->cursor);
     for (size_t i = 0; i < children.count; i++) {
         CXCursor child = children.items[i];
         if (child.kind == CXCursor_CompoundStmt || child.kind == CXCursor_CXXTryStmt)

@@ -86,7 +86,7 @@ static void lower_member(HostLowering *lowering, Node *node)
         const Type *outer =
             object->type->shape == SHAPE_POINTER ? object->type->element : object->type;
         bits = clang_Type_getOffsetOf(outer->handle,
-                                      tree_text(tree->arena, clang_getCursorSpelling(named)));
+                                      cursor_text(tree->arena, clang_getCursorSpelling(named)));
     }
     if (bits < 0)
         return;
@@ -99,7 +99,7 @@ static bool is_launch_configuration(HostLowering *lowering, CXCursor cursor)
 {
     if (cursor.kind != CXCursor_CallExpr || clang_Cursor_getNumArguments(cursor) != 4)
         return false;
-    const char *name = tree_text(lowering->tree->arena, clang_getCursorSpelling(cursor));
+    const char *name = cursor_text(lowering->tree->arena, clang_getCursorSpelling(cursor));
     return text_equal(name, "__cudaPushCallConfiguration") || text_equal(name, "cudaConfigureCall");
 }
 
@@ -195,10 +195,10 @@ static void lower_list(HostLowering *lowering, Node *node)
 
 static void lower_unexposed(HostLowering *lowering, Node *node)
 {
-    Cursors children = tree_children(lowering->scratch, node->cursor);
+    Cursors children = cursor_children(lowering->scratch, node->cursor);
     if (children.count == 2 && children.items[0].kind == CXCursor_MemberRef) {
         node->kind = NODE_NAMED;
-        node->name = tree_text(lowering->tree->arena, clang_getCursorSpelling(children.items[0]));
+        node->name = cursor_text(lowering->tree->arena, clang_getCursorSpelling(children.items[0]));
     }
     for (size_t i = 0; i < children.count; i++)
         if (lower_is_code(children.items[i]))

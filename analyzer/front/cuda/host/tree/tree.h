@@ -3,10 +3,8 @@
 #ifndef WARPLINT_FRONT_CUDA_HOST_TREE_TREE_H
 #define WARPLINT_FRONT_CUDA_HOST_TREE_TREE_H
 
-#include <clang-c/Index.h>
-
 #include "analysis/launch/term.h"
-#include "base/loc.h"
+#include "front/cuda/cursors.h"
 #include "front/cuda/problem.h"
 
 typedef enum {
@@ -171,8 +169,6 @@ struct Node {
     bool is_virtual;
 };
 
-typedef VEC(CXCursor) Cursors;
-
 typedef struct {
     Arena *arena;
     Terms *terms;
@@ -233,11 +229,5 @@ Node *tree_initial_value(Tree *tree, CXCursor declaration);
 
 /* What the compiler makes of an expression or a constant's declaration; NULL if nothing. */
 const Term *tree_fold(Tree *tree, CXCursor cursor, const Type *type);
-
-Cursors tree_children(Arena *arena, CXCursor cursor);
-/* Copies and disposes of the string. */
-const char *tree_text(Arena *arena, CXString string);
-/* Where the text is written, or where the macro that produced it is used. */
-Loc tree_loc(Arena *arena, CXSourceLocation location);
 
 #endif
