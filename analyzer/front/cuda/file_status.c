@@ -240,8 +240,7 @@ void file_status_conclude(Arena *arena, const Recovery *recovery, const Definiti
         lost += report->skipped.items[i].lost;
         first_lost = report->skipped.items[i].lost ? &report->skipped.items[i] : first_lost;
     }
-    bool has_errors = recovery->directive || !recovery_is_faithful(recovery);
-    if (!first_lost && !has_errors && recovery->missing.count == 0) {
+    if (!first_lost && !recovery_found_errors(recovery) && recovery->missing.count == 0) {
         report->status = FILE_ANALYSED;
         if (report->kernel_count == 0 && report->skipped.count == 0)
             report->reason = "no kernels";

@@ -1,4 +1,6 @@
 /* Calls: LLVM's own intrinsics, the math library, and functions that were not inlined. */
+#include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -142,6 +144,52 @@ static IrIds lower_plain_call(Importer *importer, const ImportedCall *call, LLVM
     return builder_add_results(&importer->builder, inst, call->arguments, call->results);
 }
 
+/* The constant string that the value points to, or NULL. */
+static const char *pointed_text(Arena *arena, LLVMValueRef value)
+{
+    while ((LLVMIsAConstantExpr(value) && LLVMGetConstOpcode(value) == LLVMAddrSpaceCast) ||
+           LLVMIsAAddrSpaceCastInst(value))
+        value = LLVMGetOperand(value, 0);
+    LLVMValueRef contents = LLVMIsAGlobalVariable(value) ? LLVMGetInitializer(value) : NULL;
+    if (contents && LLVMIsNull(contents))
+        return "";
+    if (!contents || !LLVMIsAConstantDataArray(contents) || !LLVMIsConstantString(contents))
+        return NULL;
+    size_t length;
+    const char *bytes = LLVMGetAsString(contents, &length);
+    return arena_strndup(arena, bytes, length);
+}
+
+/* Puts in the operands that are text: those of nvcc's constraint "C", which has become "X". */
+static const char *splice_texts(Arena *arena, LLVMValueRef call, const InlinePtx *ptx)
+{
+    if (!strchr(ptx->constraints, 'X'))
+        return ptx->text;
+    Strings constraints = text_split(arena, ptx->constraints, ',');
+    const char **texts = ARENA_ARRAY(arena, const char *, constraints.count);
+    for (unsigned i = 0, input = 0; i < constraints.count && input < LLVMGetNumArgOperands(call);
+         i++) {
+        if (text_equal(constraints.items[i], "X"))
+            texts[i] = pointed_text(arena, LLVMGetOperand(call, input));
+        input += constraints.items[i][0] != '=';
+    }
+    Text text = text_new(arena);
+    for (const char *at = ptx->text; *at;) {
+        char *end = NULL;
+        size_t number =
+            at[0] == '$' && isdigit((unsigned char)at[1]) ? strtoul(at + 1, &end, 10) : SIZE_MAX;
+        if (number < constraints.count && texts[number]) {
+            text_append(&text, texts[number]);
+            at = end;
+        } else {
+            size_t length = text_starts_with(at, "$$") ? 2 : 1;
+            text_append_bytes(&text, at, length);
+            at += length;
+        }
+    }
+    return text.chars;
+}
+
 static IrIds lower_inline_ptx(Importer *importer, const ImportedCall *call, LLVMValueRef assembly)
 {
     Arena *arena = importer->builder.arena;
@@ -152,6 +200,7 @@ static IrIds lower_inline_ptx(Importer *importer, const ImportedCall *call, LLVM
                      .outputs = call->results};
     bytes = LLVMGetInlineAsmConstraintString(assembly, &length);
     ptx.constraints = arena_strndup(arena, bytes, length);
+    ptx.text = splice_texts(arena, call->call, &ptx);
     return ptx_lower(&importer->builder, importer->arena, &ptx);
 }
 

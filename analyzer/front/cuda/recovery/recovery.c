@@ -367,6 +367,14 @@ bool recovery_is_faithful(const Recovery *recovery)
     return recovery->causes.count == 0;
 }
 
+bool recovery_found_errors(const Recovery *recovery)
+{
+    for (size_t i = 0; i < recovery->causes.count; i++)
+        if (!strstr(recovery->causes.items[i]->message, " in inline asm string"))
+            return true;
+    return recovery->directive != NULL;
+}
+
 static const Diagnostic *cut_called_by(const Recovery *recovery, LLVMValueRef instruction)
 {
     if (!LLVMIsACallInst(instruction) || !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))

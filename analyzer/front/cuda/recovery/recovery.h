@@ -31,6 +31,10 @@ bool recovery_step(Recovery *recovery, const Problems *problems, CXTranslationUn
 /* Whether nothing has been cut, so that the text still means what the user wrote. */
 bool recovery_is_faithful(const Recovery *recovery);
 
+/* Whether nvcc would refuse the file even if no kernel reached a cut. It reads an asm statement
+ * only when it generates code for it. */
+bool recovery_found_errors(const Recovery *recovery);
+
 /* The symbols of the functions that reach a cut, each mapped to that cut's Diagnostic. */
 Map recovery_find_damaged(const Recovery *recovery, LLVMModuleRef llvm);
 

@@ -1,10 +1,11 @@
-/* Which tokens must be spelled otherwise for clang? Four kinds, all also found inside macros,
+/* Which tokens must be spelled otherwise for clang? Five kinds, all also found inside macros,
  * where a fix-up that starts from clang's error could not reach them:
  *
  * - Launch brackets with blanks in them, `k << <a, b >> >()`, as editors that format C++ leave
  * them.
  * - PTX registers with one percent sign, `%laneid`, in an asm statement that has operands.
  * - Operands of an asm statement with no comma between them.
+ * - The constraint "C", of an operand that is text. It becomes "X", which only clang has.
  * - A macro that stands for `#pragma unroll`, which works as nvcc parses its preprocessor's output.
  */
 #include "front/cuda/source/respell.h"
@@ -95,7 +96,7 @@ static void double_register_signs(Respelling *respelling, const Token *string)
 }
 
 /* `lexer` stands after the first colon. */
-static void separate_operands(Respelling *respelling, Lexer lexer)
+static void respell_operands(Respelling *respelling, Lexer lexer)
 {
     int depth = 0;
     bool after_operand = false;
@@ -103,6 +104,11 @@ static void separate_operands(Respelling *respelling, Lexer lexer)
         if (after_operand && *token.start == '"') {
             copy_up_to(respelling, token.start);
             text_append_char(&respelling->to, ',');
+        }
+        if (depth == 0 && token_equals(&token, "\"C\"")) {
+            copy_up_to(respelling, token.start);
+            text_append(&respelling->to, "\"X\"");
+            respelling->copied += token.length;
         }
         depth += depth_change(&token);
         after_operand = depth == 0 && token_equals(&token, ")");
@@ -121,7 +127,7 @@ static void respell_asm(Respelling *respelling, Lexer lexer)
     for (Token token; lexer_next(&lexer, &token) && token.start < colon.start;)
         if (*token.start == '"')
             double_register_signs(respelling, &token);
-    separate_operands(respelling, ahead);
+    respell_operands(respelling, ahead);
 }
 
 /* `lexer` stands after a `#` that is inside a directive. */
