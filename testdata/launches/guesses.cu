@@ -278,3 +278,17 @@ void launch_small_product(float *x, int batch, int rows, int columns)
     if (max(rows, columns) <= 8)
         small_product<<<batch, 64>>>(x, rows, columns); // launch: rows=8? columns=8?
 }
+
+// The sizes that suit the grid would make the count wrap to zero.
+__global__ void scores(float *x, int count)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < count)
+        x[i] = 0;
+}
+static void launch_scores(float *x, int rows)
+{
+    int count = rows * 32;
+    scores<<<(count + 255) / 256, 256>>>(x, count); // launch: !idle
+}
+void attend(float *x, int heads, int batch) { launch_scores(x, heads * batch * 64); }

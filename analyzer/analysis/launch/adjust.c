@@ -1,5 +1,6 @@
-/* Guesses that were made one by one may not go together: a quotient of them is zero, they fail the
- * launcher's checks, or the one that shapes the block leaves a grid of hardly any blocks. */
+/* Guesses that were made one by one may not go together: a product of them wraps, a quotient is
+ * zero, they fail the launcher's checks, or the one that shapes the block leaves a grid of hardly
+ * any blocks. */
 #include "analysis/launch/guessing.h"
 
 enum { USEFUL_QUOTIENT = 16, USUAL_QUOTIENT = 1024, FEW_BLOCKS = 64, ENOUGH_BLOCKS = 4096 };
@@ -64,6 +65,56 @@ static void avoid_zero_quotients(Guessing *guessing)
     draft_evaluate(draft);
 }
 
+static double product_of(Guessing *guessing, const Term *product)
+{
+    return (double)value_of(guessing, product->a) * (double)value_of(guessing, product->b);
+}
+
+/* Halves its largest guess until it is of a usual size, or has no guess that can be halved. */
+static void lower_product(Guessing *guessing, const Term *product)
+{
+    TermList parts = term_parts(guessing->draft->arena, product);
+    while (product_of(guessing, product) > (double)LARGEST_SIZE) {
+        const Input *largest = NULL;
+        for (size_t i = 0; i < parts.count; i++) {
+            const Input *input = guessing_find_input(guessing, parts.items[i]);
+            if (input && !input->in_block && value_of(guessing, input->term) / 2 >= input->least &&
+                value_of(guessing, input->term) > 1 &&
+                (!largest || value_of(guessing, input->term) > value_of(guessing, largest->term)))
+                largest = input;
+        }
+        if (!largest)
+            return;
+        guessing_set(guessing, largest, value_of(guessing, largest->term) / 2);
+    }
+}
+
+/* Only in the grid and in the arguments that decide branches, where it leaves the kernel idle. */
+static void avoid_wrapping_products(Guessing *guessing)
+{
+    Draft *draft = guessing->draft;
+    TermList parts = {0};
+    IntMap seen = {0};
+    for (int d = 0; d < 3; d++)
+        term_add_parts(draft->arena, draft->site->grid[d], &seen, &parts);
+    for (size_t i = 0; i < draft->site->arguments.count; i++)
+        if (draft->hints->bits[i] & draft->hints->branching)
+            term_add_parts(draft->arena, draft->site->arguments.items[i], &seen, &parts);
+    /* A product that wraps may be hidden by a factor that has wrapped to zero. */
+    for (bool lowered = true; lowered;) {
+        lowered = false;
+        for (size_t i = 0; i < parts.count; i++) {
+            const Term *part = parts.items[i];
+            if (part->kind != TERM_MULTIPLY || part->type.is_real || !part->inputs)
+                continue;
+            double before = product_of(guessing, part);
+            if (before > (double)number_highest(part->type))
+                lower_product(guessing, part);
+            lowered |= product_of(guessing, part) != before;
+        }
+    }
+}
+
 static bool is_too_large(const Guessing *guessing, const Input *input)
 {
     return input->arguments & hints_too_large(guessing->draft->hints, &guessing->draft->setup);
@@ -115,8 +166,10 @@ static void fill_grid(Guessing *guessing, const Input *input)
 void guessing_adjust(Guessing *guessing)
 {
     Draft *draft = guessing->draft;
-    if (guessing->inputs.count > 0)
+    if (guessing->inputs.count > 0) {
+        avoid_wrapping_products(guessing);
         avoid_zero_quotients(guessing);
+    }
     avoid_zero_divisors(guessing);
     solve_conditions(draft, &draft->guessed);
     draft_evaluate(draft);
