@@ -1,8 +1,8 @@
 /* How does the host code launch each kernel?
  *
  * tree/ translates libclang's cursors. interpreter/ executes that tree symbolically and notes the
- * launches that it passes. sites.c chooses where it starts, and export.c makes plain data of what
- * it found. */
+ * launches that it passes. sites.c chooses where it starts, stored.c adds the kernels that
+ * containers hold, and export.c makes plain data of what it found. */
 #ifndef WARPLINT_FRONT_CUDA_HOST_HOST_H
 #define WARPLINT_FRONT_CUDA_HOST_HOST_H
 

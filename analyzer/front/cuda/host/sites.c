@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "front/cuda/host/export.h"
 #include "front/cuda/host/host.h"
+#include "front/cuda/host/stored.h"
 #include "front/cuda/requests.h"
 
 enum { FILE_STEPS = 16 * RUN_STEPS, LATE_RUN_STEPS = 5000 };
@@ -338,6 +339,7 @@ LaunchSites host_find_sites(Arena *arena, CXTranslationUnit unit, const Problems
     linkage->has_main = search.has_main;
     find_launches(&search);
     mark_one_offs(host);
+    stored_add_sites(host);
     serve_other_files(&search);
     LaunchSites sites = export_sites(host, &search.kernels, &search.exports, exported, linkage);
     bool has_more = serve_callers(&search, &called);

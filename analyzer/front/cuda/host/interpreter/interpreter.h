@@ -219,6 +219,8 @@ bool tensor_map_call(HostInterpreter *host, const HostCall *call);
 /* launch.c */
 /* The conditions of the current path, but for the checks that CUDA calls succeeded. */
 Guards launch_path_condition(HostInterpreter *host);
+/* Makes its shape and its arguments no more than likely. */
+void launch_doubt(HostInterpreter *host, HostSite *site);
 void launch_by_chevrons(HostInterpreter *host, const Node *node);
 /* A launch function of the runtime, a configured wrapper, or cudaFuncSetAttribute. */
 bool launch_by_call(HostInterpreter *host, const HostCall *call);

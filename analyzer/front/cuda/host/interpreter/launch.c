@@ -75,7 +75,7 @@ static void read_arguments(HostInterpreter *host, const PendingLaunch *pending, 
     }
 }
 
-static void clobber_site(HostInterpreter *host, HostSite *site)
+void launch_doubt(HostInterpreter *host, HostSite *site)
 {
     for (int i = 0; i < 3; i++) {
         site->launch.grid[i] = term_likely(host->terms, site->launch.grid[i], FROM_CHANGE);
@@ -168,7 +168,7 @@ static void record_site(HostInterpreter *host, const PendingLaunch *pending, con
     }
     read_arguments(host, pending, site);
     if (host->has_skipped)
-        clobber_site(host, site);
+        launch_doubt(host, site);
 
     uint64_t key = (uintptr_t)site->node ^ ((uintptr_t)target << 16) ^
                    (host->for_callers ? (uintptr_t)host->launcher << 8 : 0) ^ host->is_detached;

@@ -80,6 +80,9 @@ class LaunchTest(ScratchTest):
     def test_the_runtime_functions(self):
         self.assert_fixture("runtime.cu")
 
+    def test_kernels_in_containers(self):
+        self.assert_fixture("stored.cu")
+
     def test_kernels_without_a_launch(self):
         self.assert_fixture("unlaunched.cu")
 

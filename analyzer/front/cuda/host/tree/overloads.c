@@ -60,19 +60,28 @@ static bool has_integers(Tree *tree, CXCursor instance, const Cursors *written)
     return true;
 }
 
-CXCursor lower_resolve_overload(HostLowering *lowering, CXCursor name, const Type *pointer)
+Cursors tree_instances_named(Tree *tree, Arena *arena, CXCursor name)
 {
-    Tree *tree = lowering->tree;
     if (!tree->has_instances)
         requests_visit_own(tree->unit, gather_instance, tree);
     tree->has_instances = true;
+    HostLowering lowering = {tree, arena};
+    Cursors instances = instances_among(&lowering, clang_getCursorReferenced(name));
+    Cursors written = lower_code_in(&lowering, name), named = {0};
+    for (size_t i = 0; i < instances.count; i++)
+        if (has_integers(tree, instances.items[i], &written))
+            VEC_PUSH(arena, &named, instances.items[i]);
+    return named;
+}
+
+CXCursor lower_resolve_overload(HostLowering *lowering, CXCursor name, const Type *pointer)
+{
+    Tree *tree = lowering->tree;
     CXCursor found = clang_getNullCursor();
-    Cursors instances = instances_among(lowering, clang_getCursorReferenced(name));
-    Cursors written = lower_code_in(lowering, name);
+    Cursors instances = tree_instances_named(tree, lowering->scratch, name);
     for (size_t i = 0; i < instances.count; i++) {
         CXCursor instance = instances.items[i];
-        if (!has_integers(tree, instance, &written) ||
-            (pointer && tree_type(tree, clang_getCursorType(instance)) != pointer->element))
+        if (pointer && tree_type(tree, clang_getCursorType(instance)) != pointer->element)
             continue;
         if (!clang_Cursor_isNull(found) &&
             tree_function(tree, found) != tree_function(tree, instance))

@@ -218,6 +218,8 @@ static inline bool type_may_be_kernel(const Type *type)
 
 Variable *tree_variable(Tree *tree, CXCursor declaration);
 Function *tree_function(Tree *tree, CXCursor declaration);
+/* The instances that a name in a braced list may stand for, going by its integer arguments. */
+Cursors tree_instances_named(Tree *tree, Arena *arena, CXCursor name);
 /* Empty for a declaration with an error. */
 const char *tree_symbol(Tree *tree, Function *function);
 /* Whether it is declared not to return. */
