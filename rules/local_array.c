@@ -10,6 +10,8 @@ static const double large_variable_bytes = 512, costly_share_of_memory = 0.05;
 static const double default_stack_bytes = 1024;
 /* A larger array is hard to fit in registers, or in shared memory for every thread. */
 static const double easily_held_bytes = 128;
+/* Beyond this, shared memory cannot hold one for each thread of even a modest block. */
+static const double most_bytes_on_chip = 1024;
 
 static const struct {
     const char *cause, *remedy;
@@ -122,6 +124,13 @@ static void check(const Subject *subject, Verdicts *out)
             verdict->finding.remedy = "it is too large for registers: size it for the case at hand "
                                       "with a template parameter, or keep it in global memory, "
                                       "once for all threads if they share its values";
+        if (variable->cause == LOCAL_RUN_TIME_INDEX && variable->bytes > most_bytes_on_chip) {
+            verdict->finding.remedy =
+                "no faster memory can hold it, so leave it unless it can be "
+                "smaller: size it for the case at hand with a template "
+                "parameter, or keep one for all threads if they share its values";
+            verdict->is_minor = true;
+        }
         if (is_largest(resources, variable))
             add_reservation(subject, verdict);
     }

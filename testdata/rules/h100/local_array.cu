@@ -58,6 +58,19 @@ __global__ void keeps_positives(const double *in, double *out)
 // printf's arguments are on the stack too, and are nobody's fault.
 __global__ void prints(const float *in) { printf("%d %f\n", threadIdx.x, in[threadIdx.x]); }
 
+// It costs much, but nothing faster than local memory could hold it.
+__global__ void two_passes(const float *in, float *out)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    float kept[1024], most = 0;
+#pragma unroll 1
+    for (int k = 0; k < 1024; k++)
+        most = fmaxf(most, kept[k] = in[k * 262144 + i]); // expect: note local-array 'kept' (4 KB)
+#pragma unroll 1
+    for (int k = 0; k < 1024; k++)
+        out[i] += kept[k] / most;
+}
+
 void launch(const unsigned char *bytes, int *ints, float *floats, Table table)
 {
     histogram<<<1024, 256>>>(bytes, ints, 64);
@@ -65,5 +78,6 @@ void launch(const unsigned char *bytes, int *ints, float *floats, Table table)
     grid_constant<<<4096, 256>>>(table, ints, floats);
     unrolled<<<4096, 256>>>(floats, floats);
     keeps_positives<<<4096, 256>>>((double *)floats, (double *)floats);
+    two_passes<<<1024, 256>>>(floats, floats);
     prints<<<4096, 256>>>(floats);
 }
