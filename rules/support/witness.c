@@ -58,10 +58,11 @@ void witness_qualify(const Subject *subject, Verdict *verdict, const Hazard *haz
     else if (block[0])
         text_printf(&text, ", in block %u", block[0]);
     bool shape_assumed = subject->launch->setup.block_basis != BASIS_EXACT;
-    if (shape_assumed && hazard->block_threads)
+    bool names_block = shape_assumed && hazard->block_threads;
+    if (names_block)
         text_printf(&text, ", at an assumed block of %u threads", hazard->block_threads);
-    else if (!hazard->proven)
-        text_append(&text, ", at assumed sizes");
+    if (!hazard->proven)
+        text_append(&text, names_block ? " and at assumed sizes" : ", at assumed sizes");
     verdict->finding.message = text.chars;
     verdict->caller = hazard->barrier_before;
     verdict->rests_on_assumption = shape_assumed || !hazard->proven;

@@ -124,5 +124,9 @@ void conflict_report(BlockCheck *check, const Conflict *conflict)
     hazard.read_is_discarded = conflict->discarded;
     if (earlier.event != later.event)
         place_barrier(check, first, second, &hazard);
-    check_report(check, hazard, first->assumed_operands || second->assumed_operands);
+    /* A later iteration may be one that only a guessed trip count reaches. */
+    check_report(check, hazard,
+                 first->assumed_operands || second->assumed_operands ||
+                     (first->assumed_path && hazard.cause_iteration > 1) ||
+                     (second->assumed_path && hazard.iteration > 1));
 }
