@@ -16,6 +16,17 @@ static const char *race_remedy(Arena *arena, const Hazard *hazard)
                         hazard->within_warp ? "the warp's lanes" : "threads");
 }
 
+static const char *race_cost(const LaunchSetup *setup, const Hazard *hazard)
+{
+    if (hazard->read_is_discarded)
+        return "none here, since the value that is read is never used";
+    if (hazard->within_warp)
+        return "wrong results: since sm_70 a warp's lanes need not run in step";
+    return setup->block_basis == BASIS_EXACT || setup->block_is_default || setup->block_is_bound
+               ? "wrong results, whenever one warp overtakes another"
+               : "wrong results, if the real block has several warps and one overtakes another";
+}
+
 static Verdict *report_race(const Subject *subject, Verdicts *out, const Hazard *hazard)
 {
     Arena *arena = subject->arena;
@@ -25,13 +36,10 @@ static Verdict *report_race(const Subject *subject, Verdicts *out, const Hazard 
         witness_element(arena, hazard), witness_iteration(arena, hazard->iteration),
         witness_thread(arena, hazard->cause_thread), hazard->within_warp ? " of its warp" : "",
         witness_verb(hazard->cause_access), witness_cause(arena, hazard));
-    verdict->finding.cost = hazard->within_warp
-                                ? "wrong results: since sm_70 a warp's lanes need not run in step"
-                                : "wrong results, whenever one warp overtakes another";
-    if (hazard->read_is_discarded)
-        verdict->finding.cost = "none here, since the value that is read is never used";
+    verdict->finding.cost = race_cost(&subject->launch->setup, hazard);
     verdict->is_minor = hazard->read_is_discarded;
     verdict->finding.remedy = race_remedy(arena, hazard);
+    verdict->race = hazard;
     verdict->is_habit = hazard->within_warp;
     if (hazard->barrier_is_uniform && !hazard->read_is_discarded)
         verdict->change = (Change){CHANGE_ADD_BARRIER, .race = hazard};

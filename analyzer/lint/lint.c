@@ -1,5 +1,5 @@
-/* `lint_run`, at the end, shows the order: judge, sift, merge, subtract the baseline, rank, and try
- * the remedies. */
+/* `lint_run`, at the end, shows the order: judge, sift, merge, subtract the baseline, demote, rank,
+ * and try the remedies. */
 #include "lint/lint.h"
 
 #include <string.h>
@@ -12,6 +12,7 @@
 #include "lint/policy.h"
 #include "lint/proof.h"
 #include "lint/relevance.h"
+#include "lint/repeats.h"
 #include "lint/suppression.h"
 #include "lint/trial.h"
 #include "result/kernel_name.h"
@@ -231,7 +232,7 @@ static bool start(Arena *arena, const Run *run, const LintOptions *options, Lint
                   Error *error)
 {
     *linter = (Linter){arena, run, options, {arena, options->source_root}, .error = error};
-    linter->relevance = (Relevance){arena, run, &linter->listings};
+    linter->relevance = (Relevance){arena, run, &linter->listings, {arena, &linter->listings}};
     for (size_t i = 0; i < options->overlay_count; i++)
         listings_replace(&linter->listings,
                          path_shorten(options->source_root, options->overlays[i].path),
@@ -277,12 +278,11 @@ static Verdicts without_doubtful(Arena *arena, const Verdicts *verdicts)
     return kept;
 }
 
-static void demote_repeats(Linter *linter, Verdicts *verdicts)
+static void demote_minor(Linter *linter, Verdicts *verdicts)
 {
-    merge_mark_repeats(linter->arena, verdicts);
     for (size_t i = 0; i < verdicts->count; i++) {
         Verdict *verdict = &verdicts->items[i];
-        if (verdict->is_habit && verdict->is_minor)
+        if (verdict->is_minor && verdict->confidence == CONFIDENCE_CERTAIN)
             verdict->finding.severity =
                 policy_severity(&source_file(linter, verdict->kernel->at.file)->policy, verdict);
     }
@@ -451,14 +451,19 @@ bool lint_run(Arena *arena, Run *run, const LintOptions *options, Error *error)
         return false;
     verdicts = without_doubtful(arena, &verdicts);
     verdicts = merge_instantiations(arena, &verdicts);
-    demote_repeats(&linter, &verdicts);
+    merge_mark_repeats(arena, &verdicts);
     if (options->update_baseline && !update_baseline(&linter, &verdicts))
         return false;
     Verdicts fresh = baseline_subtract(arena, &linter.baseline, &verdicts);
     run->baselined = (uint32_t)(verdicts.count - fresh.count);
     run->suppressed = (uint32_t)merge_kernels(arena, &linter.suppressed).count;
 
+    for (size_t i = 0; i < fresh.count; i++)
+        relevance_weigh_use(&linter.relevance, &fresh.items[i]);
+    demote_minor(&linter, &fresh);
     verdicts = merge_kernels(arena, &fresh);
+    repeats_mark(&linter.listings, &verdicts);
+    demote_minor(&linter, &verdicts);
     add_unused_suppressions(&linter, &verdicts);
     merge_rank(arena, &verdicts);
     try_remedies(&linter, &verdicts);

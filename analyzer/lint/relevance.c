@@ -1,5 +1,6 @@
-/* A profile settles it for the kernels that it has. For the others, only the kernel's own file is
- * looked at, so that the answer is the same whichever other files are checked with it. */
+/* A profile settles it for the kernels that it has. For the others, only the facts of the kernel's
+ * own file are looked at, and the project's text, so that the answer is the same whichever other
+ * files are checked with it. */
 #include "lint/relevance.h"
 
 #include <string.h>
@@ -99,4 +100,19 @@ void relevance_weigh(Relevance *relevance, Verdict *verdict)
         verdict->finding.message =
             arena_printf(relevance->arena, "%s, in a kernel %s", verdict->finding.message, reason);
     verdict->is_minor |= reason || (verdict->priced && is_small_loss(relevance, verdict));
+}
+
+void relevance_weigh_use(Relevance *relevance, Verdict *verdict)
+{
+    const Kernel *kernel = verdict->kernel;
+    if (kernel->profile.share > 0 || path_is_ptx(kernel->unit) ||
+        !verdict_is_plain_warning(verdict))
+        return;
+    const char *end = usage_dead_end(&relevance->usage, kernel);
+    if (!end)
+        return;
+    verdict->is_minor = true;
+    verdict->finding.message = arena_printf(
+        relevance->arena, "%s, in unused code: nothing in the project calls, binds or exports %s",
+        verdict->finding.message, end);
 }

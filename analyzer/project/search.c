@@ -151,7 +151,8 @@ static const Map *index_of(HeaderSearch *search, const char *top)
     map_put(arena, &search->indexes, top, index);
     WalkEntries files = walk_sources(arena, &search->ignores, top, top, MAX_INDEXED_NAMES);
     for (size_t i = 0; i < files.count; i++)
-        scan_list_under(arena, index, path_basename(files.items[i].path), files.items[i].path);
+        if (!files.items[i].problem)
+            scan_list_under(arena, index, path_basename(files.items[i].path), files.items[i].path);
     return index;
 }
 

@@ -156,8 +156,11 @@ WalkEntries walk_sources(Arena *arena, const WalkIgnores *ignores, const char *t
     FolderWalk walk = {.arena = arena, .ignores = ignores, .start = folder};
     const IgnoreList *ignored = ignored_from_above(arena, top, folder);
     VEC_PUSH(arena, &walk.queue, (QueuedFolder){folder, ignored, .arrived = true});
-    for (size_t i = 0; i < walk.queue.count && walk.names_seen < max_names; i++)
-        visit_folder(&walk, walk.queue.items[i]);
+    size_t next = 0;
+    while (next < walk.queue.count && walk.names_seen < max_names)
+        visit_folder(&walk, walk.queue.items[next++]);
+    if (next < walk.queue.count)
+        VEC_PUSH(arena, &walk.found, (WalkEntry){walk.queue.items[next].path, "too many files"});
     return walk.found;
 }
 

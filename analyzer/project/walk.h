@@ -36,7 +36,8 @@ typedef struct {
 typedef VEC(WalkEntry) WalkEntries;
 
 /* The source files under a resolved folder that git would not ignore, the shallowest first.
- * .gitignore files count from `top` down. Gives up after looking at `max_names` names. */
+ * .gitignore files count from `top` down. Gives up after looking at `max_names` names, with a
+ * problem as the last entry. */
 WalkEntries walk_sources(Arena *arena, const WalkIgnores *ignores, const char *top,
                          const char *folder, size_t max_names);
 

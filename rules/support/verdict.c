@@ -19,6 +19,13 @@ bool subject_has_argument(const Subject *subject, const char *name)
     return false;
 }
 
+bool verdict_is_plain_warning(const Verdict *verdict)
+{
+    const Rule *rule = rules_find(verdict->finding.rule);
+    return verdict->finding.severity == SEVERITY_WARNING && rule->severity == SEVERITY_WARNING &&
+           !rule->enforces_limit && !verdict->is_minor;
+}
+
 Verdict *verdict_add(const Subject *subject, Verdicts *out, Loc at, const char *format, ...)
 {
     Text message = text_new(subject->arena);

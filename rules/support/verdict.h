@@ -65,12 +65,17 @@ typedef struct {
                     */
     bool is_habit; /* a kernel's others of this rule and kind are as a rule mended with it */
     const Threshold *threshold; /* that it notes, once for a template and once for a launcher */
+    const Hazard *race;         /* that it reports */
     Change change, fallback;    /* the second is tried if the first does not help */
     const Kernel *kernel;
     const Launch *launch;
 } Verdict;
 
 typedef VEC(Verdict) Verdicts;
+
+/* Whether it is a warning about a kernel's code that nothing has made minor, and that neither a
+ * limit of the project's nor a lesser certainty has made one. */
+bool verdict_is_plain_warning(const Verdict *verdict);
 
 /* Adds a certain verdict, at the kernel if `at` is no place. The pointer holds until the next. */
 Verdict *verdict_add(const Subject *subject, Verdicts *out, Loc at, const char *format, ...)

@@ -131,3 +131,6 @@ void launch_for_callers(Point *points, const float *in, float *out, int n, int c
     rescale<<<(n - 1) / 256 + 1, 256>>>(points, n);
     normalise_rows<<<(n - 1) / 256 + 1, 256>>>(in, out, n, columns);
 }
+
+// These are launched in ways that warplint does not read.
+const void *exported[] = {(const void *)width_unknown, (const void *)members_of_a_vector};

@@ -90,7 +90,7 @@ template <typename T> __global__ void never_instantiated(T *x)
 {
     T v = x[blockIdx.x * blockDim.x + threadIdx.x];
     for (int k = 0; k < 64; k++)
-        v = v * 0.51 + v; // expect: implicit-double '0.51'
+        v = v * 0.51 + v; // expect: note implicit-double '0.51'
     x[blockIdx.x * blockDim.x + threadIdx.x] = v;
 }
 

@@ -126,6 +126,20 @@ void run(float *x) { staged<0><<<1, 128>>>(x, 5000); staged<1><<<1, 128>>>(x, 50
 def unchecked(report):
     return {launch["not_checked_for_hazards"] for kernel in report["kernels"] for launch in kernel["launches"]} - {None}
 
+GUESSED = """\
+__global__ void carved(float *x, int n) {
+  __shared__ float s[1024];
+#pragma unroll 1
+  for (int i = 0; i < 4 && i < n; i++) s[64 * i + threadIdx.x] = x[64 * i + threadIdx.x];
+  x[threadIdx.x] = s[255 - threadIdx.x]; }
+__global__ void wide(float *x) {
+  __shared__ float s[1024];
+  s[threadIdx.x] = x[threadIdx.x];
+  x[threadIdx.x] = s[blockDim.x - 1 - threadIdx.x];
+  __syncthreads(); }
+void run(float *x, int n, int threads) { carved<<<1, 64>>>(x, n); wide<<<1, threads>>>(x); }
+"""
+
 
 class Hazards(harness.ScratchTest):
     def test_a_barrier_is_added_only_where_all_threads_come(self):
@@ -148,6 +162,12 @@ class Hazards(harness.ScratchTest):
     def test_larger_sizes_that_leave_the_block_idle_do_not_clear_a_race(self):
         self.write("a.cu", HALO)
         self.assertEqual([each["rule"] for each in self.check(*RULES)["findings"]], ["shared-race"])
+
+    def test_a_race_says_which_guesses_it_needs(self):
+        self.write("a.cu", GUESSED)
+        found = {each["kernel"]: each for each in self.check(*RULES)["findings"]}
+        self.assertTrue(found["carved"]["message"].endswith(", at assumed sizes"))
+        self.assertIn("if the real block has several warps", found["wide"]["cost"])
 
     def test_a_lock_is_said_not_to_be_checked(self):
         self.write("a.cu", LOCK)

@@ -1,0 +1,35 @@
+/* Which functions name each word? Only tokens are read, so overloads and namesakes count as one,
+ * and whatever is not plainly a declaration or a function's body counts as a use from outside. */
+#ifndef WARPLINT_LINT_REFERENCES_H
+#define WARPLINT_LINT_REFERENCES_H
+
+#include "base/map.h"
+#include "base/text.h"
+
+typedef struct {
+    Strings users; /* the functions whose bodies have the word */
+    /* It is an entry point, is in a macro, a table or a binding, or is offered to other projects.
+     */
+    bool is_used_outside;
+    bool is_defined; /* as a function */
+} WordUses;
+
+/* Start with the arena set. */
+typedef struct {
+    Arena *arena;
+    Map words;  /* -> WordUses */
+    Map pasted; /* the set of words that stand beside a ##, but for parameters */
+} References;
+
+typedef struct {
+    Strings kernels; /* that it defines */
+    bool has_main;
+} FileDefinitions;
+
+/* All that a public file declares is offered to other projects. */
+FileDefinitions references_add(References *references, const Text *text, bool is_public);
+
+/* Whether a macro that pastes tokens could make this name. */
+bool references_may_paste(const References *references, const char *name);
+
+#endif

@@ -1,0 +1,157 @@
+"""Warnings that become notes since nothing uses their code, or since another tells of the same fault."""
+
+import harness
+
+RACE = """\
+__global__ void NAME(float *x) {
+  __shared__ float s[128];
+  s[threadIdx.x] = x[threadIdx.x];
+  x[threadIdx.x] = s[127 - threadIdx.x];
+}
+"""
+
+LIBRARY = (
+    RACE.replace("NAME", "reverse")
+    + """\
+__global__ void clear(float *x) { x[threadIdx.x] = 0; }
+void launch_reverse(float *x) { reverse<<<1, 128>>>(x); }
+void launch_clear(float *x) { clear<<<1, 128>>>(x); }
+"""
+)
+
+DECLARATIONS = "void launch_reverse(float *x);\nvoid launch_clear(float *x);\n"
+PROGRAM = DECLARATIONS + "int main() { launch_clear(0); /* launch_reverse(0); */ }\n"
+
+USES = {
+    "a call": "void wrap() { launch_reverse(0); }\nint main() { wrap(); }",
+    "a binding": 'PYBIND11_MODULE(ops, m) { m.def("reverse", &launch_reverse); }',
+    "a registration": 'REGISTER("op", launch_reverse);',
+    "a table": "void (*table[])(float *) = {launch_reverse};",
+    "a lambda": "auto hook = [](float *x) { launch_reverse(x); };",
+    "a macro": "#define RUN launch_reverse(0)",
+    "pasting": "#define RUN(what) launch_##what(0)",
+    "a string": 'int main() { dlsym(0, "launch_reverse"); }',
+    "a constructor": "struct Op { explicit Op(float *x) : y{x} { launch_reverse(x); } float *y; };",
+    "an operator": "struct Op { void operator()(float *x) { launch_reverse(x); } };",
+    "a framework's method": "class Op : public Plugin { int enqueue(); };\nint Op::enqueue() { launch_reverse(0); }",
+    "an export": "OPS_API void entry() { launch_reverse(0); }",
+    "braces under #if": "void a() {\n#if A\nif (1) {\n#else\n{\n#endif\n}}\nint main() { launch_reverse(0); }",
+}
+
+
+class RaceTest(harness.ScratchTest):
+    def races(self, *arguments):
+        return self.check("--select", "shared-race", *arguments)["findings"]
+
+    def severities(self, *arguments):
+        return [race["severity"] for race in self.races(*arguments)]
+
+
+class UnusedCode(RaceTest):
+    def setUp(self):
+        super().setUp()
+        self.write("src/ops.cu", LIBRARY)
+        self.write("app/main.cpp", PROGRAM)
+
+    def test_a_launcher_that_nothing_calls(self):
+        for paths in ((), ("src/ops.cu",)):
+            (race,) = self.races(*paths)
+            self.assertEqual(race["severity"], "note")
+            self.assertIn("nothing in the project calls, binds or exports launch_reverse", race["message"])
+
+    def test_the_way_ends_at_the_last_caller(self):
+        self.write("src/ops.h", DECLARATIONS + "namespace n { class Flip { public: void flip(); }; }")
+        self.write("src/flip.cpp", "void n::Flip::flip() { if (1) { launch_reverse(0); } }")
+        self.assertTrue(self.races()[0]["message"].endswith("exports flip"))
+
+    def test_any_kind_of_use_keeps_the_warning(self):
+        for kind, text in USES.items():
+            with self.subTest(kind):
+                self.write("other/user.h", text)
+                self.assertEqual(self.severities("src/ops.cu"), ["warning"])
+
+    def test_a_public_header_is_an_export(self):
+        self.write("include/ops.h", DECLARATIONS)
+        self.assertEqual(self.severities(), ["warning"])
+
+    def test_a_library_whose_callers_are_elsewhere(self):
+        self.write("app/main.cpp", "int main() {}")
+        self.write("src/demo.cu", "__global__ void k() {}\nint main() { k<<<1, 1>>>(); }")
+        self.assertEqual(self.severities(), ["warning"])
+
+    def test_the_config_has_the_last_word(self):
+        self.write(".warplint.yaml", "rules: {shared-race: warning}")
+        self.assertEqual(self.severities(), ["warning"])
+
+    def test_shared_code_is_judged_by_the_kernel_that_is_used(self):
+        helper = RACE.replace("__global__", "__device__").replace("NAME", "flip")
+        kernels = "__global__ void a(float *x) { flip(x); }\n__global__ void b(float *x) { flip(x); }\n"
+        launchers = "void idle() { a<<<1, 128>>>(0); }\nint main() { b<<<1, 128>>>(0); }"
+        self.write("src/ops.cu", helper + kernels + launchers)
+        self.assertEqual([(race["severity"], race["kernel"]) for race in self.races()], [("warning", "b")])
+
+
+MACROS = """\
+#define FLIP(s) s[threadIdx.x] = x[threadIdx.x]; x[threadIdx.x] = s[127 - threadIdx.x]
+#define AT(i) s[i]
+__global__ void a(float *x) { __shared__ float s[128];
+  FLIP(s); }
+__global__ void b(float *x) { __shared__ float t[128];
+  FLIP(t); }
+__global__ void c(float *x) { __shared__ float s[128]; x[threadIdx.x] = AT(127 - threadIdx.x);
+  AT(threadIdx.x) = 1; }
+__global__ void d(float *x) { __shared__ float s[128]; x[threadIdx.x] = AT(threadIdx.x ^ 64);
+  AT(threadIdx.x) = 1; }
+void run(float *x) { a<<<1, 128>>>(x); b<<<1, 128>>>(x); c<<<1, 128>>>(x); d<<<1, 128>>>(x); }
+"""
+
+TWO_ARRAYS = """\
+__device__ void step(float *x, float *near, float *far) {
+  near[threadIdx.x] = x[threadIdx.x];
+  far[threadIdx.x] = x[threadIdx.x + 128];
+  __syncthreads();
+  x[threadIdx.x] = near[threadIdx.x ^ 1] + far[127 - threadIdx.x];
+}
+__global__ void twice(float *x) {
+  __shared__ float near[128], far[128];
+  step(x, near, far);
+  step(x + 256, near, far);
+}
+void run(float *x) { twice<<<1, 128>>>(x); }
+"""
+
+
+class Repeats(RaceTest):
+    def places(self, severity):
+        return sorted((race["file"], race["line"]) for race in self.races() if race["severity"] == severity)
+
+    def test_copies_of_a_kernel(self):
+        self.write("a/ops.cu", LIBRARY)
+        self.write("b/ops.cu", "// A copy.\n" + LIBRARY.replace("  ", "\t"))
+        self.write("c/ops.cu", LIBRARY.replace("127 - ", "64 ^ "))
+        self.assertEqual(self.places("warning"), [("a/ops.cu", 4), ("c/ops.cu", 4)])
+        self.assertIn("this code is a copy of that at a/ops.cu:4", self.races()[2]["message"])
+        printed = self.warplint("check", "--no-db", "--no-measure").stdout
+        self.assertRegex(printed, "b/ops.cu:5.*a copy of this code has")
+        self.assertEqual(self.severities("b"), ["warning"])
+
+    def test_every_copy_is_fixed(self):
+        self.write("a/ops.cu", LIBRARY)
+        self.write("b/ops.cu", LIBRARY)
+        self.races("--fix")
+        self.assertEqual(self.races(), [])
+
+    def test_a_new_copy_of_an_accepted_fault_is_a_warning(self):
+        self.write("a/ops.cu", LIBRARY)
+        self.races("--update-baseline")
+        self.write("b/ops.cu", LIBRARY)
+        self.assertEqual(self.places("warning"), [("b/ops.cu", 4)])
+
+    def test_a_macro_that_is_a_statement(self):
+        self.write("a.cu", MACROS)
+        self.assertEqual(self.places("warning"), [("a.cu", 4), ("a.cu", 8), ("a.cu", 10)])
+        self.assertEqual(self.places("note"), [("a.cu", 6)])
+
+    def test_two_arrays_that_one_barrier_cures(self):
+        self.write("a.cu", TWO_ARRAYS)
+        self.assertEqual((self.places("warning"), self.places("note")), ([("a.cu", 3)], [("a.cu", 2)]))

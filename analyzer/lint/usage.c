@@ -1,0 +1,189 @@
+/* Follows a kernel's name back through the functions that name it, in the text of all the project's
+ * sources, so that the answer is the same whichever files are checked. A file is lexed only if it
+ * has a name on that way.
+ *
+ * A library's callers are in other projects, or in other languages. So a dead end counts only where
+ * the project is seen to use most of the kernels beside this one. It errs towards "used". */
+#include "lint/usage.h"
+
+#include <string.h>
+
+#include "base/path.h"
+#include "lint/references.h"
+#include "project/walk.h"
+
+enum { MOST_NAMES_WALKED = 20000, MOST_BYTES_READ = 48 << 20, MOST_NEIGHBOURS = 32 };
+
+typedef struct {
+    const char *path; /* as the listings know it */
+    bool is_public;
+    bool is_lexed;
+    FileDefinitions definitions;
+} ProjectSource;
+
+struct ProjectText {
+    Arena *arena;
+    Listings *listings;
+    const char *top;
+    References references;
+    VEC(ProjectSource *) sources;
+    Map by_path;
+    Map searched; /* the set of texts whose files have all been lexed */
+    bool is_listed, is_whole;
+};
+
+static ProjectSource *source_at(ProjectText *project, const char *absolute)
+{
+    Arena *arena = project->arena;
+    ProjectSource *source = map_get(&project->by_path, absolute);
+    if (source)
+        return source;
+    const char *within = arena_printf(arena, "/%s", path_shorten(project->top, absolute));
+    source = ARENA_NEW(arena, ProjectSource);
+    *source = (ProjectSource){path_shorten(project->listings->root, absolute),
+                              walk_is_header(absolute) && strstr(within, "/include/")};
+    map_put(arena, &project->by_path, absolute, source);
+    VEC_PUSH(arena, &project->sources, source);
+    return source;
+}
+
+static const FileDefinitions *lex(ProjectText *project, ProjectSource *source)
+{
+    if (!source->is_lexed)
+        source->definitions =
+            references_add(&project->references, listings_text(project->listings, source->path),
+                           source->is_public);
+    source->is_lexed = true;
+    return &source->definitions;
+}
+
+/* Returns whether all of it could be read. */
+static bool list_sources(ProjectText *project)
+{
+    if (project->is_listed)
+        return project->is_whole;
+    project->is_listed = true;
+    WalkEntries found = walk_sources(project->arena, &(WalkIgnores){0}, project->top, project->top,
+                                     MOST_NAMES_WALKED);
+    for (size_t i = 0; i < found.count; i++)
+        if (found.items[i].problem)
+            return false;
+    size_t bytes = 0;
+    for (size_t i = 0; i < found.count && bytes <= MOST_BYTES_READ; i++)
+        bytes +=
+            listings_text(project->listings, source_at(project, found.items[i].path)->path)->length;
+    project->is_whole = bytes <= MOST_BYTES_READ;
+    return project->is_whole;
+}
+
+static void lex_files_with(ProjectText *project, const char *text)
+{
+    if (!project->is_whole || !map_add(project->arena, &project->searched, text))
+        return;
+    for (size_t i = 0; i < project->sources.count; i++) {
+        ProjectSource *source = project->sources.items[i];
+        if (!source->is_lexed &&
+            strstr(listings_text(project->listings, source->path)->chars, text))
+            lex(project, source);
+    }
+}
+
+/* Breadth first. NULL if the way leads outside, as far as the files that are listed show. `names`,
+ * which may be NULL, gets the functions on a way that does not. */
+static const char *find_dead_end(ProjectText *project, const char *kernel, Strings *names)
+{
+    Arena *arena = project->arena;
+    Strings way = {0};
+    Map seen = {0};
+    VEC_PUSH(arena, &way, kernel);
+    map_add(arena, &seen, kernel);
+    const char *end = NULL;
+    for (size_t i = 0; i < way.count; i++) {
+        const WordUses *uses = map_get(&project->references.words, way.items[i]);
+        if (!uses || !uses->is_used_outside)
+            lex_files_with(project, way.items[i]);
+        uses = map_get(&project->references.words, way.items[i]);
+        if (!uses || !uses->is_defined || uses->is_used_outside)
+            return NULL;
+        size_t known = way.count;
+        for (size_t u = 0; u < uses->users.count; u++)
+            if (map_add(arena, &seen, uses->users.items[u]))
+                VEC_PUSH(arena, &way, uses->users.items[u]);
+        end = way.count == known ? way.items[i] : end;
+    }
+    if (names)
+        *names = way;
+    return end;
+}
+
+static bool may_paste_any(ProjectText *project, const Strings *names)
+{
+    lex_files_with(project, "##");
+    for (size_t i = 0; i < names->count; i++)
+        if (references_may_paste(&project->references, names->items[i]))
+            return true;
+    return false;
+}
+
+/* The kernels of its file, and perhaps those of the folder's other files that are no programs. */
+static Strings neighbours_of(ProjectText *project, ProjectSource *home, bool in_folder)
+{
+    Arena *arena = project->arena;
+    Strings kernels = {0};
+    strings_append(arena, &kernels, &home->definitions.kernels);
+    const char *folder = path_directory(arena, home->path);
+    for (size_t i = 0; in_folder && i < project->sources.count && kernels.count < MOST_NEIGHBOURS;
+         i++) {
+        ProjectSource *source = project->sources.items[i];
+        if (source != home && text_equal(path_directory(arena, source->path), folder) &&
+            strstr(listings_text(project->listings, source->path)->chars, "__global__") &&
+            !lex(project, source)->has_main)
+            strings_append(arena, &kernels, &source->definitions.kernels);
+    }
+    strings_sort_unique(&kernels);
+    return kernels;
+}
+
+/* The other files say nothing about a program, or about kernels that may be loaded by name. */
+static bool uses_most_neighbours(ProjectText *project, ProjectSource *home, const char *kernel,
+                                 bool has_launcher)
+{
+    Strings neighbours = neighbours_of(project, home, has_launcher && !home->definitions.has_main);
+    size_t used = 0, unused = 0;
+    for (size_t i = 0; i < neighbours.count; i++)
+        if (!text_equal(neighbours.items[i], kernel))
+            ++*(find_dead_end(project, neighbours.items[i], NULL) ? &unused : &used);
+    return used > 0 && used >= unused;
+}
+
+static ProjectText *project_around(ProjectUsage *usage, const char *path)
+{
+    Arena *arena = usage->arena;
+    const char *top = walk_project_top(arena, usage->listings->root, path_directory(arena, path));
+    ProjectText *project = map_get(&usage->projects, top);
+    if (!project) {
+        project = ARENA_NEW(arena, ProjectText);
+        *project = (ProjectText){arena, usage->listings, top, {arena}};
+        map_put(arena, &usage->projects, top, project);
+    }
+    return project;
+}
+
+const char *usage_dead_end(ProjectUsage *usage, const Kernel *kernel)
+{
+    const char *path = path_join(usage->arena, usage->listings->root, kernel->at.file);
+    const char *scope_end = strrchr(kernel->family, ':');
+    const char *name = scope_end ? scope_end + 1 : kernel->family;
+    ProjectText *project = project_around(usage, path);
+    ProjectSource *home = source_at(project, path);
+    lex(project, home);
+    /* Its own file often settles it, and the others then need not be listed. */
+    if (!find_dead_end(project, name, NULL) || !list_sources(project))
+        return NULL;
+    Strings names;
+    const char *end = find_dead_end(project, name, &names);
+    return end && !may_paste_any(project, &names) &&
+                   uses_most_neighbours(project, home, name, !text_equal(end, name))
+               ? end
+               : NULL;
+}

@@ -1,0 +1,21 @@
+/* Does anything in the project lead to a kernel? */
+#ifndef WARPLINT_LINT_USAGE_H
+#define WARPLINT_LINT_USAGE_H
+
+#include "lint/listing.h"
+#include "result/record.h"
+
+typedef struct ProjectText ProjectText;
+
+/* Start with the first two set. */
+typedef struct {
+    Arena *arena;
+    Listings *listings;
+    Map projects; /* by their top folder */
+} ProjectUsage;
+
+/* The function at which the way to the kernel ends, since nothing calls, binds or exports it; it
+ * may be the kernel itself. NULL if the kernel is used, or if that cannot be told. */
+const char *usage_dead_end(ProjectUsage *usage, const Kernel *kernel);
+
+#endif
