@@ -111,6 +111,13 @@ static bool is_in_capitals(const Token *token)
     return token->kind == TOKEN_WORD;
 }
 
+/* As in __launch_bounds__(256). */
+static bool is_attribute(const Token *word)
+{
+    return token_equals(word, "__declspec") ||
+           (word->length > 2 && text_starts_with(word->start + word->length - 2, "__"));
+}
+
 /* The word before the parameters, if the head plainly declares a function with a result. */
 static size_t declared_name(const ReferenceScan *scan)
 {
@@ -124,7 +131,7 @@ static size_t declared_name(const ReferenceScan *scan)
         if (is_outermost && head[i].kind == TOKEN_WORD)
             name = i;
         if (is_outermost && token_equals(&head[i], "(") && name != NO_NAME &&
-            !text_starts_with(head[name].start, "__"))
+            !is_attribute(&head[name]))
             return name > 0 && !is_in_capitals(&head[name]) ? name : NO_NAME;
         parentheses += token_equals(&head[i], "(") - token_equals(&head[i], ")");
         if (parentheses == 0)

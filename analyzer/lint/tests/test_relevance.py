@@ -59,6 +59,11 @@ class UnusedCode(RaceTest):
             self.assertEqual(race["severity"], "note")
             self.assertIn("nothing in the project calls, binds or exports launch_reverse", race["message"])
 
+    def test_attributes_are_told_from_names(self):
+        renamed = LIBRARY.replace(" reverse", " __flip")
+        self.write("src/ops.cu", renamed.replace("void __", "void __launch_bounds__(128) __"))
+        self.assertEqual(self.severities(), ["note"])
+
     def test_the_way_ends_at_the_last_caller(self):
         self.write("src/ops.h", DECLARATIONS + "namespace n { class Flip { public: void flip(); }; }")
         self.write("src/flip.cpp", "void n::Flip::flip() { if (1) { launch_reverse(0); } }")
