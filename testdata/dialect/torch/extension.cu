@@ -36,6 +36,8 @@ std::vector<torch::Tensor> forward(torch::Tensor x, const c10::optional<at::Tens
     return {y.erfinv(), torch::logcumsumexp(y, 0), y.view({-1}).contiguous() + *bias};
 }
 
+at::Tensor noise(const at::Tensor &x) { return randint_like(x, 2); }
+
 // The stable ABI, a helper that the stand-in lacks, and an operator that the build must allow.
 template <class T> __global__ void twice(T *x) { x[threadIdx.x] += x[threadIdx.x]; }
 

@@ -105,10 +105,10 @@ __WARPLINT_FUNCTIONS(Tensor, (TensorList), cat, concat, stack)
 __WARPLINT_FUNCTIONS(Tensor, (), arange, linspace, eye, tensor, scalar_tensor, randint, randperm,
                      einsum, where, __any_operator)
 __WARPLINT_FUNCTIONS(Tensor, (const Tensor &), empty_like, zeros_like, ones_like, full_like,
-                     rand_like, randn_like, clone, reshape, flatten, squeeze, unsqueeze, transpose,
-                     permute, narrow, slice, select, flip, roll, index_select, gather, scatter,
-                     masked_select, nonzero, repeat_interleave, constant_pad_nd, pad, view_as_real,
-                     view_as_complex, tril, triu, searchsorted, bincount)
+                     rand_like, randn_like, randint_like, clone, reshape, flatten, squeeze,
+                     unsqueeze, transpose, permute, narrow, slice, select, flip, roll, index_select,
+                     gather, scatter, masked_select, nonzero, repeat_interleave, constant_pad_nd,
+                     pad, view_as_real, view_as_complex, tril, triu, searchsorted, bincount)
 __WARPLINT_FUNCTIONS(Tensor, (const Tensor &), sum, mean, prod, amax, amin, argmax, argmin, argsort,
                      cumsum, cumprod, norm, all, any, softmax, log_softmax, matmul, mm, bmm, addmm,
                      baddbmm, linear, dot, cross, inverse, conv1d, conv2d, conv3d, layer_norm, eq,
@@ -155,6 +155,10 @@ bool canUse32BitIndexMath(const Tensor &tensor, int64_t most = 0);
 
 namespace cuda {
 bool check_device(TensorList tensors);
+}
+
+namespace sparse {
+using SparseTensor = Tensor;
 }
 
 namespace native {
