@@ -210,6 +210,8 @@ static bool compile_until_clean(SourceReading *reading)
             borrowing_take(&front->compiler, &front->prescan, problems, &reading->borrowed))
             continue;
         bool goes_on = recovery_step(&front->recovery, problems, front->tree);
+        choose = front->recovery.changed_standard && tier != TIER_NONE;
+        tier = choose ? TIER_NONE : tier;
         reading->transient = front->job->stops_at_errors && !recovery_is_faithful(&front->recovery);
         if (is_refused_variant(front))
             return fail(reading, file_status_describe(front->arena, front->recovery.assertion),

@@ -80,6 +80,11 @@ class HostErrors(WorkerTest):
         source = "#include <no_opencv.hpp>\n__global__ void least(half *p) { *p = FLT_EPSILON; }"
         self.assert_partial(self.analyse(source), {"least"})
 
+    def test_newer_code_is_read_as_cxx20(self):
+        reply = self.analyse("#include <span>\n" + GOOD + "void run(std::span<float> x) { good<<<1, 96>>>(x.data()); }")
+        self.assertEqual(reply.reason, "")
+        self.assertEqual(reply.kernels["good"]["launches"][0]["setup"]["block"], [96, 1, 1])
+
     def test_missing_toolkit_libraries_are_named(self):
         reply = self.analyse(
             "#include <cub/block/block_reduce.cuh>\n#include <thrust/sort.h>\n"

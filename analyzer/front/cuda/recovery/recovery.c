@@ -147,6 +147,26 @@ static bool allow_as_microsoft(Round *round, const Problem *problem)
            add_flag(round, "-fms-extensions");
 }
 
+/* A build that we have not seen may ask for C++20, where nvcc's own default is C++17. */
+static bool read_as_cxx20(Round *round, const Problem *problem)
+{
+    static const char *const signs[] = {
+        "unknown type name 'concept'", "unknown type name 'consteval'",
+        "unknown type name 'requires'", "named 'span' in namespace 'std'",
+        "named 'bit_cast' in namespace 'std'"};
+    const Strings *flags = &round->recovery->prescan->sources->job->flags.preprocessor;
+    for (size_t i = 0; i < flags->count; i++)
+        if (text_starts_with(flags->items[i], "-std="))
+            return false;
+    for (size_t i = 0; i < COUNT_OF(signs); i++) {
+        if (text_ends_with(problem->items[0].message, signs[i])) {
+            round->recovery->changed_standard = true;
+            return add_flag(round, "-std=c++20");
+        }
+    }
+    return false;
+}
+
 static bool fix_up(Round *round, const Problem *problem)
 {
     ErrorSite *sites = ARENA_ARRAY(round->arena, ErrorSite, problem->count);
@@ -346,6 +366,7 @@ bool recovery_step(Recovery *recovery, const Problems *problems, CXTranslationUn
     if (for_each_problem(&round, problems, define_missing_macro) ||
         for_each_problem(&round, problems, include_standard_header) ||
         for_each_problem(&round, problems, allow_as_microsoft) ||
+        for_each_problem(&round, problems, read_as_cxx20) ||
         template_keyword_add(recovery->prescan->sources, problems))
         return true;
     if (for_each_problem(&round, problems, leave_out_directive) ||

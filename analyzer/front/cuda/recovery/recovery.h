@@ -22,6 +22,7 @@ typedef struct {
     Launchers launchers;         /* as they were before the first cut */
     const Diagnostic *directive; /* an #error or a broken directive that was left out, or NULL */
     const Diagnostic *assertion; /* the first static_assert of the user's that failed, or NULL */
+    bool changed_standard;       /* of the language, so that no precompiled header fits */
 } Recovery;
 
 /* Rewrites the sources to be rid of some of the problems; compile again and call it again. `tree`
