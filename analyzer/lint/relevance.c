@@ -18,10 +18,18 @@ typedef struct {
     Map all, launched, in_library;
 } UnitFamilies;
 
-/* Its sizes, and how often it runs, are up to callers that were not seen. */
-static bool is_library_launch(const LaunchSetup *setup)
+/* A constant grid may loop over any amount of work. */
+static bool has_guessed_sizes(const Launch *launch)
 {
-    return setup->from_library && setup->grid_basis != BASIS_EXACT && setup->settings.count == 0;
+    return launch->setup.grid_basis != BASIS_EXACT ||
+           launch->rating.duration_ns.basis == BASIS_ASSUMED;
+}
+
+/* Its sizes, and how often it runs, are up to callers that were not seen. */
+static bool is_library_launch(const Launch *launch)
+{
+    return launch->setup.from_library && has_guessed_sizes(launch) &&
+           launch->setup.settings.count == 0;
 }
 
 static UnitFamilies *unit_entry(Relevance *relevance, const char *unit)
@@ -43,10 +51,10 @@ static void list_families(Relevance *relevance)
         UnitFamilies *unit = unit_entry(relevance, kernel->unit);
         map_add(arena, &unit->all, kernel->family);
         for (size_t j = 0; j < kernel->launches.count; j++) {
-            const LaunchSetup *setup = &kernel->launches.items[j].setup;
-            if (setup->site.file)
+            const Launch *launch = &kernel->launches.items[j];
+            if (launch->setup.site.file)
                 map_add(arena, &unit->launched, kernel->family);
-            if (is_library_launch(setup))
+            if (is_library_launch(launch))
                 map_add(arena, &unit->in_library, kernel->family);
         }
     }
@@ -82,10 +90,10 @@ static bool is_small_loss(Relevance *relevance, const Verdict *verdict)
     if (is_dispatched_double(relevance, kernel))
         return true;
     /* Most of a library's kernels run seldom or briefly, and are not worth reworking. */
-    if (is_library_launch(setup))
+    if (is_library_launch(verdict->launch))
         return !rules_find(finding->rule)->has_local_remedy ||
                finding->cost_share < least_share_in_library;
-    return setup->grid_basis != BASIS_EXACT && finding->cost_share < least_guessed_share;
+    return has_guessed_sizes(verdict->launch) && finding->cost_share < least_guessed_share;
 }
 
 void relevance_weigh(Relevance *relevance, Verdict *verdict)

@@ -72,7 +72,7 @@ void accumulators_check(BlockCheck *check);
 
 /* collectives.c: whether a lane that an exchange names takes part from another branch. */
 bool collectives_pair_elsewhere(const BlockCheck *check, uint32_t event, uint32_t absent);
-/* Whether a whole warp's exchange lies between one of its plain loads and a later access of it. */
+/* Whether two lanes meet at an exchange between a plain load of one and an access of the other. */
 bool collectives_lie_between(const BlockCheck *check, Touch load, Touch later);
 
 /* A speculated load is one that the source makes only in the thread that writes. */

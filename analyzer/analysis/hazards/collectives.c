@@ -19,6 +19,14 @@ static bool has_full_mask(const Event *event)
            (uint32_t)masks->base == UINT32_MAX;
 }
 
+/* Whether the thread comes to the exchange, and names the other there. */
+static bool waits_for(const Event *exchange, uint32_t thread, uint32_t other)
+{
+    const ThreadNumbers *masks = &exchange->operands[0];
+    return mask_has(exchange->mask, thread) && masks->lanes &&
+           (uint32_t)numbers_at(masks, thread) >> (other % WARP_LANES) & 1;
+}
+
 bool collectives_lie_between(const BlockCheck *check, Touch load, Touch later)
 {
     const SharedAccess *access = &check->events[load.event].access;
@@ -28,8 +36,8 @@ bool collectives_lie_between(const BlockCheck *check, Touch load, Touch later)
         return false;
     for (uint32_t i = load.event + 1; i < later.event && i - load.event < FARTHEST_PARTNER; i++) {
         const Event *event = &check->events[i];
-        if (event->kind == EVENT_EXCHANGE && has_full_mask(event) &&
-            event->mask->words[warp] == UINT32_MAX)
+        if (event->kind == EVENT_EXCHANGE && waits_for(event, load.thread, later.thread) &&
+            waits_for(event, later.thread, load.thread))
             return true;
     }
     return false;

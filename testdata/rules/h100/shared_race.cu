@@ -219,6 +219,17 @@ __global__ void reuses_a_slot_after_a_shuffle(float *x)
     x[threadIdx.x] = parts[0];
 }
 
+__global__ void some_lanes_shuffle_between_read_and_write(int *x)
+{
+    __shared__ int sums[256];
+    sums[threadIdx.x] = x[threadIdx.x];
+    __syncthreads();
+    if (threadIdx.x % 32)
+        sums[threadIdx.x] += __shfl_sync(~1u, sums[threadIdx.x - 1], 1);
+    __syncthreads();
+    x[threadIdx.x] = sums[threadIdx.x ^ 32];
+}
+
 __global__ void reads_after_a_shuffle(float *x)
 {
     __shared__ float parts[256];
@@ -391,6 +402,7 @@ void launch(float *x, unsigned *u)
     first_pulls<<<1024, 256>>>(x);
     warps_share_a_slot<<<1024, 256>>>(x);
     reuses_a_slot_after_a_shuffle<<<1024, 256>>>(x);
+    some_lanes_shuffle_between_read_and_write<<<1024, 256>>>((int *)x);
     reads_after_a_shuffle<<<1024, 256>>>(x);
     lanes_share_a_slot<<<1024, 256>>>(x);
     counts_without_an_atomic<<<1024, 256>>>(u);

@@ -27,3 +27,12 @@ void sum(const float *in, float *out, int n)
     of_a_known_size<<<4096, 256>>>(in, out, 4096);
     of_a_size_in_the_config<<<n, 256>>>(in, out, n);
 }
+
+// The grid is fixed, but the sizes are still the caller's.
+__global__ void scale_diagonal(float *matrix, int width)
+{
+    for (int i = blockIdx.x * blockDim.x + threadIdx.x; i < width; i += gridDim.x * blockDim.x)
+        matrix[(size_t)i * 64] *= 2; // expect: note uncoalesced-access
+}
+
+void scale(float *matrix, int width) { scale_diagonal<<<4096, 512>>>(matrix, width); }
