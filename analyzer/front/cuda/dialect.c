@@ -28,6 +28,8 @@ static const char *const leniency[] = {
     /* This also lifts the errors that are only warnings to nvcc: `register`, narrowing in braces,
      * a literal joined to a macro. */
     "-Wno-everything",
+    /* A function may end without its value. LLVM would delete every path that calls it. */
+    "-fno-strict-return",
     /* libcu++ declares f(...) overloads for its type traits. */
     "-Xclang",
     "-fcuda-allow-variadic-functions",

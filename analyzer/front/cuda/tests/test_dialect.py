@@ -107,6 +107,17 @@ class WithToolkit(unittest.TestCase):
         self.assertEqual(with_it["kernels"], without["kernels"])
 
 
+class MissingReturn(harness.ScratchTest):
+    def test_the_code_after_such_a_call_is_kept(self):
+        self.write(
+            "a.cu",
+            "__device__ float fill(float *p) { *p = 1; }\n"
+            "__global__ void k(float *p) { __shared__ float s[32];\n"
+            "  fill(s + threadIdx.x); __syncthreads(); *p = s[3]; }\n",
+        )
+        self.assertEqual(shared_bytes(self.check("a.cu"), "k"), 128)
+
+
 class MembersFromMissingHeaders(harness.ScratchTest):
     def kernels_beside(self, member):
         self.write(
