@@ -134,7 +134,57 @@ done:
   ret void
 }
 
+; Without the pragma it stays a loop.
+; expect 1: store volatile
+define ptx_kernel void @merged_break_alone(ptr %out, i32 %rows) {
+entry:
+  %end = call i32 @llvm.smin.i32(i32 %rows, i32 8)
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store volatile i32 %i, ptr %out
+  %next = add nuw nsw i32 %i, 1
+  %again = icmp slt i32 %next, %end
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
+; nvcc finds no count for an int that runs from a variable to a 64-bit bound.
+; expect 1: store volatile
+define ptx_kernel void @narrow_counter(ptr %out, i32 %first, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ %first, %entry ], [ %next, %loop ]
+  store volatile i32 %i, ptr %out
+  %next = add nsw i32 %i, 1
+  %wide = sext i32 %next to i64
+  %again = icmp slt i64 %wide, %n
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
+; Nor for a 64-bit counter that steps by blockDim.x.
+; expect 1: store volatile
+define ptx_kernel void @narrow_step(ptr %out, i64 %n) {
+entry:
+  %threads = call i32 @llvm.nvvm.read.ptx.sreg.ntid.x()
+  %step = zext i32 %threads to i64
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  store volatile i64 %i, ptr %out
+  %next = add nsw i64 %i, %step
+  %again = icmp slt i64 %next, %n
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+
 declare i32 @llvm.smin.i32(i32, i32)
+declare i32 @llvm.nvvm.read.ptx.sreg.ntid.x()
 
 !900 = distinct !{!900, !901}
 !901 = !{!"llvm.loop.unroll.enable"}

@@ -205,6 +205,17 @@ static LLVMValueRef without_minimum(LLVMValueRef bound)
     return is_minimum ? LLVMGetOperand(bound, 1) : bound;
 }
 
+/* nvcc finds the count of `for (int i = 0; i < n; i++)` for a 64-bit n, but not with another start
+ * or an unsigned i. Nor does it find that of a 64-bit counter whose step is blockDim.x itself. */
+static bool is_widened(const Counter *counter, LLVMValueRef tested, bool may_wrap)
+{
+    if (LLVMIsASExtInst(tested) || LLVMIsAZExtInst(tested))
+        return may_wrap || !LLVMIsAConstantInt(counter->start);
+    LLVMValueRef source =
+        LLVMIsAZExtInst(counter->step) ? walk_callee(LLVMGetOperand(counter->step, 0)) : NULL;
+    return source && text_starts_with(walk_name(source), "llvm.nvvm.read.ptx.sreg.ntid");
+}
+
 Trips loop_trips(const Loop *loop)
 {
     Trips unknown = {TRIPS_UNKNOWN, 0};
@@ -229,8 +240,10 @@ Trips loop_trips(const Loop *loop)
         return (Trips){TRIPS_CONSTANT, count};
     LLVMOpcode opcode = LLVMGetInstructionOpcode(counter.update);
     bool may_wrap = opcode == LLVMAdd && !LLVMGetNSW(counter.update);
+    bool widened = is_widened(&counter, LLVMGetOperand(test, varying), may_wrap);
     if ((opcode == LLVMAdd || opcode == LLVMGetElementPtr) && is_small_constant(counter.step))
         return (Trips){TRIPS_FIXED_STEP, 0,
-                       may_wrap && llabs(LLVMConstIntGetSExtValue(counter.step)) != 1, count};
-    return opcode == LLVMAdd ? (Trips){TRIPS_VARIABLE_STEP, 0, may_wrap} : unknown;
+                       may_wrap && llabs(LLVMConstIntGetSExtValue(counter.step)) != 1, count,
+                       widened};
+    return opcode == LLVMAdd ? (Trips){TRIPS_VARIABLE_STEP, 0, may_wrap, 0, widened} : unknown;
 }

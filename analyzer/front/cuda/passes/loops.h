@@ -27,6 +27,7 @@ typedef struct {
     uint64_t count; /* if constant */
     bool may_wrap;  /* the counter could step over the bound and come round again */
     uint64_t most;  /* of a fixed step, if the bound is the lesser of a constant and a value */
+    bool widened; /* the counter or its step has fewer bits than the bound, which hides the count */
 } Trips;
 
 /* The natural loops, inner ones first. Expects the form that loop-simplify leaves. */

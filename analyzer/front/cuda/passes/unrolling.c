@@ -39,6 +39,8 @@ enum {
 
 /* Noted early: LLVM goes on to prove from thread indices what nvcc before sm_100 cannot. */
 #define MAY_WRAP "warplint.may_wrap"
+/* Likewise noted early: nvcc does not unroll it. */
+#define ROLLED "warplint.rolled"
 
 /* Its full unrolling has been put off. */
 #define POSTPONED "warplint.postponed"
@@ -225,6 +227,19 @@ static void repeat_blocks(Arena *arena, const Loop *loop, uint64_t trips, IntMap
     }
 }
 
+/* Without a pragma, a short loop with a break is unrolled only for the sake of a local array. */
+static void note_if_rolled(Arena *arena, const Loops *loops, size_t index, Trips trips,
+                           uint32_t arch_number)
+{
+    const Loop *loop = &loops->items[index];
+    bool is_short = trips.most > 1 && trips.most <= MOST_COPIES &&
+                    !measure_body(loops, index, &(IntMap){0}).indexes_local_array;
+    if (is_short)
+        add_property(arena, loop, HINT_PREFIX "disable", 0);
+    if ((is_short || (trips.widened && arch_number < 100)) && !has_property(arena, loop, ROLLED))
+        add_property(arena, loop, ROLLED, 0);
+}
+
 void unrolling_choose_full(Arena *arena, LLVMValueRef function, uint32_t arch_number)
 {
     uint64_t budget = arch_number >= 100 ? FULL_BUDGET_FROM_SM_100 : FULL_BUDGET;
@@ -239,6 +254,8 @@ void unrolling_choose_full(Arena *arena, LLVMValueRef function, uint32_t arch_nu
         /* nvcc still sees the constant count of a loop with a break. */
         if (pragma == PRAGMA_UNROLL && trips.most > 1 && trips.most <= MOST_COPIES)
             add_property(arena, loop, HINT_PREFIX "count", trips.most);
+        if (pragma == PRAGMA_NONE)
+            note_if_rolled(arena, &loops, i, trips, arch_number);
         if (trips.kind != TRIPS_CONSTANT)
             continue;
         bool all = pragma == PRAGMA_UNROLL;
@@ -311,7 +328,8 @@ static uint64_t partial_copies(Arena *arena, const Loop *loop, const LoopBody *b
                                uint32_t arch_number)
 {
     Trips trips = loop_trips(loop);
-    if (body->has_inner_loop || trips.kind == TRIPS_UNKNOWN || !loop_exits_only_at_latch(loop))
+    if (body->has_inner_loop || trips.kind == TRIPS_UNKNOWN || !loop_exits_only_at_latch(loop) ||
+        has_property(arena, loop, ROLLED))
         return 1;
     uint64_t copies = MOST_COPIES;
     while (copies > 1 && copies * body->size > PARTIAL_BUDGET)
