@@ -5,12 +5,14 @@ The features come from build/tests/bench_register_features, and ptxas' figures f
 in three, chosen by a hash of its name, takes no part: report.py measures the error on those.
 
 The sums are taken to be off by a factor with a logistic distribution, and the weights are those that make
-ptxas' figures most likely. So a count at a step says only that the demand was below that step.
+ptxas' figures most likely. So a count at a step says only that the demand was below that step. They are
+drawn to those of an earlier fit, which keeps what its programs showed where the new ones say little.
 """
 
 import argparse
 import math
 import random
+import re
 import sys
 from collections.abc import Callable
 from operator import mul
@@ -20,22 +22,22 @@ from statistics import fmean, median
 from model import LARGE_SPILL_BYTES, WASTED_REGISTERS, Sample, Term, is_held_out, read_samples
 
 
-def terms(names: str, **starts: float) -> dict[Term, float]:
-    """Each with the weight that it starts from and is drawn to. NAME@90 counts from sm_90 on."""
-    others = {(name, int(first or 0)): 0.0 for name, _, first in (word.partition("@") for word in names.split())}
-    return {(name, 0): weight for name, weight in starts.items()} | others
+def terms(names: str) -> list[Term]:
+    """NAME@90 counts from sm_90 on."""
+    return [(name, int(first or 0)) for name, _, first in (word.partition("@") for word in names.split())]
 
 
-CORRECTIONS = "PHIS COLOURING_LOSS DIVERGED_UNIFORM DERIVED DERIVED_PAIRS REDUNDANT STREAMS CALLEE "
-STEP_DEMAND = terms(CORRECTIONS + "LOG_VECTOR_LOADS LOG_PRODUCTS TEXTURE_GAIN", ONE=3, MIN_PRESSURE=1)
-WANTED = terms(
-    CORRECTIONS + "ONE@80 ONE@90 LOG_MEAN_PRESSURE LOG_SLACK LOG_LOADED PAIRS DIVERGED LOG_VECTOR_LOADS "
-    "PARAMETERS LOG_GLOBAL_LOADS LOG_GLOBAL_STORES LOG_LOOP_LOADS LOG_PRODUCTS HEAVY_PRESSURE",
-    ONE=4,
-    MIN_PRESSURE=0.7,
-    LATENCY_PRESSURE=0.3,
+SHARED = "ONE MIN_PRESSURE CALLEE LOG_REGIONS "
+STEP_DEMAND = terms(
+    SHARED + "SOURCE_LOSS DERIVED REDUNDANT PASSING PAIRS LOG_LIFTED LOG_HOISTED LOG_PREDICATES LOG_STREAMS "
+    "HEAVY_SLACK LOG_VECTOR_LOADS LOG_PRODUCTS TEXTURE_GAIN"
 )
-LEAST = terms(CORRECTIONS + "RECOMPUTABLE INVARIANT HOISTED", ONE=3, MIN_PRESSURE=1)
+WANTED = terms(
+    SHARED + "ONE@80 ONE@90 SOURCE_LOSS LATENCY_PRESSURE HEAVY_PRESSURE LOG_MEAN_PRESSURE LOG_SLACK LOG_LOADED "
+    "COLOURING_LOSS DIVERGED_UNIFORM LOG_INVARIANT LOG_PAIRS STREAMS LOG_LOOP_LOADS LOG_GLOBAL_STORES LOG_PRODUCTS "
+    "LOG_HOISTED"
+)
+LEAST = terms(SHARED + "LOG_SLACK COLOURING_LOSS PHIS RECOMPUTABLE DERIVED_PAIRS DIVERGED_UNIFORM PASSING HOISTED")
 # Each bound's starting factor and offset, and the typical value about which it is tilted.
 BOUNDS = {
     "wanted_low": (0.67, 1.2, 12),
@@ -44,19 +46,31 @@ BOUNDS = {
     "step_demand_high": (1.05, 12, 24),
 }
 
-SPREAD = 0.09  # the scale of the distribution, in the log of a sum
-OUTLIER = 0.002  # the probability of any figure, however wrong the sums are
+SPREAD = 0.06  # the scale of the distribution, in the log of a sum
+OUTLIER = 0.004  # the probability of any figure, however wrong the sums are
 SOFTNESS = 0.03  # of the minimum of the step and what the kernel wants
-RIDGE = 2000
-ROUNDS = 25
+RIDGE = 500
+ROUNDS = 15
 SYNTHETIC_WEIGHT, LIMITED_WEIGHT = 0.7, 0.5
 # Of a count's distance from its range, against the range's width. A low end that is too high raises false alarms.
-BELOW_COST, ABOVE_COST = 20, 15
+BELOW_COST, ABOVE_COST = 24, 20
 SEARCH_STEPS = 600
 MISSED_SPILL_COST = 0.3  # in invented spills
 
 Vector = list[float]
 Odds = tuple[float, Vector]  # a probability, and its slope in each weight
+
+
+def read_weights(fit: str, name: str, chosen: list[Term]) -> Vector:
+    """From the text of a fit.c. A term that it lacks has the weight 0."""
+    table = fit.partition(f"FitTerm {name}[]")[2].partition(";")[0]
+    rows = re.findall(r"\{([-\d.]+), FEATURE_(\w+)(?:, (\d+))?\}", table)
+    weights = {(feature, int(first or 0)): float(weight) for weight, feature, first in rows}
+    return [weights.get(term, 0) for term in chosen]
+
+
+def read_factor(fit: str, name: str) -> float:
+    return float(fit.partition(f".{name} = ")[2].partition(",")[0])
 
 
 def dot(a: Vector, b: Vector) -> float:
@@ -104,15 +118,15 @@ def most_likely(samples: list[Sample], start: Vector, ridge: Vector, odds: Calla
     return weights
 
 
-def ridge_for(samples: list[Sample], chosen: dict[Term, float]) -> Vector:
+def ridge_for(samples: list[Sample], chosen: list[Term]) -> Vector:
     """A weight is held the more firmly, the larger the share of a heavy kernel that its term makes."""
-    shares = [[x / s.record.usage.registers for x in s.values(list(chosen))[0]] for s in samples if s.heavy]
+    shares = [[x / s.record.usage.registers for x in s.values(chosen)[0]] for s in samples if s.heavy]
     return [0.1 + RIDGE * fmean(x * x for x in column) for column in zip(*shares, strict=True)]
 
 
-def fit_count(samples: list[Sample]) -> tuple[Vector, Vector, Vector, float]:
+def fit_count(samples: list[Sample], earlier: str) -> tuple[Vector, Vector, Vector, float]:
     """The weights of the step demand, of what is wanted and of its growth under a budget, and the step pull."""
-    inputs = [(sample.values(list(STEP_DEMAND)), sample.values(list(WANTED))) for sample in samples]
+    inputs = [(sample.values(STEP_DEMAND), sample.values(WANTED)) for sample in samples]
     split = len(STEP_DEMAND)
 
     def odds(i: int, weights: Vector) -> Odds:
@@ -139,14 +153,16 @@ def fit_count(samples: list[Sample]) -> tuple[Vector, Vector, Vector, float]:
         return probability, [*slopes, *(x * by_wanted for x in sample.budget_terms), by_step * (wanted - demand)]
 
     ridge = [*ridge_for(samples, STEP_DEMAND), *ridge_for(samples, WANTED), 10, 10, 50]
-    weights = most_likely(samples, [*STEP_DEMAND.values(), *WANTED.values(), 0, 0, 0], ridge, odds)
+    start = read_weights(earlier, "step_demand", STEP_DEMAND) + read_weights(earlier, "wanted", WANTED)
+    factor, growth, pull = (read_factor(earlier, name) for name in ("budget_factor", "budget_growth", "step_pull"))
+    weights = most_likely(samples, [*start, math.log(factor), growth, pull], ridge, odds)
     return weights[:split], weights[split:-3], weights[-3:-1], weights[-1]
 
 
-def fit_least(samples: list[Sample]) -> Vector:
+def fit_least(samples: list[Sample], earlier: str) -> Vector:
     """The room that spills take tells roughly how many registers were lacking."""
     near = [s for s in samples if s.peaks[-1]["LATENCY_PRESSURE"] * 1.4 + 12 > s.cap]
-    inputs = [sample.values(list(LEAST)) for sample in near]
+    inputs = [sample.values(LEAST) for sample in near]
 
     def odds(i: int, weights: Vector) -> Odds:
         usage, cap = near[i].record.usage, near[i].cap + 0.5
@@ -156,7 +172,7 @@ def fit_least(samples: list[Sample]) -> Vector:
         above, beyond = (logistic((least - math.log(end)) / SPREAD) for end in (low, high))
         return above - beyond, [x * (above * (1 - above) - beyond * (1 - beyond)) / SPREAD for x in slopes]
 
-    weights = most_likely(near, list(LEAST.values()), ridge_for(samples, LEAST), odds)
+    weights = most_likely(near, read_weights(earlier, "least", LEAST), ridge_for(samples, LEAST), odds)
     sums = [math.exp(log_sum(sample, peaks, weights)[0]) for sample, peaks in zip(near, inputs, strict=True)]
 
     def cost(margin: int) -> float:
@@ -201,23 +217,29 @@ def fit_bounds(cases: list[tuple[Sample, float, float]]) -> Vector:
 def fit_spills(samples: list[Sample]) -> dict[str, float]:
     """A robust line through the logs of the large spills that the table's estimates found."""
     found = [s for s in samples if s.record.usage.spill_store_bytes > LARGE_SPILL_BYTES and s.estimate.lacking]
+    # A kernel spills alike on every architecture, so it counts once.
+    found = list({(s.record.file, s.record.symbol, s.record.limit): s for s in found}.values())
     if not found:
         sys.exit("no kernel spills: record some with --limit")
     excesses = [sample.estimate.lacking + WASTED_REGISTERS for sample in found]
-    rows = [[1, math.log(x), math.log(s.estimate.placed_words / x)] for s, x in zip(found, excesses, strict=True)]
+    rows = [
+        [1, math.log(x), math.log(s.estimate.placed_words / x), s.peaks[0]["LOG_REGIONS"]]
+        for s, x in zip(found, excesses, strict=True)
+    ]
     words = [math.log(sample.record.usage.spill_store_bytes / 4) for sample in found]
-    line = [0.0, 1, 1]
+    line = [0.0, 1, 1, 0]
     for _ in range(ROUNDS):
         errors = [true - dot(row, line) for row, true in zip(rows, words, strict=True)]
         roots = [math.sqrt(s.weight / math.hypot(error, 0.4)) for s, error in zip(found, errors, strict=True)]
         scaled = [[x * root for x in row] for row, root in zip(rows, roots, strict=True)]
         right = [dot(list(column), list(map(mul, roots, errors))) for column in zip(*scaled, strict=True)]
-        line = [now + step for now, step in zip(line, solve(scaled, right, [1.0] * 3), strict=True)]
+        line = [now + step for now, step in zip(line, solve(scaled, right, [1.0] * len(line)), strict=True)]
     frame = median(s.record.usage.stack_bytes / 4 / x for s, x in zip(found, excesses, strict=True))
-    return {"spill_words": math.exp(line[0]), "spill_growth": line[1], "spill_repeats": line[2], "frame_words": frame}
+    powers = dict(zip(("spill_growth", "spill_repeats", "spill_regions"), line[1:], strict=True))
+    return {"spill_words": math.exp(line[0]), **powers, "frame_words": frame}
 
 
-def terms_in_c(name: str, chosen: dict[Term, float], weights: Vector) -> str:
+def terms_in_c(name: str, chosen: list[Term], weights: Vector) -> str:
     rows = [
         f"    {{{weight:.3f}, FEATURE_{feature}{f', {first}' if first else ''}}},\n"
         for (feature, first), weight in zip(chosen, weights, strict=True)
@@ -226,13 +248,13 @@ def terms_in_c(name: str, chosen: dict[Term, float], weights: Vector) -> str:
     return f"static const FitTerm {name}[] = {{\n{''.join(rows)}    {{0}},\n}};\n"
 
 
-def print_fit(samples: list[Sample], name: str) -> None:
+def print_fit(samples: list[Sample], earlier: str, name: str) -> None:
     counted = [sample for sample in samples if not sample.raised]
-    step_demand, wanted, budget, step_pull = fit_count(counted)
+    step_demand, wanted, budget, step_pull = fit_count(counted, earlier)
     cases = []
     for sample in counted:
-        demand = math.exp(log_sum(sample, sample.values(list(STEP_DEMAND)), step_demand)[0])
-        most = math.exp(log_sum(sample, sample.values(list(WANTED)), wanted)[0] + dot(sample.budget_terms, budget))
+        demand = math.exp(log_sum(sample, sample.values(STEP_DEMAND), step_demand)[0])
+        most = math.exp(log_sum(sample, sample.values(WANTED), wanted)[0] + dot(sample.budget_terms, budget))
         cases.append((sample, demand * (most / demand) ** step_pull, most))
     bounds = fit_bounds([case for case in cases if not case[0].record.limit])
     kernels = len({sample.record[:2] for sample in samples})
@@ -240,7 +262,7 @@ def print_fit(samples: list[Sample], name: str) -> None:
     print('#include "analysis/resources/fit.h"\n\n// clang-format off')
     print(terms_in_c("step_demand", STEP_DEMAND, step_demand))
     print(terms_in_c("wanted", WANTED, wanted))
-    print(terms_in_c("least", LEAST, fit_least(samples)))
+    print(terms_in_c("least", LEAST, fit_least(samples, earlier)))
     print(f"const Fit register_{name} = {{")
     print("    .step_demand = step_demand,\n    .wanted = wanted,\n    .least = least,")
     for bound, factor, offset in zip(BOUNDS, bounds[::2], bounds[1::2], strict=True):
@@ -255,22 +277,26 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--features", nargs="+", type=Path, required=True)
     parser.add_argument("--records", nargs="+", type=Path, required=True)
-    parser.add_argument("--synthetic", nargs="+", type=Path, default=[], help="records of which none is held out")
+    parser.add_argument(
+        "--synthetic",
+        nargs="+",
+        type=Path,
+        default=[],
+        help="records that are not held out; each counts as often as named",
+    )
+    parser.add_argument("--start", type=Path, required=True, help="the fit.c to start from, and to be drawn to")
     parser.add_argument("--ptx", action="store_true", help="print fit_ptx.c, from the features of PTX files")
     parser.add_argument("--all", action="store_true", help="hold none out, since other programs will judge the fit")
     args = parser.parse_args()
     real = [s for s in read_samples(args.features, args.records) if args.all or not is_held_out(s.record.file)]
     if not any(sample.heavy for sample in real):
         sys.exit("no heavy kernel has both features and a record")
-    if args.ptx:  # which is in an order that ptxas will see
-        for chosen in STEP_DEMAND, WANTED, LEAST:
-            chosen["GREEDY_LOSS", 0] = 0
-    synthetic = read_samples(args.features, args.synthetic)
+    synthetic = [sample for path in args.synthetic for sample in read_samples(args.features, [path])]
     for sample in real:
         sample.weight *= LIMITED_WEIGHT if sample.record.limit else 1
     for sample in synthetic:
         sample.weight *= SYNTHETIC_WEIGHT
-    print_fit(real + synthetic, "fit_ptx" if args.ptx else "fit")
+    print_fit(real + synthetic, args.start.read_text(), "fit_ptx" if args.ptx else "fit")
 
 
 if __name__ == "__main__":

@@ -4,7 +4,8 @@ import csv
 import math
 import zlib
 from bisect import bisect_left
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,7 +19,7 @@ WASTED_REGISTERS = 4
 LIGHT_REGISTERS = 40
 LARGE_SPILL_BYTES = 64
 # Of its light kernels, and of its heavy ones. A hundred template instances must not outweigh a dozen programs.
-MOST_KERNELS_PER_PROGRAM = 4
+MOST_KERNELS_PER_FILE, MOST_KERNELS_PER_PROGRAM = 4, 16
 HELD_OUT_ONE_IN = 3
 BUILD_FILES = ["Makefile", "CMakeLists.txt"]
 DEEPEST_SOURCE_FOLDER = 3
@@ -108,6 +109,15 @@ def parse_row(record: ptxas.Record, row: dict[str, str]) -> Sample:
     )
 
 
+def limit_weights(samples: list[Sample], group_of: Callable[[Path], str], most: int) -> None:
+    groups = [(group_of(s.record.file), s.record.arch, s.record.limit > 0, s.heavy) for s in samples]
+    totals: defaultdict[object, float] = defaultdict(float)
+    for sample, group in zip(samples, groups, strict=True):
+        totals[group] += sample.weight
+    for sample, group in zip(samples, groups, strict=True):
+        sample.weight *= min(1, most / totals[group])
+
+
 def read_samples(feature_tables: list[Path], record_files: list[Path]) -> list[Sample]:
     records = {
         (str(record.file), record.symbol, record.arch, str(record.limit)): record
@@ -122,8 +132,6 @@ def read_samples(feature_tables: list[Path], record_files: list[Path]) -> list[S
                     samples.append(parse_row(record, row))
     # A kernel is empty if a missing header has cost it its code.
     samples = [sample for sample in samples if sample.peaks[0]["MIN_PRESSURE"] > 0]
-    groups = [(program_of(s.record.file), s.record.arch, s.record.limit > 0, s.heavy) for s in samples]
-    sizes = Counter(groups)
-    for sample, group in zip(samples, groups, strict=True):
-        sample.weight = min(1, MOST_KERNELS_PER_PROGRAM / sizes[group])
+    limit_weights(samples, str, MOST_KERNELS_PER_FILE)
+    limit_weights(samples, program_of, MOST_KERNELS_PER_PROGRAM)
     return samples

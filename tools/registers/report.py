@@ -9,10 +9,19 @@ import json
 import math
 from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 from model import LARGE_SPILL_BYTES, LIGHT_REGISTERS, Sample, is_held_out, program_of, read_samples
 
+# Of the H100, for which launches are judged.
+SM_BLOCKS, SM_SHARED_BYTES, RESERVED_SHARED_BYTES = 32, 228 * 1024, 1024
+
 Columns = dict[str, str]
+
+
+class Launch(NamedTuple):
+    threads: int
+    dynamic_shared_bytes: int
 
 
 def median(samples: list[Sample], measure: Callable[[Sample], float]) -> str:
@@ -33,14 +42,16 @@ def is_within_two(estimate: int, true: int) -> bool:
     return true / 2 <= estimate <= true * 2
 
 
-def same_blocks(sample: Sample, threads: int) -> bool:
-    return sample.blocks(sample.estimate.registers, threads) == sample.blocks(sample.record.usage.registers, threads)
+def same_blocks(sample: Sample, threads: int, shared_bytes: int = 0) -> bool:
+    most = min(SM_BLOCKS, SM_SHARED_BYTES // (shared_bytes + RESERVED_SHARED_BYTES))
+    estimate, true = sample.estimate.registers, sample.record.usage.registers
+    return min(sample.blocks(estimate, threads), most) == min(sample.blocks(true, threads), most)
 
 
-def read_block_sizes(reports: list[Path]) -> dict[str, int]:
-    """By symbol, the threads of the first launch whose block is not guessed."""
+def read_launches(reports: list[Path]) -> dict[str, Launch]:
+    """By symbol, the first launch whose block is not guessed. Unknown shared memory limits nothing."""
     return {
-        kernel["symbol"]: math.prod(launch["block"])
+        kernel["symbol"]: Launch(math.prod(launch["block"]), launch["dynamic_shared_bytes"]["low"] or 0)
         for path in reports
         for kernel in json.loads(path.read_text())["kernels"]
         for launch in reversed(kernel["launches"])
@@ -48,9 +59,12 @@ def read_block_sizes(reports: list[Path]) -> dict[str, int]:
     }
 
 
-def counts(samples: list[Sample], threads: dict[str, int]) -> Columns:
-    launched = [sample for sample in samples if sample.record.symbol in threads]
-    own = share(launched, lambda s: same_blocks(s, threads[s.record.symbol]))
+def counts(samples: list[Sample], launches: dict[str, Launch]) -> Columns:
+    def same_as_launched(sample: Sample) -> bool:
+        launch = launches[sample.record.symbol]
+        return same_blocks(sample, launch.threads, sample.record.usage.static_shared + launch.dynamic_shared_bytes)
+
+    launched = [sample for sample in samples if sample.record.symbol in launches]
     return {
         "Kernels in programs": f"{len(samples)} in {len({program_of(sample.record.file) for sample in samples})}",
         "Median error": median(samples, lambda s: abs(s.estimate.registers / s.record.usage.registers - 1)),
@@ -58,7 +72,7 @@ def counts(samples: list[Sample], threads: dict[str, int]) -> Columns:
             samples, lambda s: not is_within_two(s.estimate.registers, s.record.usage.registers)
         ),
         "Same blocks at 256 threads": share(samples, lambda s: same_blocks(s, 256)),
-        "At its own block size": f"{own} of {len(launched)}" if launched else "-",
+        "At its own launch": f"{share(launched, same_as_launched)} of {len(launched)}" if launched else "-",
         "Range holds": share(samples, lambda s: s.estimate.low <= s.record.usage.registers <= s.estimate.high),
         "Median width": median(samples, lambda s: (s.estimate.high - s.estimate.low) / s.record.usage.registers),
     }
@@ -101,8 +115,8 @@ def main() -> None:
         size = f"{'above' if sample.heavy else 'up to'} {LIGHT_REGISTERS}"
         if args.all or is_held_out(sample.record.file) != args.fitted:
             groups.setdefault(f"{sample.record.arch}, {'limited' if sample.record.limit else size}", []).append(sample)
-    threads = read_block_sizes(args.launches)
-    print_table({label: counts(groups[label], threads) for label in sorted(groups) if "limited" not in label})
+    launches = read_launches(args.launches)
+    print_table({label: counts(groups[label], launches) for label in sorted(groups) if "limited" not in label})
     print_table({label: spills(groups[label]) for label in sorted(groups)})
 
 

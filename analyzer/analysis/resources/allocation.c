@@ -4,7 +4,7 @@
  * leaves on hiding latency, as far as it has a use for them. A budget from the programmer replaces
  * the step. It spills only if the cap is below the least that the kernel can do with. These three
  * amounts are fitted sums of the kernel's features; tools/registers/fit.py mirrors that part.
- * No sum may go below the values that a loop carries, which nothing can recompute. */
+ * No sum may go below what a loop carries or a wgmma adds up, which nothing can recompute. */
 #include "analysis/resources/allocation.h"
 
 #include <math.h>
@@ -17,6 +17,8 @@ enum {
     NEAR_STEP_REGISTERS = 2,
     /* Beside what a loop carries: the reserved registers, an address and a temporary. */
     USUAL_BESIDE_CARRIED = 7,
+    /* The accumulators of wgmma start at R24, and the reserved registers follow them. */
+    BESIDE_WGMMA = 24 + RESERVED_REGISTERS,
     /* Once ptxas spills: on aligned groups for what it loads back, and on its way of choosing. */
     WASTED_REGISTERS = 4,
 };
@@ -30,6 +32,8 @@ static double sum(const FitTerm *terms, const Features *features, const Arch *ar
 {
     uint32_t carried = features->carried_words;
     double largest = carried > 0 ? carried + USUAL_BESIDE_CARRIED : EMPTY_KERNEL_REGISTERS;
+    if (features->wgmma_words > 0)
+        largest = fmax(largest, features->wgmma_words + BESIDE_WGMMA);
     for (size_t peak = 0; peak < PEAK_COUNT; peak++) {
         double total = 0;
         for (const FitTerm *term = terms; term->weight != 0; term++)
@@ -99,7 +103,9 @@ static void place_spills(Arena *arena, const Fit *fit, const Demand *demand, dou
     allocation->placed_words = code.all_stores;
     if (excess > 0) {
         double scale = fit->spill_words * pow(excess, fit->spill_growth) *
-                       pow(code.all_stores / excess, fit->spill_repeats) / code.all_stores;
+                       pow(code.all_stores / excess, fit->spill_repeats) *
+                       pow((double)demand->machine.regions.count + 1, fit->spill_regions) /
+                       code.all_stores;
         for (size_t block = 0; block < demand->machine.function->blocks.count; block++) {
             code.stores[block] *= (float)scale;
             code.loads[block] *= (float)scale;

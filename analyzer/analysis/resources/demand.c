@@ -3,10 +3,9 @@
  * Each region is scheduled twice, and the function takes the highest peak of each kind. */
 #include "analysis/resources/demand.h"
 
-/* The general registers that a word in each home takes, on average. */
-static const float weights[HOME_COUNT] = {
+const float demand_weights[HOME_COUNT] = {
     [HOME_GENERAL] = 1, [HOME_ADDRESS] = 1,   [HOME_RECOMPUTABLE] = 0.7F, [HOME_DERIVED] = 0.4F,
-    [HOME_HALF] = 0.5F, [HOME_INVARIANT] = 1, [HOME_UNIFORM] = 0.4F};
+    [HOME_HALF] = 0.5F, [HOME_INVARIANT] = 1, [HOME_UNIFORM] = 0.15F};
 
 Demand demand_compute(Arena *arena, MachineFunction machine)
 {
@@ -14,7 +13,7 @@ Demand demand_compute(Arena *arena, MachineFunction machine)
     Demand demand = {machine, regions};
     for (uint32_t i = 0; i < machine.regions.count; i++) {
         RegionDemand *region = &regions[i];
-        region->graph = graph_build(arena, &machine, &machine.regions.items[i], weights);
+        region->graph = graph_build(arena, &machine, &machine.regions.items[i], demand_weights);
         region->min_pressure = schedule_for_registers(arena, &region->graph);
         region->min_latency = schedule_for_latency(arena, &region->graph, &region->min_pressure);
         if (region->min_pressure.peak > demand_needed(&demand))

@@ -16,6 +16,9 @@ typedef struct {
     uint32_t pressure_region, latency_region; /* where each order has its peak */
 } Demand;
 
+/* The general registers that a word in each home takes, on average. */
+extern const float demand_weights[HOME_COUNT];
+
 Demand demand_compute(Arena *arena, MachineFunction machine);
 void demand_dump(FILE *out, const Demand *demand);
 

@@ -7,7 +7,6 @@
 
 enum {
     VECTOR_BYTES = 16,
-    LIGHT_PRESSURE = 20,
     HEAVY_PRESSURE = 60,
     MOST_COLOURING_LOSS = 20,
     LOG_USUAL_LOADS = 3,
@@ -36,48 +35,55 @@ static bool is_redundant(const MachineFunction *machine, const IntMap *live,
     return redundant;
 }
 
-/* Adds the value to `held`, and returns the words that this takes. */
+/* Adds the value to `held`, and returns the registers that this takes. */
 static double hold(Arena *arena, const MachineFunction *machine, IntMap *held, IrId id)
 {
     const Operand *operand = &machine->operands[id];
-    if ((*intmap_slot(arena, held, id))++ > 0 || operand->home == HOME_PREDICATE)
+    if ((*intmap_slot(arena, held, id))++ > 0)
         return 0;
-    double words = operand->words;
+    double registers = operand->words ? operand->words * demand_weights[operand->home] : 0;
     for (size_t i = 0; i < operand->parts.count; i++)
-        words += hold(arena, machine, held, operand->parts.items[i]);
-    return words;
+        registers += hold(arena, machine, held, operand->parts.items[i]);
+    return registers;
 }
 
-static bool is_hoisted_real(const MachineFunction *machine, IrId loop, const GraphValue *value)
+static bool is_lifted(const MachineFunction *machine, IrId loop, const IrInst *inst)
 {
-    const IrInst *inst = &machine->function->insts.items[value->id];
-    bool is_cheap = inst->op == IR_FADD || inst->op == IR_FSUB || inst->op == IR_FMUL ||
-                    inst->op == IR_FMA || inst->op == IR_FMIN || inst->op == IR_FMAX;
-    return is_cheap && loop != IR_NONE && !flow_loop_contains(machine->flow, loop, inst->block);
+    return loop != IR_NONE && !ir_is_leaf(inst) &&
+           !flow_loop_contains(machine->flow, loop, inst->block);
 }
 
-/* LLVM lifts all that it can out of a loop. Under pressure, ptxas holds the operands instead. */
+static bool is_cheap(const IrInst *inst)
+{
+    return operands_is_integer_arithmetic(inst) ||
+           (inst->op >= IR_FADD && inst->op <= IR_FMAX && inst->op != IR_FDIV) ||
+           (inst->op >= IR_FP_CONVERT && inst->op <= IR_U_TO_FP);
+}
+
+/* LLVM lifts all that it can out of a loop. Under pressure, nvcc holds the operands instead. */
 static double count_hoisted(Arena *arena, const Demand *demand, uint32_t index, IrIds values)
 {
     const MachineFunction *machine = &demand->machine;
     IrId loop = machine->flow->loop[machine->regions.items[index].first_block];
     IntMap held = {0};
     IrIds hoisted = {0};
+    double saved = 0;
     for (size_t i = 0; i < values.count; i++) {
         const GraphValue *value = &demand->regions[index].graph.values.items[values.items[i]];
-        if (is_hoisted_real(machine, loop, value))
+        const IrInst *inst = &machine->function->insts.items[value->id];
+        if (value->home != HOME_PREDICATE && is_cheap(inst) && is_lifted(machine, loop, inst)) {
             VEC_PUSH(arena, &hoisted, value->id);
-        else
+            saved += value->weight;
+        } else {
             hold(arena, machine, &held, value->id);
+        }
     }
-    double words = 0;
     for (size_t i = 0; i < hoisted.count; i++) {
         const IrInst *inst = &machine->function->insts.items[hoisted.items[i]];
-        words += machine->operands[hoisted.items[i]].words;
         for (uint32_t k = 0; k < inst->operand_count; k++)
-            words -= hold(arena, machine, &held, inst->operands[k]);
+            saved -= hold(arena, machine, &held, inst->operands[k]);
     }
-    return fmax(words, 0);
+    return fmax(saved, 0);
 }
 
 static void add_peak_words(Arena *arena, const Demand *demand, uint32_t index, double *of)
@@ -88,10 +94,16 @@ static void add_peak_words(Arena *arena, const Demand *demand, uint32_t index, d
     IntMap live = {0};
     for (size_t i = 0; i < values.count; i++)
         intmap_slot(arena, &live, region->graph.values.items[values.items[i]].id);
-    double words[HOME_COUNT] = {0};
+    IrId loop = machine->flow->loop[machine->regions.items[index].first_block];
+    double words[HOME_COUNT] = {0}, lifted = 0;
     for (size_t i = 0; i < values.count; i++) {
         const GraphValue *value = &region->graph.values.items[values.items[i]];
-        bool is_phi = machine->function->insts.items[value->id].op == IR_PHI;
+        const IrInst *inst = &machine->function->insts.items[value->id];
+        bool is_phi = inst->op == IR_PHI;
+        if (inst->op >= IR_FADD && inst->op <= IR_MATH && is_lifted(machine, loop, inst))
+            lifted += value->weight;
+        if (value->live_in && value->live_out && value->readers == 1)
+            of[FEATURE_PASSING] += value->weight;
         words[value->home] += value->words;
         of[FEATURE_PHIS] += is_phi && value->home == HOME_GENERAL ? value->words : 0;
         of[FEATURE_DERIVED_PAIRS] += value->words == 2 && value->home == HOME_DERIVED ? 2 : 0;
@@ -99,13 +111,15 @@ static void add_peak_words(Arena *arena, const Demand *demand, uint32_t index, d
         of[FEATURE_REDUNDANT] += is_redundant(machine, &live, value) ? value->words : 0;
     }
     of[FEATURE_HOISTED] = count_hoisted(arena, demand, index, values);
+    of[FEATURE_LOG_HOISTED] = log1p(of[FEATURE_HOISTED]);
     of[FEATURE_RECOMPUTABLE] = words[HOME_RECOMPUTABLE];
-    of[FEATURE_INVARIANT] = words[HOME_INVARIANT];
     of[FEATURE_DERIVED] = words[HOME_DERIVED];
-    if (machine->regions.items[index].diverged) {
-        of[FEATURE_DIVERGED] = fmin(of[FEATURE_MIN_PRESSURE], LIGHT_PRESSURE);
+    of[FEATURE_LOG_LIFTED] = log1p(lifted);
+    of[FEATURE_LOG_INVARIANT] = log1p(words[HOME_INVARIANT]);
+    of[FEATURE_LOG_PREDICATES] = log1p(words[HOME_PREDICATE]);
+    of[FEATURE_LOG_PAIRS] = log1p(of[FEATURE_PAIRS]);
+    if (machine->regions.items[index].diverged)
         of[FEATURE_DIVERGED_UNIFORM] = words[HOME_UNIFORM];
-    }
 }
 
 static double count_loaded(Arena *arena, const IrInst *insts, const RegionDemand *region)
@@ -132,32 +146,20 @@ static bool is_stream(const MachineFunction *machine, IrId id, IrId loop)
             insts[inst->operands[1]].op == IR_PHI);
 }
 
-/* What nvcc and ptxas keep in registers for the whole of a loop, and our IR does not. */
-static void add_loops(Arena *arena, const MachineFunction *machine, IrId block, double *of)
+static double count_streams(const MachineFunction *machine, IrId block)
 {
     const IrInst *insts = machine->function->insts.items;
-    IntMap seen = {0};
-    double parameter_words = 0;
+    double streams = 0;
     for (size_t i = 0; i < machine->steps.count; i++) {
         IrId id = machine->steps.items[i].inst;
         IrId loop = ir_is_leaf(&insts[id]) ? IR_NONE : machine->flow->loop[insts[id].block];
-        if (loop == IR_NONE || insts[id].op == IR_PHI ||
-            !flow_loop_contains(machine->flow, loop, block))
-            continue;
-        of[FEATURE_STREAMS] += is_stream(machine, id, loop);
-        for (uint32_t k = 0; k < insts[id].operand_count; k++) {
-            IrId from = insts[id].operands[k];
-            IrOp op = insts[from].op;
-            if (machine->operands[from].home == HOME_FREE && op != IR_CONST && op != IR_UNDEF &&
-                op != IR_ADDRESS && (*intmap_slot(arena, &seen, from))++ == 0)
-                parameter_words += ir_type_bits(insts[from].type) == 64 ? 2 : 1;
-        }
+        streams += loop != IR_NONE && flow_loop_contains(machine->flow, loop, block) &&
+                   is_stream(machine, id, loop);
     }
-    of[FEATURE_PARAMETERS] =
-        fmin(of[FEATURE_MIN_PRESSURE], LIGHT_PRESSURE) * log1p(parameter_words);
+    return streams;
 }
 
-static void add_steps(const IrInst *insts, const RegionDemand *region, double *of)
+static void add_steps(const IrInst *insts, const RegionDemand *region, bool in_loop, double *of)
 {
     const Schedule *schedule = &region->min_pressure;
     double loads = 0, stores = 0, vector_loads = 0, fetches = 0, products = 0, mean_pressure = 0;
@@ -175,7 +177,7 @@ static void add_steps(const IrInst *insts, const RegionDemand *region, double *o
             of[FEATURE_CALLEE] = step->scratch_words;
     }
     of[FEATURE_LOG_MEAN_PRESSURE] = log1p(mean_pressure);
-    of[FEATURE_LOG_GLOBAL_LOADS] = log1p(loads);
+    of[FEATURE_LOG_LOOP_LOADS] = in_loop ? log1p(loads) : 0;
     of[FEATURE_LOG_MANY_LOADS] = fmax(log1p(loads) - LOG_USUAL_LOADS, 0);
     of[FEATURE_LOG_PRODUCTS] = log1p(products);
     of[FEATURE_LOG_GLOBAL_STORES] = log1p(stores);
@@ -187,19 +189,21 @@ static void describe_region(Arena *arena, const Demand *demand, uint32_t index, 
 {
     const RegionDemand *region = &demand->regions[index];
     const IrInst *insts = demand->machine.function->insts.items;
+    const SchedulingRegion *place = &demand->machine.regions.items[index];
     double least = region->min_pressure.peak, greatest = fmax(region->min_latency.peak, least);
     of[FEATURE_ONE] = 1;
     of[FEATURE_MIN_PRESSURE] = least;
     of[FEATURE_HEAVY_PRESSURE] = fmax(least - HEAVY_PRESSURE, 0);
-    of[FEATURE_GREEDY_LOSS] = fmin(region->min_pressure.greedy_peak - least, least / 2);
+    of[FEATURE_SOURCE_LOSS] = fmin(region->min_pressure.source_peak - least, least + LIFTED_FREELY);
+    of[FEATURE_LOG_REGIONS] = log1p((double)demand->machine.regions.count);
     of[FEATURE_LATENCY_PRESSURE] = fmin(greatest, (2 * least) + LIFTED_FREELY);
     of[FEATURE_LOG_SLACK] = log1p(greatest - least);
+    of[FEATURE_HEAVY_SLACK] = of[FEATURE_HEAVY_PRESSURE] * of[FEATURE_LOG_SLACK];
     of[FEATURE_LOG_LOADED] = log1p(count_loaded(arena, insts, region));
+    of[FEATURE_STREAMS] = count_streams(&demand->machine, place->first_block);
+    of[FEATURE_LOG_STREAMS] = log1p(of[FEATURE_STREAMS]);
     add_peak_words(arena, demand, index, of);
-    add_loops(arena, &demand->machine, demand->machine.regions.items[index].first_block, of);
-    add_steps(insts, region, of);
-    if (demand->machine.regions.items[index].loop_depth > 0)
-        of[FEATURE_LOG_LOOP_LOADS] = of[FEATURE_LOG_GLOBAL_LOADS];
+    add_steps(insts, region, place->loop_depth > 0, of);
 }
 
 static uint32_t count_carried(const Demand *demand)
@@ -219,9 +223,21 @@ static uint32_t count_carried(const Demand *demand)
     return most;
 }
 
+static uint32_t count_wgmma_words(const IrFunction *function)
+{
+    uint32_t most = 0;
+    for (size_t id = 0; id < function->insts.count; id++) {
+        const IrInst *inst = &function->insts.items[id];
+        if (inst->op == IR_MMA && inst->tile->warpgroup && inst->result_count > most)
+            most = inst->result_count;
+    }
+    return most;
+}
+
 Features features_compute(Arena *arena, const Demand *demand)
 {
-    Features features = {.carried_words = count_carried(demand)};
+    Features features = {.carried_words = count_carried(demand),
+                         .wgmma_words = count_wgmma_words(demand->machine.function)};
     describe_region(arena, demand, demand->pressure_region, features.of[PRESSURE_PEAK]);
     describe_region(arena, demand, demand->latency_region, features.of[LATENCY_PEAK]);
     double loss = (double)colouring_count(arena, demand) - demand_needed(demand);

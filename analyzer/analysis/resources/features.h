@@ -4,33 +4,38 @@
 
 #include "analysis/resources/demand.h"
 
-/* Of one region. LOG_ stands for log(1 + x), and "size" for MIN_PRESSURE up to a light kernel's. */
+/* Of one region. LOG_ stands for log(1 + x). */
 #define FEATURES(X)                                                                                \
     X(ONE)                                                                                         \
     X(MIN_PRESSURE)      /* the peak pressure in the order that needs fewest registers */          \
     X(HEAVY_PRESSURE)    /* the part of it beyond 60 */                                            \
     X(LOG_MEAN_PRESSURE) /* the mean pressure in that order */                                     \
-    X(GREEDY_LOSS)       /* what the plain greedy order needs beyond that peak */                  \
-    X(LATENCY_PRESSURE)  /* the peak in the order that hides most latency, within reason */        \
+    X(SOURCE_LOSS)       /* what the source's order needs beyond that peak, within reason */       \
+    X(LATENCY_PRESSURE)  /* the peak in the order that hides most latency, likewise */             \
     X(LOG_SLACK)         /* the difference of the two peaks */                                     \
+    X(HEAVY_SLACK)       /* HEAVY_PRESSURE times LOG_SLACK */                                      \
     X(LOG_LOADED)        /* words at the latency schedule's peak that the region loads */          \
     X(COLOURING_LOSS)    /* what the kernel's count grows by once values have aligned numbers */   \
-    X(PHIS)              /* these seven are words at the least peak */                             \
+    X(LOG_REGIONS)       /* of the kernel; each edge between them may cost copies */               \
+    X(PHIS)              /* from here to HOISTED, words at the least peak */                       \
     X(RECOMPUTABLE)                                                                                \
-    X(INVARIANT)                                                                                   \
-    X(DERIVED_PAIRS) /* 64 bits take two instructions to derive, so more of them are held */       \
+    X(LOG_INVARIANT)                                                                               \
+    X(LOG_PREDICATES)                                                                              \
     X(DERIVED)                                                                                     \
+    X(DERIVED_PAIRS)    /* 64 bits take two instructions to derive, so more of them are held */    \
     X(DIVERGED_UNIFORM) /* uniform ones, if the warp is split: nvcc computes them again there */   \
     X(REDUNDANT)        /* one integer instruction gives them again from other live values */      \
-    X(HOISTED)    /* of reals that were lifted out of the loop, beyond their operands' words */    \
-    X(PAIRS)      /* 64-bit values at that peak */                                                 \
-    X(CALLEE)     /* what the callee takes, if the peak is a call */                               \
-    X(DIVERGED)   /* the size, if the warp may be split */                                         \
-    X(STREAMS)    /* addresses that step in the loops around; nvcc gives each a pointer */         \
-    X(PARAMETERS) /* the size times the log of the constant bank's words in those loops */         \
-    X(LOG_GLOBAL_LOADS)                                                                            \
-    X(LOG_LOOP_LOADS) /* the same, if the region is in a loop */                                   \
-    X(LOG_MANY_LOADS) /* what that log exceeds the usual by */                                     \
+    X(PASSING)          /* the region neither defines nor reads them */                            \
+    X(LOG_LIFTED)       /* reals that are computed before the loop */                              \
+    X(HOISTED)          /* cheap values from before the loop, beyond what their operands take */   \
+    X(LOG_HOISTED)                                                                                 \
+    X(PAIRS) /* 64-bit values at that peak */                                                      \
+    X(LOG_PAIRS)                                                                                   \
+    X(CALLEE)  /* what the callee takes, if the peak is a call */                                  \
+    X(STREAMS) /* addresses that step in the loops around; nvcc gives each a pointer */            \
+    X(LOG_STREAMS)                                                                                 \
+    X(LOG_LOOP_LOADS) /* global loads, if the region is in a loop */                               \
+    X(LOG_MANY_LOADS) /* what the log of the global loads exceeds the usual by */                  \
     X(LOG_PRODUCTS)   /* on the tensor cores */                                                    \
     X(LOG_GLOBAL_STORES)                                                                           \
     X(LOG_VECTOR_LOADS)                                                                            \
@@ -49,6 +54,7 @@ enum { PRESSURE_PEAK, LATENCY_PEAK, PEAK_COUNT };
 typedef struct {
     double of[PEAK_COUNT][FEATURE_COUNT];
     uint32_t carried_words; /* the most words in phis that are live together */
+    uint32_t wgmma_words;   /* of the largest accumulator of a wgmma */
     bool from_ptx;          /* which has weights of its own */
 } Features;
 

@@ -25,8 +25,9 @@ typedef struct {
     double step_pull;           /* the exponent of wanted / step_demand that raises the latter */
     Bound wanted_low, wanted_high, target_low, step_demand_high;
     /* ptxas stores `spill_words` times the registers lacking to the power `spill_growth`, times the
-     * stores that spills.h has for each of them to the power `spill_repeats`. */
-    double spill_words, spill_growth, spill_repeats;
+     * stores that spills.h has for each of them to the power `spill_repeats`, times the kernel's
+     * regions and one to the power `spill_regions`. */
+    double spill_words, spill_growth, spill_repeats, spill_regions;
     double frame_words; /* for each register lacking */
 } Fit;
 

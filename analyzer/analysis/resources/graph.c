@@ -1,7 +1,9 @@
 /* Which steps of a region must come before which?
  *
  * A step follows those that define its inputs. ptxas knows little of aliasing: it reorders a write
- * and another access of the same space only if they are different offsets from one address. */
+ * and another access of the same space only if they are different offsets from one address.
+ * Nothing rises above a step that expands into branches, but what has no order of its own may sink
+ * below it, since nvcc's order of such steps is not LLVM's. */
 #include "analysis/resources/graph.h"
 
 #include <assert.h>
@@ -109,7 +111,8 @@ static void order_node(GraphBuilder *builder, uint32_t node)
         add_edge(builder, builder->last_absolute, node, 1);
     if (step->order == ORDER_ABSOLUTE) {
         for (uint32_t earlier = builder->last_absolute + 1; earlier < node; earlier++)
-            add_edge(builder, earlier, node, 1);
+            if (builder->graph.nodes.items[earlier].step->order != ORDER_NONE)
+                add_edge(builder, earlier, node, 1);
         builder->last_absolute = node;
         return;
     }

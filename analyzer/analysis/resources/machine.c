@@ -12,6 +12,8 @@ enum {
     /* The calling convention lets a function outside the module overwrite this many. */
     OUTSIDE_CALL_WORDS = 18,
     MOST_LOOSE_WORDS = 6,
+    /* Under pressure, the reduction of a large angle does with this much of what it takes alone. */
+    REDUCTION_PERCENT = 70,
     ALU_CYCLES = 5,
     DOUBLE_CYCLES = 10,
     SPECIAL_CYCLES = 20,
@@ -49,8 +51,11 @@ static void expand(MachineInst *step, uint16_t words, uint16_t instructions, boo
 
 static void describe_routine(const Routine *routine, MachineInst *step)
 {
-    if (routine->code.registers > 0)
-        expand(step, routine->code.registers, routine->code.instructions, routine->code.branches);
+    const InlinedCode *code = &routine->code;
+    if (code->registers > 0)
+        expand(step,
+               (uint16_t)(code->registers * (code->frame_bytes ? REDUCTION_PERCENT : 100) / 100),
+               code->instructions, code->branches);
     else
         step->latency_cycles = SPECIAL_CYCLES;
 }

@@ -12,7 +12,7 @@ typedef enum {
     ORDER_READ,     /* writes to its space */
     ORDER_WRITE,    /* reads and writes of its space */
     ORDER_MEMORY,   /* any read or write */
-    ORDER_ABSOLUTE, /* anything: it expands into branches, or ends the region */
+    ORDER_ABSOLUTE, /* it expands into branches: see graph.c */
 } MemoryOrder;
 
 typedef struct {

@@ -14,7 +14,8 @@ enum {
     MOST_DERIVED_KEPT = 24,
     MOST_OPERANDS_COMPARED = 3,
     FEWEST_RELOADED = 32,
-    MOST_HOISTED_WORDS = 32
+    MOST_HOISTED_WORDS = 32,
+    WARP_ROW_BYTES = 128, /* one register in all lanes */
 };
 
 typedef struct {
@@ -47,12 +48,12 @@ static uint8_t recompute_cost(const Classifier *classifier, const IrInst *inst)
                                                           : MOST_RECOMPUTED_INSTRUCTIONS + 1);
 }
 
-/* The uniform datapath has integer arithmetic only, and runs only while the warp is together. */
+/* The uniform datapath has integer arithmetic only. It runs only while the warp is together, but
+ * nvcc lifts such values out of divergent code or computes them again where they are used. */
 static bool fits_uniform_register(const Classifier *classifier, IrId id)
 {
     const IrInst *inst = &classifier->function->insts.items[id];
-    if (classifier->uniformity->varies[id] || ir_type_is_float(inst->type) ||
-        (inst->block != IR_NONE && classifier->uniformity->diverged[inst->block]))
+    if (classifier->uniformity->varies[id] || ir_type_is_float(inst->type))
         return false;
     if (inst->op == IR_PHI)
         return true;
@@ -91,6 +92,16 @@ static bool is_upper_half(const IrFunction *function, const IrInst *phi)
     const IrInst *last = &function->insts.items[phi->operands[phi->operand_count - 1]];
     return last->op == IR_LSHR && function->insts.items[last->operands[1]].op == IR_CONST &&
            function->insts.items[last->operands[1]].imm == 16;
+}
+
+/* A wmma fragment of halves has eight words in PTX, whatever its shape. The rest are copies. */
+static bool is_fragment_copy(const IrFunction *function, const IrInst *inst)
+{
+    if (inst->op != IR_RESULT || inst->type != TYPE_F16X2)
+        return false;
+    const IrInst *load = &function->insts.items[inst->operands[0]];
+    return load->op == IR_TILE_LOAD &&
+           inst->index * WARP_ROW_BYTES >= (uint32_t)load->tile->rows * load->tile->row_bytes;
 }
 
 /* The value that `id` differs from by uniform amounts, given the same for its operands. */
@@ -257,7 +268,7 @@ const Operand *operands_compute(Arena *arena, const Selection *selection,
                                  ? (IrIds){(IrId *)&selected->neighbour, 1}
                                  : (IrIds){(IrId *)inst->operands, inst->operand_count};
         if (operand->home != HOME_FOLDED && !is_upper_half(function, inst) &&
-            inst->result_count == 1 && selected->use_count)
+            !is_fragment_copy(function, inst) && inst->result_count == 1 && selected->use_count)
             operand->words = selected->wide ? 2 : 1;
     }
     merge_repeats(arena, function, classifier.operands);

@@ -13,6 +13,7 @@ enum {
     MOST_CANDIDATES = 96,
     LOOKAHEAD_STEPS = 160,
     HIGH_PRESSURE = 28,
+    SPILLING_PRESSURE = 150,
     MANY_READERS = 8,
     SETTLING_STEPS = 256,
     LONG_WAIT_CYCLES = 20
@@ -284,6 +285,33 @@ static Schedule settle(Arena *arena, const Graph *graph, const uint32_t *base)
     return measure(arena, graph, order);
 }
 
+/* The accesses stay in the source's order, and each other step follows the last one that it needs.
+ * So fragments that the source loads all at once are each used up before the next. */
+static Schedule order_by_access(Arena *arena, const Graph *graph)
+{
+    size_t count = graph->nodes.count, placed = 0;
+    uint32_t *leaders = ARENA_ARRAY(arena, uint32_t, count);
+    bool *fed = ARENA_ARRAY(arena, bool, count);
+    IrIds *followers = ARENA_ARRAY(arena, IrIds, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const GraphNode *node = &graph->nodes.items[i];
+        for (size_t k = 0; k < node->predecessors.count; k++) {
+            uint32_t earlier = node->predecessors.items[k].node;
+            leaders[i] = leaders[earlier] > leaders[i] ? leaders[earlier] : leaders[i];
+            fed[i] |= fed[earlier];
+        }
+        if (node->step->order != ORDER_NONE || !fed[i])
+            leaders[i] = i;
+        fed[i] |= node->step->order != ORDER_NONE;
+        VEC_PUSH(arena, &followers[leaders[i]], i);
+    }
+    uint32_t *order = ARENA_ARRAY(arena, uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        for (size_t k = 0; k < followers[i].count; k++)
+            order[placed++] = followers[i].items[k];
+    return measure(arena, graph, order);
+}
+
 static Schedule lower_of(Schedule first, Schedule second)
 {
     return second.peak < first.peak ? second : first;
@@ -291,14 +319,16 @@ static Schedule lower_of(Schedule first, Schedule second)
 
 Schedule schedule_for_registers(Arena *arena, const Graph *graph)
 {
-    Schedule greedy = order_upwards(arena, graph, BY_GROWTH);
-    Schedule best = lower_of(in_source_order(arena, graph), order_upwards(arena, graph, BY_SOURCE));
-    best = lower_of(best, greedy);
+    Schedule source = in_source_order(arena, graph);
+    Schedule best = lower_of(source, order_upwards(arena, graph, BY_SOURCE));
+    best = lower_of(best, order_upwards(arena, graph, BY_GROWTH));
     if (best.peak > HIGH_PRESSURE) {
         best = lower_of(best, order_upwards(arena, graph, BY_PATIENCE));
         best = lower_of(best, settle(arena, graph, order_by_outcome(arena, graph)));
     }
-    best.greedy_peak = greedy.peak;
+    if (best.peak > SPILLING_PRESSURE)
+        best = lower_of(best, order_by_access(arena, graph));
+    best.source_peak = source.peak;
     return best;
 }
 

@@ -10,7 +10,7 @@ typedef struct {
     float peak;
     uint32_t peak_position;
     uint32_t cycles;   /* for one warp alone */
-    float greedy_peak; /* from schedule_for_registers: that of its plainest heuristic */
+    float source_peak; /* from schedule_for_registers: that of the source's order */
 } Schedule;
 
 /* The order with the lowest peak that a few heuristics find. */

@@ -96,6 +96,19 @@ class Files(ScratchTest):
         for n in sizes:
             self.assertGreaterEqual(found[f"of_{n}"]["registers"]["low"], n + 3)
 
+    def test_the_sums_of_wgmma_start_at_the_25th_register(self):
+        places = ", ".join(f"%{i}" for i in range(16))
+        sums = ", ".join(f'"+f"(d[{i}])' for i in range(16))
+        self.write(
+            "a.cu",
+            "__global__ void product(float *p, long a, long b) { float d[16] = {};\n"
+            f'    asm volatile("wgmma.mma_async.sync.aligned.m64n32k16.f32.f16.f16 {{{places}}}, %16, %17, "\n'
+            f'                 "1, 1, 1, 0, 0;" : {sums} : "l"(a), "l"(b));\n'
+            "    for (int i = 0; i < 16; i++) p[i * 128 + threadIdx.x] = d[i]; }\n",
+        )
+        (kernel,) = self.check("a.cu", "--arch", "sm_90a")["kernels"]
+        self.assertEqual(value(kernel, "registers"), 42)
+
     def test_a_cast_to_float4_moves_16_bytes_at_once(self):
         self.write(
             "a.cu",

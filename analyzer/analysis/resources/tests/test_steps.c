@@ -1,4 +1,6 @@
 /* The steps of the resource analysis, from the IR's text to their dump. */
+#include <math.h>
+
 #include "analysis/resources/allocation.h"
 #include "analysis/resources/calibration.h"
 #include "analysis/resources/resources.h"
@@ -193,6 +195,57 @@ static void ptxas_may_hold_the_operands_of_what_was_hoisted(void **state)
            "HOISTED 24 24");
 }
 
+/* Twenty addresses that LLVM has computed before a division, for the stores after it. */
+static void arithmetic_sinks_below_a_routine_with_branches(void **state)
+{
+    const char *before = "", *after = "";
+    for (int i = 0; i < 20; i++) {
+        before = arena_printf(*state, "%s%%r%d = ptr ptr.add $p, %%index *%d\n", before, i, 4 + i);
+        after = arena_printf(*state, "%sstore.global %%r%d, %%q\n", after, i);
+    }
+    const char *text = "kernel k(ptr $p)\n%%at = ptr ptr.add $p, tid.x *4\n"
+                       "%%index = i32 load.global %%at\n%%x = f32 load.global %%at +4\n"
+                       "%s%%q = f32 fdiv 3f, %%x\n%sreturn\n";
+    assert_true(pressure_of(*state, arena_printf(*state, text, before, after)) < 14);
+}
+
+static void uniform_values_are_cheap_in_divergent_code_too(void **state)
+{
+    expect(*state,
+           "kernel k(ptr $p, i32 $n)\n%some = i1 icmp.slt tid.x, 5\nbranch %some ->few ->all\n"
+           "few:\n%square = i32 mul $n, $n\nstore.global $p, %square\njump ->all\n"
+           "all:\nstore.global $p, 0 +4\nreturn\n",
+           "; words and register class\n1 uniform");
+}
+
+static void a_fragment_of_halves_takes_four_of_its_eight_words(void **state)
+{
+    const char *text = "kernel k(ptr $p)\n%a = f16x2 x8 tile.load.global $p, 16 m=16 n=16 k=16 "
+                       "rows=16 row_bytes=32 bits=16\n";
+    const char *stores = "";
+    for (int i = 0; i < 8; i++) {
+        text = arena_printf(*state, "%s%%a%d = f16x2 result %%a #%d\n", text, i, i);
+        stores = arena_printf(*state, "%sstore.global $p, %%a%d\n", stores, i);
+    }
+    assert_true(pressure_of(*state, arena_printf(*state, "%s%sreturn\n", text, stores)) < 7);
+}
+
+/* Six hundred loads, and then two long sums that each use all of them. */
+static void what_is_loaded_at_once_is_used_up_in_turn(void **state)
+{
+    enum { LOADS = 600 };
+    const char *text = "kernel k(ptr $p)\n%at = ptr ptr.add $p, tid.x *4\n";
+    for (int i = 0; i < LOADS; i++)
+        text = arena_printf(*state, "%s%%x%d = f32 load.global %%at +%d\n", text, i, 4 * i);
+    for (int i = 0; i < 2 * LOADS; i++) {
+        const char *sum = i % LOADS ? arena_printf(*state, "%%s%d", i - 1) : i ? "1f" : "2f";
+        text = arena_printf(*state, "%s%%s%d = f32 fadd %s, %%x%d\n", text, i, sum, i % LOADS);
+    }
+    text = arena_printf(*state, "%sstore.global $p, %%s%d\nstore.global $p, %%s%d +4\nreturn\n",
+                        text, LOADS - 1, (2 * LOADS) - 1);
+    assert_true(pressure_of(*state, text) < 10);
+}
+
 static double count_for(Arena *arena, double pressure, double latency_pressure)
 {
     const IrModule *module = unit_read_ir(arena, sum_in_a_loop);
@@ -202,7 +255,8 @@ static double count_for(Arena *arena, double pressure, double latency_pressure)
     Demand demand = resources_inputs(arena, module, kernel, &job).demand;
     Features features = {{{[FEATURE_ONE] = 1,
                            [FEATURE_MIN_PRESSURE] = pressure,
-                           [FEATURE_LATENCY_PRESSURE] = latency_pressure}}};
+                           [FEATURE_LATENCY_PRESSURE] = latency_pressure,
+                           [FEATURE_LOG_SLACK] = log1p(latency_pressure - pressure)}}};
     return allocation_estimate(arena, &demand, &features, arch,
                                cap_compute(arch, kernel, &job.flags, 0))
         .registers.value;
@@ -210,8 +264,8 @@ static double count_for(Arena *arena, double pressure, double latency_pressure)
 
 static void latency_buys_a_higher_step(void **state)
 {
-    assert_true(count_for(*state, 60, 60) <= 64);
-    assert_int_equal((int)count_for(*state, 60, 130), 72);
+    assert_true(count_for(*state, 62, 62) <= 64);
+    assert_int_equal((int)count_for(*state, 62, 130), 72);
 }
 
 static void a_budget_is_spent_on_hundreds_of_loads(void **state)
@@ -246,6 +300,10 @@ int main(void)
         UNIT_TEST(an_offset_beyond_24_bits_takes_a_pointer),
         UNIT_TEST(sums_that_share_loads_advance_in_step),
         UNIT_TEST(ptxas_may_hold_the_operands_of_what_was_hoisted),
+        UNIT_TEST(arithmetic_sinks_below_a_routine_with_branches),
+        UNIT_TEST(uniform_values_are_cheap_in_divergent_code_too),
+        UNIT_TEST(a_fragment_of_halves_takes_four_of_its_eight_words),
+        UNIT_TEST(what_is_loaded_at_once_is_used_up_in_turn),
         UNIT_TEST(latency_buys_a_higher_step),
         UNIT_TEST(a_budget_is_spent_on_hundreds_of_loads),
         UNIT_TEST(shared_variables_are_laid_out_at_their_alignment),
