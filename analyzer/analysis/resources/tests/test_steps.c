@@ -230,20 +230,24 @@ static void a_fragment_of_halves_takes_four_of_its_eight_words(void **state)
     assert_true(pressure_of(*state, arena_printf(*state, "%s%sreturn\n", text, stores)) < 7);
 }
 
-/* Six hundred loads, and then two long sums that each use all of them. */
+/* Six hundred loads in a fixed order, and then two sums over rows that each use all of them. */
 static void what_is_loaded_at_once_is_used_up_in_turn(void **state)
 {
-    enum { LOADS = 600 };
+    enum { LOADS = 600, ROW = 4 };
     const char *text = "kernel k(ptr $p)\n%at = ptr ptr.add $p, tid.x *4\n";
     for (int i = 0; i < LOADS; i++)
-        text = arena_printf(*state, "%s%%x%d = f32 load.global %%at +%d\n", text, i, 4 * i);
+        text =
+            arena_printf(*state, "%s%%x%d = f32 load.global %%at +%d volatile\n", text, i, 4 * i);
     for (int i = 0; i < 2 * LOADS; i++) {
-        const char *sum = i % LOADS ? arena_printf(*state, "%%s%d", i - 1) : i ? "1f" : "2f";
-        text = arena_printf(*state, "%s%%s%d = f32 fadd %s, %%x%d\n", text, i, sum, i % LOADS);
+        const char *most = i % ROW ? arena_printf(*state, "%%m%d", i - 1) : i < LOADS ? "2f" : "3f";
+        text = arena_printf(*state, "%s%%m%d = f32 fmax %s, %%x%d\n", text, i, most, i % LOADS);
+        if (i % ROW == ROW - 1)
+            text = arena_printf(*state, "%s%%s%d = f32 fadd %s, %%m%d\n", text, i,
+                                i % LOADS < ROW ? "1f" : arena_printf(*state, "%%s%d", i - ROW), i);
     }
     text = arena_printf(*state, "%sstore.global $p, %%s%d\nstore.global $p, %%s%d +4\nreturn\n",
                         text, LOADS - 1, (2 * LOADS) - 1);
-    assert_true(pressure_of(*state, text) < 10);
+    assert_true(pressure_of(*state, text) < 12);
 }
 
 static double count_for(Arena *arena, double pressure, double latency_pressure)
