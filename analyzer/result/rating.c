@@ -295,7 +295,9 @@ static void add_spill_words(Work *work, MemoryWork *memory, double requests)
     memory->requests += requests;
     memory->lines += requests;
     memory->wavefronts += requests;
+    memory->ideal_wavefronts = fmax(memory->ideal_wavefronts + requests, 0);
     memory->sectors = fmax(memory->sectors + requests * sectors, 0);
+    memory->ideal_sectors = fmax(memory->ideal_sectors + requests * sectors, 0);
     work->warp_instructions += requests;
 }
 

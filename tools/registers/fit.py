@@ -19,7 +19,7 @@ from operator import mul
 from pathlib import Path
 from statistics import fmean, median
 
-from model import LARGE_SPILL_BYTES, WASTED_REGISTERS, Sample, Term, is_held_out, read_samples
+from model import WASTED_REGISTERS, Sample, Term, is_held_out, read_samples
 
 
 def terms(names: str) -> list[Term]:
@@ -55,6 +55,7 @@ SYNTHETIC_WEIGHT, LIMITED_WEIGHT = 0.7, 0.5
 # Of a count's distance from its range, against the range's width. A low end that is too high raises false alarms.
 BELOW_COST, ABOVE_COST = 24, 20
 SEARCH_STEPS = 600
+TINY_SPILL_BYTES = 16  # up to which the logs are mostly noise
 MISSED_SPILL_COST = 0.3  # in invented spills
 
 Vector = list[float]
@@ -215,8 +216,10 @@ def fit_bounds(cases: list[tuple[Sample, float, float]]) -> Vector:
 
 
 def fit_spills(samples: list[Sample]) -> dict[str, float]:
-    """A robust line through the logs of the large spills that the table's estimates found."""
-    found = [s for s in samples if s.record.usage.spill_store_bytes > LARGE_SPILL_BYTES and s.estimate.lacking]
+    """A robust line through the logs of the spills that the table's estimates found.
+
+    From the large ones alone, a kernel that lacks a few registers would be given twice its spill."""
+    found = [s for s in samples if s.record.usage.spill_store_bytes > TINY_SPILL_BYTES and s.estimate.lacking]
     # A kernel spills alike on every architecture, so it counts once.
     found = list({(s.record.file, s.record.symbol, s.record.limit): s for s in found}.values())
     if not found:

@@ -75,10 +75,10 @@ const Fit register_fit = {
     .budget_factor = 1.057,
     .budget_growth = 0.346,
     .step_pull = 0.310,
-    .spill_words = 3.498,
-    .spill_growth = 0.896,
-    .spill_repeats = 0.386,
-    .spill_regions = -0.130,
-    .frame_words = 1.500,
+    .spill_words = 1.639,
+    .spill_growth = 1.077,
+    .spill_repeats = 0.425,
+    .spill_regions = -0.142,
+    .frame_words = 1.385,
 };
 // clang-format on

@@ -75,10 +75,10 @@ const Fit register_fit_ptx = {
     .budget_factor = 1.051,
     .budget_growth = 0.340,
     .step_pull = 0.201,
-    .spill_words = 3.146,
-    .spill_growth = 0.880,
-    .spill_repeats = 0.646,
-    .spill_regions = -0.097,
-    .frame_words = 1.545,
+    .spill_words = 1.582,
+    .spill_growth = 1.039,
+    .spill_repeats = 0.700,
+    .spill_regions = -0.093,
+    .frame_words = 1.444,
 };
 // clang-format on

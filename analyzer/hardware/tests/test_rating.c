@@ -136,7 +136,8 @@ static void spills_cost_what_ptxas_reports(void **state)
     work->local_store = (MemoryWork){.requests = work->spill_requests,
                                      .sectors = 4 * work->spill_requests,
                                      .lines = work->spill_requests,
-                                     .wavefronts = work->spill_requests};
+                                     .wavefronts = work->spill_requests,
+                                     .ideal_wavefronts = work->spill_requests};
     denied.resources.estimate.spill_store_bytes = figure_of(100, BASIS_ESTIMATED);
     denied.resources.usage.spill_store_bytes = denied.resources.estimate.spill_store_bytes;
     double spilling_ns = rate(*state, &denied).duration_ns.value;
