@@ -35,6 +35,7 @@ static const char *const leniency[] = {
     "-fcuda-allow-variadic-functions",
     /* Generated code and compile-time tables pass clang's default limits. */
     "-fbracket-depth=2048",
+    "-ftemplate-depth=2048",
     "-fconstexpr-steps=100000000",
 };
 

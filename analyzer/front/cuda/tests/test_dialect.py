@@ -138,6 +138,18 @@ class MembersFromMissingHeaders(harness.ScratchTest):
             self.assertEqual(self.kernels_beside(f"{before} absent_t file;"), [])
 
 
+class LongDispatch(harness.ScratchTest):
+    def test_a_chain_of_over_a_thousand_templates_is_read(self):
+        self.write(
+            "a.cu",
+            "__global__ void fill(int *p) { *p = 1; }\n"
+            "template <int N> int find(int n) { return n == N ? N : find<N + 1>(n); }\n"
+            "template <> int find<1100>(int) { return 0; }\n"
+            "int search(int n) { return find<0>(n); }\n",
+        )
+        self.assertEqual(self.check("a.cu")["files"][0]["status"], "analysed")
+
+
 @needs_nvcc
 class OlderCub(harness.ScratchTest):
     def test_operators_that_cuda_13_dropped_are_read(self):
