@@ -1,4 +1,4 @@
 gpus: [h100]
-select: [uncoalesced-access, bank-conflict]
+select: [uncoalesced-access, bank-conflict, implicit-double]
 sizes:
   of_a_size_in_the_config: {n: 4096}
