@@ -179,6 +179,8 @@ static void print_site(SitesPrinter *printer, const LaunchSite *site)
         text_printf(&lines, "    launcher %s\n", word_of(arena, site->launcher));
     if (site->needs_caller)
         print_terms(printer, &lines, "needs-caller", NULL, 0);
+    if (site->lacks_main)
+        print_terms(printer, &lines, "lacks-main", NULL, 0);
     if (site->is_cooperative)
         print_terms(printer, &lines, "cooperative", NULL, 0);
     if (site->bytes_copied_in)

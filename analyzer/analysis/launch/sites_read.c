@@ -227,6 +227,8 @@ static void read_site_line(SitesReader *reader, const char *head, LaunchSite *si
         site->launcher = read_symbol(reader);
     } else if (text_equal(head, "needs-caller")) {
         site->needs_caller = true;
+    } else if (text_equal(head, "lacks-main")) {
+        site->lacks_main = true;
     } else if (text_equal(head, "cooperative")) {
         site->is_cooperative = true;
     } else if (text_equal(head, "copied-in")) {

@@ -36,3 +36,9 @@ __global__ void scale_diagonal(float *matrix, int width)
 }
 
 void scale(float *matrix, int width) { scale_diagonal<<<4096, 512>>>(matrix, width); }
+
+// Only a binding knows of this launcher.
+COLUMN_SUM(of_a_bound_size) // expect: note uncoalesced-access
+
+static void bound(const float *in, float *out, int n) { of_a_bound_size<<<n, 256>>>(in, out, n); }
+void (*binding)(const float *, float *, int) = bound;

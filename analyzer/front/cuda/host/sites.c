@@ -25,7 +25,6 @@ typedef struct {
     VEC(Variable *) globals; /* that other files can name */
     HostExports exports;
     Map exports_by_symbol;
-    bool has_main;
 } SiteSearch;
 
 /* Lists the function after those that it calls, and finds out whether it leads to a launch. */
@@ -228,8 +227,8 @@ static void find_launches(SiteSearch *search)
 static bool may_serve(const SiteSearch *search, const Function *function)
 {
     bool sizes = elsewhere_gives_size(function) && !function->leads_to_launch;
-    return (sizes || (function->leads_elsewhere && !function->was_start)) && !search->has_main &&
-           !clang_Cursor_isFunctionInlined(function->cursor) &&
+    return (sizes || (function->leads_elsewhere && !function->was_start)) &&
+           !search->host->has_main && !clang_Cursor_isFunctionInlined(function->cursor) &&
            clang_Cursor_getNumTemplateArguments(function->cursor) <= 0;
 }
 
@@ -335,8 +334,8 @@ LaunchSites host_find_sites(Arena *arena, CXTranslationUnit unit, const Problems
     SiteSearch search = {host};
     requests_visit_own(unit, visit_declaration, &search);
     for (size_t i = 0; i < search.functions.count; i++)
-        search.has_main |= is_main(search.functions.items[i]);
-    linkage->has_main = search.has_main;
+        search.host->has_main |= is_main(search.functions.items[i]);
+    linkage->has_main = search.host->has_main;
     find_launches(&search);
     mark_one_offs(host);
     stored_add_sites(host);

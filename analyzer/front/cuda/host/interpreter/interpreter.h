@@ -83,6 +83,7 @@ typedef struct {
     IntMap reached;       /* the calls that have been run, by their cursors' hashes */
     VEC(OptInCall) opt_ins;
     bool allows_large_clusters;
+    bool has_main;
 
     const char
         *launcher;    /* the symbol of the function where this run began, if others can call it */

@@ -158,6 +158,7 @@ static void record_site(HostInterpreter *host, const PendingLaunch *pending, con
     site->loop = host->loop;
     site->launch.target = kernel ? NULL : target;
     site->launch.launcher = host->launcher;
+    site->launch.lacks_main = !host->has_main;
     site->launch.needs_caller = host->for_callers;
     site->launch.is_detached = host->is_detached;
     site->launch.after_device_check = host->device_checked;
