@@ -1,4 +1,30 @@
 // What Hopper adds, and habits of tuned kernels that the register estimate must see through.
+#include <cuda.h>
+
+// Boxes of 8 rows of 160 bytes, which tile a matrix of 40,960 x 4,096 floats.
+__global__ void wide_rows(const __grid_constant__ CUtensorMap map, float* out) {
+    __shared__ __align__(128) float tile[8][40];
+    __shared__ unsigned long long full;
+    const unsigned barrier = __cvta_generic_to_shared(&full), to = __cvta_generic_to_shared(tile);
+    if (threadIdx.x == 0) {
+        asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(barrier));
+        asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], 1280;" ::"r"(barrier));
+        asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%3, %4}], [%2];"
+                     ::"r"(to), "l"(&map), "r"(barrier), "r"(blockIdx.x * 40), "r"(blockIdx.y * 8) : "memory");
+    }
+    __syncthreads();
+    asm volatile("{.reg .pred p; W: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], 0; @!p bra W;}" ::"r"(barrier) : "memory");
+    if (threadIdx.x == 0) out[blockIdx.y * gridDim.x + blockIdx.x] = tile[0][0];
+}
+
+void launch_wide_rows(float* in, float* out) {
+    const cuuint64_t sides[] = {40960, 4096}, pitch[] = {4 * 40960};
+    const cuuint32_t box[] = {40, 8}, ones[] = {1, 1};
+    CUtensorMap map;
+    cuTensorMapEncodeTiled(&map, CU_TENSOR_MAP_DATA_TYPE_FLOAT32, 2, in, sides, pitch, box, ones, CU_TENSOR_MAP_INTERLEAVE_NONE,
+                           CU_TENSOR_MAP_SWIZZLE_NONE, CU_TENSOR_MAP_L2_PROMOTION_NONE, CU_TENSOR_MAP_FLOAT_OOB_FILL_NONE);
+    wide_rows<<<dim3(1024, 512), 32>>>(map, out);
+}
 
 // 65,536 boxes of 16 KB through a tensor map that the host code does not show.
 __global__ void unknown_map(const void* map, float* out) {

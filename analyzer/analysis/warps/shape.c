@@ -169,7 +169,9 @@ static bool shares_with_partner(const WarpRequest *request, unsigned distance)
 static void count_wavefronts(WarpShape *shape, int64_t start)
 {
     const WarpRequest *request = &shape->request;
-    unsigned group = WARP_LANES / divide_up(request->bytes, WORD_BYTES);
+    unsigned group = WARP_LANES;
+    while (group > 1 && group * request->bytes > LINE_BYTES) /* a box's row can have any length */
+        group /= 2;
     bool pairs = group < WARP_LANES && request->kind == ACCESS_LOAD &&
                  request->memory == MEMORY_SHARED &&
                  (shares_with_partner(request, 1) || shares_with_partner(request, 2));

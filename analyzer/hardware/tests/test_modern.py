@@ -41,6 +41,9 @@ class Hopper(unittest.TestCase):
     def test_a_bulk_copy_moves_what_its_barrier_expects(self):
         self.assertAlmostEqual(value(self.launches["unknown_map"], "dram_read_bytes") / GIB, 1, delta=0.01)
 
+    def test_a_box_may_have_rows_longer_than_a_line(self):
+        self.assertAlmostEqual(value(self.launches["wide_rows"], "dram_read_bytes") / (4 * 40960 * 4096), 1, delta=0.02)
+
     def test_cluster_registers_follow_from_the_block(self):
         launch = self.launches["by_cluster"]
         self.assertEqual(value(launch, "global_load_sectors"), GIB // 32)
