@@ -273,7 +273,7 @@ static void gather_footprints(const Work *work, double *facts)
         fmin(ratio(work->scattered_load_sectors + work->scattered_store_sectors,
                    work->global_load.sectors + work->global_store.sectors),
              1);
-    /* Or one that does more: not all blocks can then be like it. */
+    /* If the typical block does more than the mean one, its runs overstate the others. */
     double atomic_bytes = work->global_atomic.sectors * SECTOR_BYTES, blocks = facts[FACT_BLOCKS];
     double reading =
         ratio(facts[FACT_LOAD_BYTES] + atomic_bytes, blocks * work->runs[0].read.sector_bytes);

@@ -7,7 +7,7 @@
 #ifndef WARPLINT_HARDWARE_MODEL_H
 #define WARPLINT_HARDWARE_MODEL_H
 
-#include "hardware/model_caches.h"
+#include "hardware/model_loads.h"
 #include "hardware/score.h"
 
 enum { CONSTANT_CACHE_BYTES = 1024 };
@@ -16,8 +16,7 @@ typedef struct {
     BlockPlacement placement;
     Flow flow;
     Real limit_ns[LIMIT_COUNT];
-    Real rounds, loads_per_round; /* of a warp's global loads */
-    Real lockstep_rounds;         /* those for which the whole block waits */
+    Rounds rounds;
     Real cycle_ns;
     Real sm_ns;          /* of all the SM's units together */
     Real lockstep_share; /* of the latency limit: the part for which a whole block stands still */
@@ -84,25 +83,6 @@ REAL_FUNCTION Real overlap(Real a, Real b, Real queueing)
     return larger * (1 - half_gap + root(half_gap * half_gap + queueing * ratio));
 }
 
-/* A warp has only as many loads in flight as it has registers for. Even without a barrier, a block
- * holds its place until its last warp is done. */
-REAL_FUNCTION void count_rounds(const Tuning *tuning, const Real *facts, Outcome *outcome)
-{
-    Real room = most(facts[FACT_REGISTERS] * tuning->loading_share, real(8));
-    room = if_less(real(0), facts[FACT_REGISTERS], room, real(MAX_THREAD_REGISTERS));
-    outcome->rounds = most(facts[FACT_GLOBAL_ROUNDS], facts[FACT_LOADED_WORDS] / room);
-    outcome->loads_per_round =
-        most(facts[FACT_CHAIN_LOADS] / most(outcome->rounds, real(1e-9F)), real(1));
-    outcome->lockstep_rounds = least(outcome->rounds, most(facts[FACT_CHAIN_BARRIERS], real(1)));
-}
-
-/* The share of the rounds, of `loads` each, in which one at least is among `bytes`. */
-REAL_FUNCTION Real rounds_reaching(const Real *facts, Real bytes, Real loads)
-{
-    Real all_bytes = facts[FACT_LOAD_BYTES] + facts[FACT_LOCAL_LOAD_BYTES];
-    return least(share(bytes, all_bytes) * loads, real(1));
-}
-
 /* The published peak holds at a lower clock, to which the whole SM drops. */
 REAL_FUNCTION void limit_tensor(const GpuModel *machine, const Real *facts, Outcome *outcome)
 {
@@ -162,7 +142,7 @@ REAL_FUNCTION void limit_sm(const GpuModel *machine, const Real *facts, Outcome 
     const Arch *arch = machine->arch;
     Real *limit_ns = outcome->limit_ns;
     Real cycle_ns = outcome->placement.crowding * outcome->cycle_ns / machine->sms;
-    Real loads = outcome->loads_per_round;
+    Real loads = outcome->rounds.loads_each;
     /* Loads leave L1 in order, so even a hit is handled again if it queues behind a miss. */
     Real queued = 0.5F * (rounds_reaching(facts, outcome->flow.l2_read_bytes, loads) +
                           rounds_reaching(facts, outcome->flow.dram_read_bytes, loads));
@@ -192,67 +172,13 @@ REAL_FUNCTION void limit_sm(const GpuModel *machine, const Real *facts, Outcome 
         most(combine_units(&machine->tuning, facts, outcome, banks_ns), limit_ns[LIMIT_L1]);
 }
 
-/* Warps that read the same data form a convoy: those that hit catch up with the one that misses,
- * and then all wait. So their chance of waiting moves from that of missing to that of `cold` data.
- */
-REAL_FUNCTION Real in_convoy(const Real *facts, Real missing, Real cold, float convoy_share)
-{
-    return between(missing, most(missing, cold), (1 - facts[FACT_RANDOM_SHARE]) * convoy_share);
-}
-
-/* A round of loads lasts as long as the one that goes farthest. Where a whole block waits for it,
- * the loads of all its warps count. */
-REAL_FUNCTION Real round_cycles(const GpuModel *machine, const Real *facts, const Outcome *outcome)
-{
-    const Flow *flow = &outcome->flow;
-    const Latencies *latencies = machine->arch->latencies;
-    const Tuning *tuning = &machine->tuning;
-    Real rounds = most(outcome->rounds, real(1e-9F));
-    Real together = share(least(rounds, facts[FACT_CHAIN_BARRIERS]), rounds);
-    Real warps = 1 + together * (facts[FACT_BLOCK_WARPS] - 1);
-    Real bulk_loads =
-        share(facts[FACT_TMA_LOAD_BYTES], rounds * facts[FACT_BLOCKS]) * (1.0F / (WARP_SIZE * 16));
-    Real loads = outcome->loads_per_round * warps + bulk_loads;
-
-    Real whole_rounds = most(facts[FACT_GLOBAL_ROUNDS] - facts[FACT_STALE_ROUNDS], real(1e-9F));
-    Real fresh_rounds = least(whole_rounds * rounds / most(facts[FACT_GLOBAL_ROUNDS], whole_rounds),
-                              most(facts[FACT_FRESH_LOADS], whole_rounds));
-    Real fresh_loads = most(facts[FACT_FRESH_LOADS] / fresh_rounds, real(1)) * warps + bulk_loads;
-    Real again_bytes = flow->missed_again_bytes + flow->missed_local_bytes;
-    Real fresh_miss =
-        least(share(flow->l2_read_bytes - again_bytes, facts[FACT_FRESH_LOAD_BYTES]) * fresh_loads +
-                  rounds_reaching(facts, again_bytes, loads),
-              real(1));
-    Real stale_bytes =
-        facts[FACT_LOAD_BYTES] + facts[FACT_LOCAL_LOAD_BYTES] - facts[FACT_FIRST_LOAD_BYTES];
-    Real past_l1 =
-        between(least(share(again_bytes, stale_bytes) * loads, real(1)),
-                in_convoy(facts, fresh_miss, flow->l1_cold_share, tuning->l1_convoy_share),
-                least(fresh_rounds / rounds, real(1)));
-
-    Real all_bytes = facts[FACT_LOAD_BYTES] + facts[FACT_LOCAL_LOAD_BYTES];
-    Real misses =
-        most(share(flow->l2_read_bytes, all_bytes) * loads / most(past_l1, real(1e-3F)), real(1));
-    Real past_l2 =
-        past_l1 *
-        in_convoy(facts, least(share(flow->dram_read_bytes, flow->l2_read_bytes) * misses, real(1)),
-                  flow->l2_cold_share, tuning->l2_convoy_share);
-    Real dram_cycles =
-        ((float)latencies->dram_cycles + tuning->miss_cycles) *
-        (1 + tuning->straggler_share * (root(most(outcome->loads_per_round, real(1))) - 1));
-    return (float)latencies->l1_cycles +
-           past_l1 * (float)(latencies->l2_cycles - latencies->l1_cycles) +
-           past_l2 * (dram_cycles - (float)latencies->l2_cycles) +
-           share(facts[FACT_TMA_LOAD_BYTES], facts[FACT_LOAD_BYTES]) * tuning->tma_cycles;
-}
-
 /* Loads that are issued ahead cost only what the work in between does not cover. */
 REAL_FUNCTION void limit_latency(const GpuModel *machine, const Real *facts, Outcome *outcome)
 {
     const Tuning *tuning = &machine->tuning;
     const Latencies *latencies = machine->arch->latencies;
     const BlockPlacement *placement = &outcome->placement;
-    Real load_cycles = round_cycles(machine, facts, outcome);
+    Real load_cycles = round_cycles(machine, facts, &outcome->flow, &outcome->rounds);
     Real wave_ns = placement->waves * outcome->cycle_ns;
     Real work_cycles = facts[FACT_SHARED_ROUNDS] * (float)latencies->shared_cycles +
                        facts[FACT_TENSOR_ROUNDS] * tuning->wgmma_cycles +
@@ -264,14 +190,14 @@ REAL_FUNCTION void limit_latency(const GpuModel *machine, const Real *facts, Out
     Real early_cycles = facts[FACT_PREFETCHED_ROUNDS] * load_cycles;
     Real hidden_cycles = early_cycles + cover_cycles -
                          overlap(early_cycles, cover_cycles, real(tuning->prefetch_queueing));
-    Real waiting_cycles = most(outcome->rounds * load_cycles - hidden_cycles, real(0));
+    Real waiting_cycles = most(outcome->rounds.count * load_cycles - hidden_cycles, real(0));
     Real lockstep_cycles =
         tuning->turnover_cycles + facts[FACT_CHAIN_BARRIERS] * tuning->barrier_cycles;
     Real block_cycles = lockstep_cycles + waiting_cycles + work_cycles;
     lockstep_cycles +=
-        waiting_cycles * outcome->lockstep_rounds / most(outcome->rounds, real(1e-9F));
+        waiting_cycles * outcome->rounds.lockstep_count / most(outcome->rounds.count, real(1e-9F));
     /* Even an ideal launch waits once for its first load. */
-    Real once_cycles = least(outcome->rounds, real(1)) * load_cycles;
+    Real once_cycles = least(outcome->rounds.count, real(1)) * load_cycles;
     Real cycles = most(placement->waves * block_cycles * facts[FACT_HAS_LATENCY], once_cycles);
     outcome->limit_ns[LIMIT_LATENCY] = cycles * outcome->cycle_ns;
     outcome->lockstep_share = lockstep_cycles / block_cycles;
@@ -281,7 +207,7 @@ REAL_FUNCTION void limit_latency(const GpuModel *machine, const Real *facts, Out
 REAL_FUNCTION Real sm_queueing(const Tuning *tuning, const Real *facts, const Outcome *outcome)
 {
     Real per_block = 1 / outcome->placement.resident_blocks;
-    Real loops = least(outcome->rounds - outcome->lockstep_rounds, real(1));
+    Real loops = least(outcome->rounds.count - outcome->rounds.lockstep_count, real(1));
     Real of_warps = per_block / facts[FACT_BLOCK_WARPS] * tuning->warp_queueing +
                     loops * tuning->convoy_queueing;
     return between(of_warps, per_block, outcome->lockstep_share);
@@ -318,7 +244,7 @@ REAL_FUNCTION void model_predict(const GpuModel *machine, const Real *facts, Out
     place_blocks(machine, facts, &outcome->placement);
     flow_past_l1(machine, facts, &outcome->placement, &outcome->flow);
     flow_past_l2(machine, facts, &outcome->placement, &outcome->flow);
-    count_rounds(&machine->tuning, facts, outcome);
+    count_rounds(&machine->tuning, facts, &outcome->rounds);
     limit_memory(machine, facts, outcome);
     limit_tensor(machine, facts, outcome);
     limit_sm(machine, facts, outcome);

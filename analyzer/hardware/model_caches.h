@@ -10,8 +10,8 @@ typedef struct {
     Real l2_read_bytes, l2_write_bytes;
     Real missed_again_bytes, missed_local_bytes; /* of L2's reads: those that L1 once held */
     Real dram_read_bytes, dram_write_bytes;
-    Real l1_cold_share,
-        l2_cold_share; /* of what a wave reads: that which no earlier one has left */
+    /* Of what a wave reads: that which no earlier one has left in the cache. */
+    Real l1_cold_share, l2_cold_share;
 } Flow;
 
 /* Replacement is not strictly by age, so misses set in gradually. */
