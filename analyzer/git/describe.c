@@ -41,14 +41,14 @@ static bool read_log(Arena *arena, const Text *output, RunInfo *info)
 static void describe_head(const GitInquiry *inquiry, const char *hash, RunInfo *info)
 {
     Arena *arena = inquiry->arena;
-    GitMemo memo = memo_of_commit(arena, inquiry->cache, hash);
+    GitMemo memo = memo_of_commit(arena, inquiry->cache, inquiry->root, hash);
     Text log;
     if (memo_recall(arena, memo, &log)) {
         read_log(arena, &log, info);
         return;
     }
     Command command = log_command(arena, inquiry->root, hash);
-    if (git_run(arena, &command, &log, NULL) && read_log(arena, &log, info))
+    if (git_run(arena, &command, &log, NULL) && (read_log(arena, &log, info) || *memo.state))
         memo_keep(arena, memo, &log);
 }
 

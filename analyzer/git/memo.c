@@ -14,9 +14,12 @@
 /* Some file systems keep times this coarsely, so a file may change twice under one stamp. */
 enum { STAMP_GRAIN_SECONDS = 2 };
 
-GitMemo memo_of_commit(Arena *arena, const char *cache, const char *hash)
+GitMemo memo_of_commit(Arena *arena, const char *cache, const char *root, const char *hash)
 {
-    return (GitMemo){cache ? arena_printf(arena, "%s/commits/%s", cache, hash) : NULL, ""};
+    Text ends;
+    bool is_shallow = file_read(arena, path_join(arena, root, ".git/shallow"), &ends, NULL);
+    return (GitMemo){cache ? arena_printf(arena, "%s/commits/%s", cache, hash) : NULL,
+                     is_shallow ? ends.chars : ""};
 }
 
 /* False if a stamp cannot speak for the file. */

@@ -9,8 +9,8 @@ typedef struct {
     const char *state; /* of all that the answer rests on */
 } GitMemo;
 
-/* `cache` may be NULL. */
-GitMemo memo_of_commit(Arena *arena, const char *cache, const char *hash);
+/* `cache` may be NULL. The state is empty unless it says where a shallow clone's history ends. */
+GitMemo memo_of_commit(Arena *arena, const char *cache, const char *root, const char *hash);
 /* Of the status of some absolute paths. Nothing is kept for a folder, in which a file may appear,
  * nor for what changed a moment ago, nor for a repository that is not a plain .git folder. */
 GitMemo memo_of_status(Arena *arena, const char *cache, const char *root, const Strings *paths);

@@ -3,7 +3,9 @@
 import json
 import os
 import shutil
+import sqlite3
 import unittest
+from contextlib import closing
 
 from harness import ScratchTest, run
 from projects import BAD, GOOD, QUICK, Link, commit, environment, git, kernel, outcomes, put, size, stage, ways
@@ -193,6 +195,19 @@ class Diff(GateTest):
         self.folder = self.outside / "shallow"
         for names in ("HEAD~", "HEAD~...HEAD"):
             self.assertIn("this clone is shallow", self.expect(2, "diff", names))
+
+    def test_a_commits_parent_is_learnt_once_its_clone_is_deepened(self):
+        commit(self.folder)
+        commit(self.folder, {"a.cu": kernel("k", GOOD)})
+        git(self.outside, "clone", "--quiet", "--depth=1", self.folder.as_uri(), "shallow")
+        self.folder = self.outside / "shallow"
+        parents = []
+        for name in ("shallow.db", "deep.db"):
+            self.expect(0, "check", "--db", self.outside / name)
+            with closing(sqlite3.connect(self.outside / name)) as database:
+                parents += database.execute("SELECT parent_hash FROM runs").fetchone()
+            git(self.folder, "fetch", "--quiet", "--deepen=1")
+        self.assertEqual([parent is not None for parent in parents], [False, True])
 
     def test_a_repository_of_another_owner_is_named(self):
         commit(self.folder, {"a.cu": kernel("k", GOOD)})
