@@ -7,7 +7,7 @@
 
 /* What may remain of a fault's cost for it to count as cured, and the model's own jitter. */
 static const double cured_share = 0.25, jitter_ratio = 1.02;
-static const double least_speedup = 1.1, least_gain = 0.03;
+static const double least_speedup = 1.1;
 
 /* The changed kernel is only estimated. Where the change leaves the estimate alone, the measurement
  * still holds, and keeps before and after comparable. */
@@ -169,25 +169,12 @@ bool effect_adds_errors(const Subject *subject, const Kernel *changed)
     return count_errors(*subject, changed) > count_errors(*subject, subject->kernel);
 }
 
-static const Launch *launch_after(const Subject *subject, const Kernel *changed)
-{
-    return &changed->launches.items[subject->launch - subject->kernel->launches.items];
-}
-
-bool effect_is_slight(const Subject *subject, const Verdict *verdict, const Kernel *changed)
-{
-    Figure before = subject->launch->rating.duration_ns;
-    Figure after = launch_after(subject, with_measurement(subject, changed))->rating.duration_ns;
-    return verdict->priced && figure_known(before) && figure_known(after) &&
-           1 - (after.value / before.value) <
-               fmin(least_gain, cured_share * verdict->finding.cost_share);
-}
-
 const char *effect_of_rewrite(const Subject *subject, const Verdict *verdict,
                               const Rewrite *rewrite, const Kernel *changed)
 {
     changed = with_measurement(subject, changed);
-    const Launch *after = launch_after(subject, changed);
+    const Launch *after =
+        &changed->launches.items[subject->launch - subject->kernel->launches.items];
     bool helps = rewrite->change->remedy_if_faster ? is_faster(subject->launch, after)
                                                    : is_cured(*subject, verdict, changed, after);
     if (!is_same_problem(subject->launch, after, rewrite->change->kind) || !helps ||

@@ -10,9 +10,6 @@
 const char *effect_of_rewrite(const Subject *subject, const Verdict *verdict,
                               const Rewrite *rewrite, const Kernel *changed);
 
-/* Whether a cure gains far less time than its loss was priced at, and little in all. */
-bool effect_is_slight(const Subject *subject, const Verdict *verdict, const Kernel *changed);
-
 bool effect_adds_errors(const Subject *subject, const Kernel *changed);
 
 #endif

@@ -467,8 +467,6 @@ bool lint_run(Arena *arena, Run *run, const LintOptions *options, Error *error)
     add_unused_suppressions(&linter, &verdicts);
     merge_rank(arena, &verdicts);
     try_remedies(&linter, &verdicts);
-    demote_minor(&linter, &verdicts);
-    merge_rank(arena, &verdicts);
     warn_of_idle_budgets(run, options);
     warn_of_unmeasured_changes(&linter);
 

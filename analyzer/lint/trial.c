@@ -87,8 +87,6 @@ static bool judge_latest(const Run *run, const LintOptions *options, const Attem
         changed ? effect_of_rewrite(subject, attempt->verdict, rewrite, changed) : NULL;
     if (!finding->outcome)
         return false;
-    attempt->verdict->is_minor |=
-        !rewrite->change->remedy_if_faster && effect_is_slight(subject, attempt->verdict, changed);
     finding->edits = rewrite->tidy.count > 0 ? rewrite->tidy : rewrite->edits;
     if (rewrite->change->remedy_if_faster)
         finding->remedy = rewrite->change->remedy_if_faster;
