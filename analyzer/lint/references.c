@@ -13,7 +13,7 @@ typedef struct {
     Lexer lexer;
     bool is_public;
     VEC(Token) head;  /* of the declaration that is being read */
-    VEC(bool) scopes; /* the open namespaces and classes: whether each has a base */
+    VEC(bool) scopes; /* the open namespaces and classes: whether each offers what it holds */
     bool is_lost;     /* its braces do not match, as the branches of an #if can make them */
     FileDefinitions definitions;
 } ReferenceScan;
@@ -142,7 +142,9 @@ static size_t declared_name(const ReferenceScan *scan)
 
 static bool marks_export(const Token *token)
 {
-    return token_is_any(token, "virtual override final dllexport visibility") ||
+    return token_is_any(
+               token,
+               "virtual override final dllexport visibility constructor destructor used \"C\"") ||
            (is_in_capitals(token) && (memmem(token->start, token->length, "EXPORT", 6) ||
                                       memmem(token->start, token->length, "API", 3)));
 }
@@ -151,7 +153,7 @@ static bool marks_export(const Token *token)
 static bool is_offered(const ReferenceScan *scan, const Token *name)
 {
     bool offered = scan->is_public || (scan->scopes.count > 0 && *VEC_LAST(&scan->scopes)) ||
-                   token_is_any(name, "main wmain _tmain WinMain mexFunction");
+                   token_is_any(name, "main wmain _tmain WinMain mexFunction begin end");
     for (size_t i = 0; i < scan->head.count; i++)
         offered |= marks_export(&scan->head.items[i]);
     return offered;
@@ -177,9 +179,10 @@ static void read_definition(ReferenceScan *scan, size_t name)
     read_body(scan, function);
 }
 
-static bool has_base(const ReferenceScan *scan)
+/* A class with a base, or extern "C", whose names other languages look up. */
+static bool scope_offers(const ReferenceScan *scan)
 {
-    return head_has(scan, ":") && !head_has(scan, "namespace");
+    return (head_has(scan, ":") && !head_has(scan, "namespace")) || head_has(scan, "extern");
 }
 
 static void open_brace(ReferenceScan *scan)
@@ -191,7 +194,7 @@ static void open_brace(ReferenceScan *scan)
     }
     bool is_scope = head_has(scan, "namespace class struct extern") && !head_has(scan, "(");
     if (is_scope)
-        VEC_PUSH(scan->scratch, &scan->scopes, has_base(scan));
+        VEC_PUSH(scan->scratch, &scan->scopes, scope_offers(scan));
     end_head(scan, NO_NAME);
     if (!is_scope)
         read_body(scan, NULL);

@@ -20,13 +20,13 @@ static const char *barrier_key(Listings *listings, const Verdict *verdict)
                         verdict->kernel->family);
 }
 
-static bool defines_macro(Listings *listings, const char *path, const char *name)
+static bool defines_macro_once(Listings *listings, const char *path, const char *name)
 {
     const Tokens *code = &listings_get(listings, path)->code;
+    size_t count = 0;
     for (size_t i = 1; i < code->count; i++)
-        if (token_is(&code->items[i], name) && token_is(&code->items[i - 1], "define"))
-            return true;
-    return false;
+        count += token_is(&code->items[i], name) && token_is(&code->items[i - 1], "define");
+    return count == 1;
 }
 
 /* The name of the call that is a whole statement and makes the code at the place, or NULL. What a
@@ -53,14 +53,15 @@ static const ListedToken *statement_call_at(Listings *listings, Loc at)
 }
 
 /* A macro that only gives an element does not hold the fault, and neither may one whose arguments
- * decide a stride. */
+ * decide a stride, a mask or which elements are read. */
 static const char *macro_key(Listings *listings, const Verdict *verdict)
 {
     Loc at = verdict->finding.at;
     const ListedToken *macro = statement_call_at(listings, at);
-    if (!macro || (verdict->priced && !rules_find(verdict->finding.rule)->has_local_remedy) ||
-        (verdict->race && statement_call_at(listings, verdict->race->cause) != macro) ||
-        !defines_macro(listings, at.file, macro->text))
+    bool holds_fault = verdict->race
+                           ? statement_call_at(listings, verdict->race->cause) == macro
+                           : verdict->priced && rules_find(verdict->finding.rule)->has_local_remedy;
+    if (!macro || !holds_fault || !defines_macro_once(listings, at.file, macro->text))
         return NULL;
     return arena_printf(listings->arena, "%s\n%s", at.file, macro->text);
 }

@@ -12,7 +12,12 @@
 #include "lint/references.h"
 #include "project/walk.h"
 
-enum { MOST_NAMES_WALKED = 20000, MOST_BYTES_READ = 48 << 20, MOST_NEIGHBOURS = 32 };
+enum {
+    MOST_NAMES_WALKED = 20000,
+    MOST_BYTES_READ = 48 << 20,
+    MOST_NEIGHBOURS = 32,
+    MOST_CALLERS = 200
+};
 
 typedef struct {
     const char *path; /* as the listings know it */
@@ -103,7 +108,7 @@ static const char *find_dead_end(ProjectText *project, const char *kernel, Strin
         if (!uses || !uses->is_used_outside)
             lex_files_with(project, way.items[i]);
         uses = map_get(&project->references.words, way.items[i]);
-        if (!uses || !uses->is_defined || uses->is_used_outside)
+        if (!uses || !uses->is_defined || uses->is_used_outside || way.count > MOST_CALLERS)
             return NULL;
         size_t known = way.count;
         for (size_t u = 0; u < uses->users.count; u++)
@@ -150,16 +155,15 @@ static bool uses_most_neighbours(ProjectText *project, ProjectSource *home, cons
 {
     Strings neighbours = neighbours_of(project, home, has_launcher && !home->definitions.has_main);
     size_t used = 0, unused = 0;
-    for (size_t i = 0; i < neighbours.count; i++)
+    for (size_t i = 0; i < neighbours.count && i < MOST_NEIGHBOURS; i++)
         if (!text_equal(neighbours.items[i], kernel))
             ++*(find_dead_end(project, neighbours.items[i], NULL) ? &unused : &used);
     return used > 0 && used >= unused;
 }
 
-static ProjectText *project_around(ProjectUsage *usage, const char *path)
+static ProjectText *project_at(ProjectUsage *usage, const char *top)
 {
     Arena *arena = usage->arena;
-    const char *top = walk_project_top(arena, usage->listings->root, path_directory(arena, path));
     ProjectText *project = map_get(&usage->projects, top);
     if (!project) {
         project = ARENA_NEW(arena, ProjectText);
@@ -174,12 +178,18 @@ const char *usage_dead_end(ProjectUsage *usage, const Kernel *kernel)
     const char *path = path_join(usage->arena, usage->listings->root, kernel->at.file);
     const char *scope_end = strrchr(kernel->family, ':');
     const char *name = scope_end ? scope_end + 1 : kernel->family;
-    ProjectText *project = project_around(usage, path);
-    ProjectSource *home = source_at(project, path);
-    lex(project, home);
     /* Its own file often settles it, and the others then need not be listed. */
-    if (!find_dead_end(project, name, NULL) || !list_sources(project))
+    ProjectText *alone = project_at(usage, path);
+    lex(alone, source_at(alone, path));
+    if (!find_dead_end(alone, name, NULL))
         return NULL;
+    const char *folder = path_directory(usage->arena, path);
+    ProjectText *project =
+        project_at(usage, walk_project_top(usage->arena, usage->listings->root, folder));
+    ProjectSource *home = list_sources(project) ? map_get(&project->by_path, path) : NULL;
+    if (!home)
+        return NULL;
+    lex(project, home);
     Strings names;
     const char *end = find_dead_end(project, name, &names);
     return end && !may_paste_any(project, &names) &&

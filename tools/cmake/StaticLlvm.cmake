@@ -6,6 +6,7 @@
 # library's name, and exports what libclang imports from it.
 
 set(folder ${PROJECT_BINARY_DIR}/generated/static_llvm)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${WARPLINT_LIBCLANG})
 execute_process(COMMAND ${CMAKE_NM} --dynamic --undefined-only ${WARPLINT_LIBCLANG}
                 OUTPUT_VARIABLE imports)
 string(REGEX MATCHALL "[A-Za-z0-9_]+@LLVM_22\\.1" imports "${imports}")
@@ -31,15 +32,17 @@ file(CONFIGURE OUTPUT ${folder}/stubs.c CONTENT "${stubs}")
 set(archives CodeGen Frontend Driver Options Serialization Parse Sema Analysis AnalysisLifetimeSafety
              APINotes Edit ASTMatchers AST Lex Basic Support)
 list(TRANSFORM archives REPLACE ".+" "${WARPLINT_LLVM_LIB}/libclang\\0.a")
-file(GLOB llvm_archives ${WARPLINT_LLVM_LIB}/libLLVM*.a)
+file(GLOB llvm_archives CONFIGURE_DEPENDS ${WARPLINT_LLVM_LIB}/libLLVM*.a)
 list(APPEND imports _ZN5clang18EmitLLVMOnlyActionC1EPN4llvm11LLVMContextE) # so that the trial has it
 list(TRANSFORM imports PREPEND "--undefined=")
-string(JOIN "\n" arguments ${imports} --start-group ${archives} ${llvm_archives} --end-group
+string(JOIN "\"\n\"" arguments ${imports} --start-group ${archives} ${llvm_archives} --end-group
        --gc-sections --export-dynamic --version-script=${folder}/exports.map -soname=libLLVM.so.22.1)
-file(CONFIGURE OUTPUT ${folder}/arguments CONTENT "${arguments}\n")
+file(CONFIGURE OUTPUT ${folder}/arguments CONTENT "\"${arguments}\"\n")
 set(libraries -no-pie -Wl,@${folder}/arguments ${WARPLINT_LIBCLANG} stdc++ m z -l:libzstd.so.1)
 
-if(NOT DEFINED WARPLINT_STATIC_LLVM_LINKS)
+string(MD5 trial "${arguments}")
+if(NOT trial STREQUAL "${WARPLINT_STATIC_LLVM_TRIED}")
+  set(WARPLINT_STATIC_LLVM_TRIED ${trial} CACHE INTERNAL "")
   file(WRITE ${folder}/trial.c "void *clang_createIndex(int, int); int main(void) { return !clang_createIndex(0, 0); }")
   try_compile(WARPLINT_STATIC_LLVM_LINKS ${folder}/trial SOURCES ${folder}/trial.c ${folder}/stubs.c
               LINK_LIBRARIES ${libraries})

@@ -35,6 +35,11 @@ USES = {
     "an operator": "struct Op { void operator()(float *x) { launch_reverse(x); } };",
     "a framework's method": "class Op : public Plugin { int enqueue(); };\nint Op::enqueue() { launch_reverse(0); }",
     "an export": "OPS_API void entry() { launch_reverse(0); }",
+    "a C declaration": 'extern "C" void launch_reverse(float *x);',
+    "a C block": 'extern "C" { void entry() { launch_reverse(0); } }',
+    "code that runs before main": "__attribute__((constructor)) void setup() { launch_reverse(0); }",
+    "a range's begin": "struct Rows { int *begin() { launch_reverse(0); } };",
+    "too many callers to follow": "".join(f"void wrap{n}() {{ launch_reverse(0); }}" for n in range(300)),
     "braces under #if": "void a() {\n#if A\nif (1) {\n#else\n{\n#endif\n}}\nint main() { launch_reverse(0); }",
 }
 
@@ -156,6 +161,11 @@ class Repeats(RaceTest):
         self.write("a.cu", MACROS)
         self.assertEqual(self.places("warning"), [("a.cu", 4), ("a.cu", 8), ("a.cu", 10)])
         self.assertEqual(self.places("note"), [("a.cu", 6)])
+
+    def test_a_macro_that_is_defined_again(self):
+        again = "#undef FLIP\n#define FLIP(s) s[threadIdx.x] = 1; x[threadIdx.x] = s[threadIdx.x ^ 64]\n"
+        self.write("a.cu", MACROS.replace("__global__ void b", again + "__global__ void b"))
+        self.assertEqual(self.places("note"), [])
 
     def test_two_arrays_that_one_barrier_cures(self):
         self.write("a.cu", TWO_ARRAYS)
