@@ -2,7 +2,7 @@
 """Fit the constants of the time model, and write them into tuning.def; or report each kernel's error.
 
 The data are the microbenchmarks, the ladders of testdata/fitted and testdata/tuned, and the spaces of
-testdata/tuning but for the held-out ones. Registers and spills are nvcc's.
+testdata/tuning but for the unseen ones. Registers and spills are nvcc's.
 """
 
 import argparse

@@ -39,6 +39,10 @@ class Judge(unittest.TestCase):
         self.assert_every_target_holds(TESTDATA / "tuned")
         self.assert_every_target_holds(TESTDATA / "tuned", "ranking")
 
+    def test_unseen_kernels(self):
+        self.assert_every_target_holds(TESTDATA / "unseen")
+        self.assert_every_target_holds(TESTDATA / "unseen", "ranking")
+
 
 class Effects(unittest.TestCase):
     def assert_close(self, folder, source, column, tolerance, names):
