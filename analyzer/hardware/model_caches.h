@@ -113,11 +113,11 @@ REAL_FUNCTION void flow_in_long_wave(const GpuModel *machine, const Real *facts,
         sharers / between(sharers, real(1), apart * machine->tuning.long_wave_share);
 }
 
-/* What a block touches between two reads of a sector, with `weight` of its stores. */
-REAL_FUNCTION Real reuse_distance(const Real *facts, float weight)
+/* What a block touches between two reads of a sector, with the stores that stay in L1. */
+REAL_FUNCTION Real reuse_distance(const GpuModel *machine, const Real *facts)
 {
     Real stored = least(share(facts[FACT_RUN_WRITE_BYTES], facts[FACT_RUN_READ_BYTES]), real(1));
-    return facts[FACT_REUSE_DISTANCE_BYTES] * (1 + stored * weight);
+    return facts[FACT_REUSE_DISTANCE_BYTES] * (1 + stored * machine->tuning.l1_stored_share);
 }
 
 REAL_FUNCTION void flow_past_l1(const GpuModel *machine, const Real *facts,
@@ -126,18 +126,17 @@ REAL_FUNCTION void flow_past_l1(const GpuModel *machine, const Real *facts,
     Real resident = placement->resident_blocks, first_bytes = facts[FACT_FIRST_LOAD_BYTES];
     flow->missed_again_bytes =
         (facts[FACT_LOAD_BYTES] - first_bytes) *
-        l1_misses(machine, placement,
-                  reuse_distance(facts, machine->tuning.l1_stored_share) * resident);
+        l1_misses(machine, placement, reuse_distance(machine, facts) * resident);
     flow->missed_local_bytes =
         facts[FACT_LOCAL_LOAD_BYTES] *
         l1_misses(machine, placement, facts[FACT_BLOCK_LOCAL_BYTES] * resident);
     /* The blocks that share an SM move through common data together, even if it does not fit. */
     Real sharers = between(most(facts[FACT_BLOCKS] / machine->sms, real(1)), resident,
                            l1_misses(machine, placement, facts[FACT_COMMON_DATA_BYTES]));
-    Real spared_bytes = least(facts[FACT_COMMON_LOAD_BYTES], first_bytes) * (1 - 1 / sharers);
+    Real common_bytes = least(facts[FACT_COMMON_LOAD_BYTES], first_bytes);
+    Real spared_bytes = common_bytes * (1 - 1 / sharers);
     flow->l1_cold_share =
-        1 - share(least(facts[FACT_COMMON_LOAD_BYTES], first_bytes), first_bytes) *
-                most(1 - resident / sharers, real(0));
+        1 - share(common_bytes, first_bytes) * most(1 - resident / sharers, real(0));
     flow->l2_read_bytes =
         first_bytes - spared_bytes + flow->missed_again_bytes + flow->missed_local_bytes;
     flow->l2_write_bytes = facts[FACT_STORE_BYTES] + facts[FACT_LOCAL_STORE_BYTES];

@@ -430,11 +430,9 @@ static void probe_block(FootprintSurvey *survey, int64_t rank)
 {
     for (const Request *request = grid_probe(survey->tally->interp, rank); request;
          request = request->next) {
-        const uint64_t *known =
-            is_surveyed(request)
-                ? intmap_find(&survey->arrays.ranks, (uint64_t)request->address.region->start)
-                : NULL;
-        Array *array = known ? survey->arrays.objects.items[*known - 1] : NULL;
+        if (!is_surveyed(request))
+            continue;
+        Array *array = index_find(&survey->arrays, (uint64_t)request->address.region->start);
         if (array && array->irregular)
             select_request(survey, &array->probed, request, REACH_ALL);
     }

@@ -10,6 +10,13 @@ typedef struct {
     VEC(void *) objects;
 } Index;
 
+/* The key's object, or NULL. */
+static inline void *index_find(const Index *index, uint64_t key)
+{
+    const uint64_t *rank = intmap_find(&index->ranks, key);
+    return rank ? index->objects.items[*rank - 1] : NULL;
+}
+
 /* The key's object, added as NULL if absent. The pointer holds until the next call. */
 static inline void **index_slot(Arena *arena, Index *index, uint64_t key)
 {

@@ -191,8 +191,7 @@ static void measure_freshness(Tally *tally)
 
 double tally_fresh_share(const Tally *tally, const IrInst *load)
 {
-    const uint64_t *rank = intmap_find(&tally->freshness.ranks, (uintptr_t)load);
-    const Freshness *found = rank ? tally->freshness.objects.items[*rank - 1] : NULL;
+    const Freshness *found = index_find(&tally->freshness, (uintptr_t)load);
     if (!found || found->runs <= 0)
         return load->space != SPACE_LOCAL;
     return found->fresh_runs / found->runs;
