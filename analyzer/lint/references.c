@@ -7,6 +7,11 @@
 
 #define NO_NAME SIZE_MAX
 
+/* `name` is the first word of a statement that stands before a <. */
+typedef struct {
+    Token name, last;
+} LaunchWatch;
+
 typedef struct {
     References *references;
     Arena *scratch;
@@ -16,6 +21,7 @@ typedef struct {
     VEC(bool) scopes; /* the open namespaces and classes: whether each offers what it holds */
     bool is_lost;     /* its braces do not match, as the branches of an #if can make them */
     FileDefinitions definitions;
+    LaunchWatch launches;
 } ReferenceScan;
 
 /* A string counts as the word that it holds, since functions are also looked up by name. */
@@ -39,9 +45,12 @@ static WordUses *uses_of(ReferenceScan *scan, const Token *token)
 static void note_use(ReferenceScan *scan, const Token *token, const char *user)
 {
     WordUses *uses = uses_of(scan, token);
-    if (uses && !user)
+    if (!uses)
+        return;
+    uses->is_quoted |= token->kind == TOKEN_QUOTED;
+    if (!user)
         uses->is_used_outside = true;
-    else if (uses && (uses->users.count == 0 || *VEC_LAST(&uses->users) != user))
+    else if (uses->users.count == 0 || *VEC_LAST(&uses->users) != user)
         VEC_PUSH(scan->references->arena, &uses->users, user);
 }
 
@@ -74,13 +83,45 @@ static void read_directive(ReferenceScan *scan)
     }
 }
 
+/* The uses of the kernel whose launch this token opens, or NULL. */
+static WordUses *watch_launches(ReferenceScan *scan, LaunchWatch *watch, const Token *token)
+{
+    if (token_is_any(token, "; ( ) { }"))
+        watch->name = (Token){0};
+    else if (token_equals(token, "<") && watch->last.kind == TOKEN_WORD && !watch->name.start)
+        watch->name = watch->last;
+    watch->last = *token;
+    return text_starts_with(token->start, "<<<") ? uses_of(scan, &watch->name) : NULL;
+}
+
+static void read_comment(ReferenceScan *scan, const Token *comment)
+{
+    if (!memmem(comment->start, comment->length, "<<<", 3))
+        return;
+    Text inside = text_new(scan->scratch);
+    text_printf(&inside, "%.*s", (int)comment->length - 2, comment->start + 2);
+    Lexer lexer = lexer_new(&inside);
+    LaunchWatch watch = {0};
+    for (Token token; lexer_next(&lexer, &token);) {
+        WordUses *launched = watch_launches(scan, &watch, &token);
+        if (launched)
+            launched->is_launched_in_comment = true;
+    }
+}
+
 static bool next_code(ReferenceScan *scan, Token *token)
 {
     while (lexer_next(&scan->lexer, token)) {
-        if (token->opens_directive)
+        if (token->opens_directive) {
             read_directive(scan);
-        else if (token->kind != TOKEN_COMMENT)
+        } else if (token->kind == TOKEN_COMMENT) {
+            read_comment(scan, token);
+        } else {
+            WordUses *launched = watch_launches(scan, &scan->launches, token);
+            if (launched)
+                launched->is_launched = true;
             return true;
+        }
     }
     return false;
 }
@@ -171,12 +212,21 @@ static void read_definition(ReferenceScan *scan, size_t name)
 {
     Arena *arena = scan->references->arena;
     const char *function = token_text(arena, &scan->head.items[name]);
-    uses_of(scan, &scan->head.items[name])->is_defined = true;
+    uses_of(scan, &scan->head.items[name])->definitions++;
     scan->definitions.has_main |= text_equal(function, "main");
     if (head_has(scan, "__global__"))
         VEC_PUSH(arena, &scan->definitions.kernels, function);
     end_head(scan, name);
     read_body(scan, function);
+}
+
+static void read_declaration(ReferenceScan *scan)
+{
+    size_t name = declared_name(scan);
+    const Token *head = scan->head.items;
+    if (name != NO_NAME && (!token_equals(&head[0], "template") || token_equals(&head[1], "<")))
+        uses_of(scan, &head[name])->is_declared = true;
+    end_head(scan, name);
 }
 
 /* A class with a base, or extern "C", whose names other languages look up. */
@@ -207,7 +257,7 @@ FileDefinitions references_add(References *references, const Text *text, bool is
         if (token_equals(&token, "{")) {
             open_brace(&scan);
         } else if (token_equals(&token, ";")) {
-            end_head(&scan, declared_name(&scan));
+            read_declaration(&scan);
         } else if (token_equals(&token, "}")) {
             end_head(&scan, NO_NAME);
             scan.is_lost |= scan.scopes.count == 0;

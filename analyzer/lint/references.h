@@ -11,7 +11,10 @@ typedef struct {
     /* It is an entry point, is in a macro, a table or a binding, or is offered to other projects.
      */
     bool is_used_outside;
-    bool is_defined; /* as a function */
+    unsigned definitions; /* as a function */
+    bool is_declared;     /* apart from those, as in a header */
+    bool is_quoted;       /* as where a kernel is loaded by its name */
+    bool is_launched, is_launched_in_comment;
 } WordUses;
 
 /* Start with the arena set. */

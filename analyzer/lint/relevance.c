@@ -184,17 +184,31 @@ void relevance_weigh(Relevance *relevance, Verdict *verdict)
     verdict->is_minor |= reason || (verdict->priced && is_small_loss(relevance, rule, verdict));
 }
 
+/* Its launch is gone, or is in code that was not read. Either way its loss is all guesswork. */
+static bool has_unread_launch(Relevance *relevance, const Verdict *verdict)
+{
+    const LaunchSetup *setup = &verdict->launch->setup;
+    return !setup->site.file && setup->settings.count == 0 && setup->block_basis != BASIS_EXACT &&
+           usage_names_elsewhere(&relevance->usage, verdict->kernel);
+}
+
 void relevance_weigh_use(Relevance *relevance, Verdict *verdict)
 {
     const Kernel *kernel = verdict->kernel;
     if (kernel->profile.share > 0 || path_is_ptx(kernel->unit) ||
         !verdict_is_plain_warning(verdict))
         return;
+    Finding *finding = &verdict->finding;
     const char *end = usage_dead_end(&relevance->usage, kernel);
-    if (!end)
+    if (end)
+        finding->message =
+            arena_printf(relevance->arena,
+                         "%s, in unused code: nothing in the project calls, binds or exports %s",
+                         finding->message, end);
+    else if (verdict->priced && has_unread_launch(relevance, verdict))
+        finding->message = arena_printf(
+            relevance->arena, "%s, in a kernel for which no launch was found", finding->message);
+    else
         return;
     verdict->is_minor = true;
-    verdict->finding.message = arena_printf(
-        relevance->arena, "%s, in unused code: nothing in the project calls, binds or exports %s",
-        verdict->finding.message, end);
 }

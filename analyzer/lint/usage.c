@@ -6,6 +6,7 @@
  * the project is seen to use most of the kernels beside this one. It errs towards "used". */
 #include "lint/usage.h"
 
+#include <limits.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -108,7 +109,7 @@ static const char *find_dead_end(ProjectText *project, const char *kernel, Strin
         if (!uses || !uses->is_used_outside)
             lex_files_with(project, way.items[i]);
         uses = map_get(&project->references.words, way.items[i]);
-        if (!uses || !uses->is_defined || uses->is_used_outside || way.count > MOST_CALLERS)
+        if (!uses || uses->definitions == 0 || uses->is_used_outside || way.count > MOST_CALLERS)
             return NULL;
         size_t known = way.count;
         for (size_t u = 0; u < uses->users.count; u++)
@@ -173,27 +174,64 @@ static ProjectText *project_at(ProjectUsage *usage, const char *top)
     return project;
 }
 
-const char *usage_dead_end(ProjectUsage *usage, const Kernel *kernel)
+static const char *name_of(const Kernel *kernel)
 {
-    const char *path = path_join(usage->arena, usage->listings->root, kernel->at.file);
     const char *scope_end = strrchr(kernel->family, ':');
-    const char *name = scope_end ? scope_end + 1 : kernel->family;
-    /* Its own file often settles it, and the others then need not be listed. */
+    return scope_end ? scope_end + 1 : kernel->family;
+}
+
+/* Its own file often settles a question, and the others then need not be listed. */
+static ProjectText *file_alone(ProjectUsage *usage, const char *path)
+{
     ProjectText *alone = project_at(usage, path);
     lex(alone, source_at(alone, path));
-    if (!find_dead_end(alone, name, NULL))
-        return NULL;
+    return alone;
+}
+
+/* NULL if it cannot all be read, or does not hold the file. */
+static ProjectText *project_around(ProjectUsage *usage, const char *path)
+{
     const char *folder = path_directory(usage->arena, path);
     ProjectText *project =
         project_at(usage, walk_project_top(usage->arena, usage->listings->root, folder));
     ProjectSource *home = list_sources(project) ? map_get(&project->by_path, path) : NULL;
-    if (!home)
-        return NULL;
-    lex(project, home);
+    if (home)
+        lex(project, home);
+    return home ? project : NULL;
+}
+
+const char *usage_dead_end(ProjectUsage *usage, const Kernel *kernel)
+{
+    const char *path = path_join(usage->arena, usage->listings->root, kernel->at.file);
+    const char *name = name_of(kernel);
+    ProjectText *project =
+        find_dead_end(file_alone(usage, path), name, NULL) ? project_around(usage, path) : NULL;
     Strings names;
-    const char *end = find_dead_end(project, name, &names);
-    return end && !may_paste_any(project, &names) &&
-                   uses_most_neighbours(project, home, name, !text_equal(end, name))
+    const char *end = project ? find_dead_end(project, name, &names) : NULL;
+    if (!end || may_paste_any(project, &names))
+        return NULL;
+    const WordUses *uses = map_get(&project->references.words, name);
+    return uses->is_launched_in_comment || uses_most_neighbours(project, source_at(project, path),
+                                                                name, !text_equal(end, name))
                ? end
                : NULL;
+}
+
+/* A namesake's uses cannot be told from the kernel's. */
+static bool is_named_again(ProjectText *project, const char *name, unsigned most_definitions)
+{
+    lex_files_with(project, name);
+    const WordUses *uses = map_get(&project->references.words, name);
+    return uses && uses->definitions <= most_definitions &&
+           (uses->is_launched || uses->is_declared || uses->is_quoted ||
+            uses->is_launched_in_comment);
+}
+
+bool usage_names_elsewhere(ProjectUsage *usage, const Kernel *kernel)
+{
+    const char *path = path_join(usage->arena, usage->listings->root, kernel->at.file);
+    if (is_named_again(file_alone(usage, path), name_of(kernel), UINT_MAX))
+        return true;
+    ProjectText *project = project_around(usage, path);
+    return project && is_named_again(project, name_of(kernel), 1);
 }

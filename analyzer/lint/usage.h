@@ -18,4 +18,8 @@ typedef struct {
  * may be the kernel itself. NULL if the kernel is used, or if that cannot be told. */
 const char *usage_dead_end(ProjectUsage *usage, const Kernel *kernel);
 
+/* Whether the project declares, quotes or launches the kernel, if only in a comment. One that is
+ * being written has none of these yet. */
+bool usage_names_elsewhere(ProjectUsage *usage, const Kernel *kernel);
+
 #endif

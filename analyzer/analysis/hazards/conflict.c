@@ -45,6 +45,30 @@ static bool leads_to(Arena *arena, const IrFunction *function, IrId from, IrId t
     return reached[to - from];
 }
 
+/* Whether the block lies under a test such as `threadIdx.x == winner`. */
+static bool is_for_one_thread(BlockCheck *check, const BasicBlock *bb)
+{
+    const IrFunction *function = bb->program->function;
+    const IrFlow *flow = bb->program->flow;
+    const uint8_t *depends = check_dependence(check, bb)->values;
+    for (IrId block = bb->id; block != 0; block = flow->dominator[block]) {
+        const IrIds *before = &function->blocks.items[block].predecessors;
+        const IrInst *end = bb->program->basic_blocks[before->items[0]].end;
+        if (before->count > 1 || end->op != IR_BRANCH)
+            continue;
+        const IrInst *test = &function->insts.items[end->operands[0]];
+        bool holds = function->blocks.items[end->block].successors.items[0] == block;
+        if (test->op != IR_ICMP || test->kind != (holds ? COMPARE_EQ : COMPARE_NE))
+            continue;
+        for (unsigned side = 0; side < 2; side++)
+            if (function->insts.items[test->operands[side]].op == IR_SPECIAL &&
+                depends[test->operands[side]] & DEPENDS_ON_THREAD_INDEX &&
+                !(depends[test->operands[!side]] & DEPENDS_ON_ANYTHING))
+                return true;
+    }
+    return false;
+}
+
 /* Two conditions on each thread's own data may well pick one thread, or threads that do not meet.
  */
 bool conflict_is_feasible(BlockCheck *check, uint32_t earlier, uint32_t later)
@@ -55,7 +79,7 @@ bool conflict_is_feasible(BlockCheck *check, uint32_t earlier, uint32_t later)
         return true;
     /* But a count or a sum is there to be updated by many. */
     if (a->bb == b->bb && spins_is_plain_update(a->bb->program, a->inst, b->inst))
-        return true;
+        return a->scope != b->scope || !is_for_one_thread(check, a->bb);
     if ((a->decider == DECIDED_BY_THREAD_DATA && b->decider == DECIDED_BY_THREAD_DATA) ||
         a->bb->program != b->bb->program || a->inst == b->inst)
         return false;

@@ -30,10 +30,11 @@ Strings pytorch_library_folders(Arena *arena, const Job *job)
     }
     if (!has_pytorch)
         return folders;
+    VEC_PUSH(arena, &folders, path_join(arena, job->headers, "warplint/torch/wrappers"));
     if (!any_holds(arena, &given, "Python.h") || !any_holds(arena, &given, "pybind11/pybind11.h"))
         VEC_PUSH(arena, &folders, path_join(arena, job->headers, PYTORCH_WITHOUT_PYTHON));
     strings_append(arena, &folders, &given);
-    VEC_PUSH(arena, &folders, path_join(arena, job->headers, "warplint/torch/without_toolkit"));
+    VEC_PUSH(arena, &folders, path_join(arena, job->headers, "warplint/torch/fallbacks"));
     return folders;
 }
 

@@ -105,11 +105,12 @@ Translation cuda_translate(Arena *arena, const Job *job, UnitResult *result)
         return translation;
     result->file = (FileReport){.path = job->path};
     translation = translate(arena, without, result);
-    if (result->file.status == FILE_ANALYSED) {
-        result->file.status = FILE_PARTIAL;
-        result->file.reason_at = failed.reason_at;
-        result->file.reason =
-            arena_printf(arena, "%s; read with the stand-in for PyTorch instead", failed.reason);
-    }
+    if (result->file.status == FILE_FAILED)
+        return translation;
+    const char *also = result->file.status == FILE_PARTIAL ? result->file.reason : NULL;
+    result->file.status = FILE_PARTIAL;
+    result->file.reason_at = failed.reason_at;
+    result->file.reason = arena_printf(arena, "%s; read with the stand-in for PyTorch instead%s%s",
+                                       failed.reason, also ? ", and then " : "", also ? also : "");
     return translation;
 }

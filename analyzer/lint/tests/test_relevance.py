@@ -170,3 +170,40 @@ class Repeats(RaceTest):
     def test_two_arrays_that_one_barrier_cures(self):
         self.write("a.cu", TWO_ARRAYS)
         self.assertEqual((self.places("warning"), self.places("note")), ([("a.cu", 3)], [("a.cu", 2)]))
+
+
+STRIDED = "__global__ void scatter(float *x) { x[(blockIdx.x * blockDim.x + threadIdx.x) * 64] = 0; }\n"
+
+
+class WithoutLaunch(RaceTest):
+    def loss(self):
+        (finding,) = self.check("--select", "uncoalesced-access", "a.cu")["findings"]
+        return finding["severity"]
+
+    def test_a_kernel_that_is_being_written_has_its_warnings(self):
+        for kind, own, other in (
+            ("alone", STRIDED, ""),
+            ("instantiated", "template <int>" + STRIDED + "template __global__ void scatter<1>(float *);", ""),
+            ("a namesake's launch", STRIDED, "static " + STRIDED + "int main() { scatter<<<1, 1>>>(0); }"),
+        ):
+            with self.subTest(kind):
+                self.write("a.cu", own)
+                self.write("b.cu", other)
+                self.assertEqual(self.loss(), "warning")
+
+    def test_a_loss_at_a_launch_that_was_not_read_is_a_note(self):
+        self.write("a.cu", STRIDED)
+        for other in (
+            "__global__ void scatter(float *x);",
+            'void load() { cuModuleGetFunction(&f, m, "scatter"); }',
+            "// if (n < 4) scatter<<<1, n>>>(x);",
+        ):
+            with self.subTest(other):
+                self.write("b.h", other)
+                self.assertEqual(self.loss(), "note")
+
+    def test_a_launch_that_is_commented_out_leaves_unused_code(self):
+        for comment, severity in (("reverse<float, 2><<<1, 128>>>(0);", "note"), ("reverse << 1", "warning")):
+            with self.subTest(comment):
+                self.write("a.cu", RACE.replace("NAME", "reverse") + f"int main() {{ /* {comment} */ }}")
+                self.assertEqual(self.severities(), [severity])

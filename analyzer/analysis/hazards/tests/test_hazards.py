@@ -221,3 +221,18 @@ class Hazards(harness.ScratchTest):
         report = harness.check("ladders/kernels", "--arch", "sm_90a", "--no-measure", *RULES, cwd=harness.TESTDATA)
         self.assertGreater(len(report["kernels"]), 20)
         self.assertEqual((report["findings"], unchecked(report)), ([], set()))
+
+
+class Winners(harness.ScratchTest):
+    def test_a_thread_that_data_picks_does_not_race_with_itself(self):
+        kernel = """__global__ void count(int *x) { __shared__ int found;
+  if (threadIdx.x == 0) found = 0;
+  __syncthreads();
+  if (CONDITION) found++;
+  __syncthreads();
+  x[threadIdx.x + 1] = found; }
+int main() { count<<<1, 128>>>(0); }"""
+        for condition, races in (("threadIdx.x == x[0]", 0), ("threadIdx.x != x[0]", 1), ("x[threadIdx.x] == 7", 1)):
+            with self.subTest(condition):
+                self.write("a.cu", kernel.replace("CONDITION", condition))
+                self.assertEqual(len(self.check(*RULES)["findings"]), races)

@@ -123,6 +123,16 @@ class RealHeaders(harness.ScratchTest):
         report = self.check("--no-toolkit", "a.cu", env={"WARPLINT_PYTORCH": PYTORCH})
         self.assertEqual([(file["status"], file["reason"]) for file in report["files"]], [("analysed", None)])
 
+    @unittest.skipUnless(PYTORCH, "WARPLINT_TEST_PYTORCH is not set")
+    def test_a_release_build_with_a_header_that_only_cuda_builds_have(self):
+        self.write(
+            "a.cu",
+            "#include <c10/macros/Macros.h>\n#include <ATen/cuda/CUDAConfig.h>\n"
+            "__global__ void check(int *p) { CUDA_KERNEL_ASSERT(*p > AT_ROCM_ENABLED()); }\n",
+        )
+        report = self.check("--no-toolkit", "a.cu", "--", "-DNDEBUG", env={"WARPLINT_PYTORCH": PYTORCH})
+        self.assertEqual([(file["status"], file["reason"]) for file in report["files"]], [("analysed", None)])
+
 
 class BrokenHeaders(harness.ScratchTest):
     def test_the_stand_in_takes_over(self):
@@ -132,6 +142,9 @@ class BrokenHeaders(harness.ScratchTest):
         report = self.check("--no-toolkit", "a.cu", env={"WARPLINT_PYTORCH": str(self.folder)})
         self.assertEqual([kernel["name"] for kernel in report["kernels"]], ["clear"])
         self.assertRegex(report["files"][0]["reason"], "cudaFromTheFuture_t.*stand-in")
+        self.write("b.cu", "#include <ATen/ATen.h>\nat::Rare rare;\n__global__ void clear(int *p) { *p = 0; }\n")
+        report = self.check("--no-toolkit", "b.cu", env={"WARPLINT_PYTORCH": str(self.folder)})
+        self.assertRegex(report["files"][0]["reason"], "cudaFromTheFuture_t.*stand-in.*'Rare'")
 
 
 class Measuring(harness.ScratchTest):
