@@ -6,7 +6,6 @@
  * the project is seen to use most of the kernels beside this one. It errs towards "used". */
 #include "lint/usage.h"
 
-#include <limits.h>
 #include <string.h>
 
 #include "base/path.h"
@@ -217,21 +216,28 @@ const char *usage_dead_end(ProjectUsage *usage, const Kernel *kernel)
                : NULL;
 }
 
-/* A namesake's uses cannot be told from the kernel's. */
-static bool is_named_again(ProjectText *project, const char *name, unsigned most_definitions)
+static const WordUses *all_uses(ProjectText *project, const char *name)
 {
-    lex_files_with(project, name);
-    const WordUses *uses = map_get(&project->references.words, name);
-    return uses && uses->definitions <= most_definitions &&
-           (uses->is_launched || uses->is_declared || uses->is_quoted ||
-            uses->is_launched_in_comment);
+    static const WordUses none;
+    if (project)
+        lex_files_with(project, name);
+    const WordUses *uses = project ? map_get(&project->references.words, name) : NULL;
+    return uses ? uses : &none;
+}
+
+static bool is_named_again(const WordUses *uses)
+{
+    return uses->is_launched || uses->is_launched_in_comment || uses->is_declared ||
+           uses->is_quoted;
 }
 
 bool usage_names_elsewhere(ProjectUsage *usage, const Kernel *kernel)
 {
     const char *path = path_join(usage->arena, usage->listings->root, kernel->at.file);
-    if (is_named_again(file_alone(usage, path), name_of(kernel), UINT_MAX))
-        return true;
-    ProjectText *project = project_around(usage, path);
-    return project && is_named_again(project, name_of(kernel), 1);
+    const WordUses *at_home = all_uses(file_alone(usage, path), name_of(kernel));
+    if (is_named_again(at_home) || at_home->definitions == 0)
+        return is_named_again(at_home);
+    /* The uses of a namesake in another file cannot be told from the kernel's. */
+    const WordUses *all = all_uses(project_around(usage, path), name_of(kernel));
+    return all->definitions == at_home->definitions && is_named_again(all);
 }
