@@ -84,7 +84,9 @@ const char *pytorch_stand_in_for(const char *header)
         return "warplint/torch/atomics.h";
     if (text_is_one_of(name, "DeviceUtils.cuh THCDeviceUtils.cuh"))
         return "warplint/torch/warps.h";
-    return PYTORCH_STAND_IN;
+    if (text_starts_with(name, "GridSampler"))
+        return "warplint/torch/grid_sampler.h";
+    return text_equal(name, "UpSample.cuh") ? "warplint/torch/upsample.h" : PYTORCH_STAND_IN;
 }
 
 const char *pytorch_popular_header(const Strings *included)

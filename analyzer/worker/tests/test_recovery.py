@@ -182,3 +182,15 @@ class DeviceErrors(WorkerTest):
     def test_a_file_without_kernels_says_so(self):
         reply = self.analyse("int main() {}")
         self.assertEqual((reply.status, reply.reason, reply.incomplete), ("analysed", "no kernels", False))
+
+
+class Dialect(WorkerTest):
+    def assert_whole(self, source):
+        reply = self.analyse(source)
+        self.assertEqual(reply.status, "analysed", reply.reason)
+
+    def test_a_macro_may_stand_for_any_pragma(self):
+        self.assert_whole("#define HINT #pragma HINT\n__global__ void k(int *p) {\nHINT\nfor (;;) ++*p;\n}")
+
+    def test_a_destructor_keeps_the_spaces_of_its_declaration(self):
+        self.assert_whole("struct V { __host__ __device__ ~V(); };\nV::~V() {}\n__global__ void k() { V v; }")

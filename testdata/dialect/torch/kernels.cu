@@ -4,6 +4,8 @@
 #include <ATen/cuda/Atomic.cuh>
 #include <ATen/cuda/CUDAContext.h>
 #include <ATen/cuda/detail/KernelUtils.h>
+#include <ATen/native/cuda/GridSampler.cuh>
+#include <ATen/native/cuda/UpSample.cuh>
 #include <THC/THCAtomics.cuh>
 #include <c10/util/complex.h>
 
@@ -31,6 +33,16 @@ template <class T> __global__ void gather(at::PackedTensorAccessor32<T, 2> rows,
 
 __global__ void rotate(c10::complex<float> *z) { z[threadIdx.x] *= z[threadIdx.x + 32]; }
 
+__global__ void splat(float *image, const float *at)
+{
+    using namespace at::native;
+    float slope;
+    float x = grid_sampler_compute_source_index_set_grad(at[threadIdx.x], 64,
+                                                         GridSamplerPadding::Border, true, &slope);
+    safe_add_2d(image, 0, (int)x, 64, 1, 64, 64, cubic_interp1d(1.f, 2.f, 3.f, x, slope), 0, 4096);
+    fastSpecializedAtomicAdd(image, 0, 4096, x);
+}
+
 __global__ void fill_low(float *x)
 {
 #if defined(USE_ROCM)
@@ -50,6 +62,7 @@ void run(at::Tensor x, at::Tensor y, c10::complex<float> *z)
         gather<<<8, 64>>>(x.packed_accessor32<scalar_t, 2>(), y.data_ptr<scalar_t>());
     });
     rotate<<<1, 32>>>(z);
+    splat<<<1, 64>>>(x.data_ptr<float>(), y.data_ptr<float>());
     fill_low<<<1, 128>>>(y.data_ptr<float>());
     C10_CUDA_KERNEL_LAUNCH_CHECK();
 }

@@ -58,6 +58,16 @@ static bool merge_execution_spaces(const Problem *problem, const ErrorSite *site
     return fixed;
 }
 
+/* The same for a destructor that is defined outside its class, which clang takes for a second one.
+ */
+static bool merge_destructors(const Problem *problem, const ErrorSite *sites)
+{
+    return text_starts_with(problem->items[0].message, "reference to __host__ function '~") &&
+           problem->count > 1 && sites[1].rewrite &&
+           outline_is(&sites[1].rewrite->outline, sites[1].token - 1, ":") &&
+           add_spaces(&sites[1], "__host__ __device__ ");
+}
+
 /* Whether the text declares a __device__ function of this name. */
 static bool declares_for_device(const Text *text, const char *name)
 {
@@ -555,7 +565,7 @@ bool fixups_apply(const Prescan *prescan, const Problem *problem, const ErrorSit
         return call_any_operator(&sites[0], message);
     if (construct_on_host(problem, sites) || shift_negative(problem, sites) ||
         drop_restrict_from_parameters(problem, sites) || share_class_constant(problem, sites) ||
-        read_builtins_whole(problem, sites))
+        read_builtins_whole(problem, sites) || merge_destructors(problem, sites))
         return true;
     if (text_starts_with(message, "no function template matches"))
         return match_template_spaces(problem, sites);

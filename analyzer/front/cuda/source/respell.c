@@ -6,7 +6,7 @@
  * - PTX registers with one percent sign, `%laneid`, in an asm statement that has operands.
  * - Operands of an asm statement with no comma between them.
  * - The constraint "C", of an operand that is text. It becomes "X", which only clang has.
- * - A macro that stands for `#pragma unroll`, which works as nvcc parses its preprocessor's output.
+ * - A macro that stands for a `#pragma`, which works as nvcc parses its preprocessor's output.
  */
 #include "front/cuda/source/respell.h"
 
@@ -135,7 +135,7 @@ static void respell_pragma(Respelling *respelling, Lexer lexer, const char *hash
 {
     Token token;
     if (!lexer_next_in_directive(&lexer, &token) || !token_equals(&token, "pragma") ||
-        !lexer_next_in_directive(&lexer, &token) || !token_equals(&token, "unroll"))
+        !lexer_next_in_directive(&lexer, &token) || token.kind != TOKEN_WORD)
         return;
     const char *start = token.start, *end = start + token.length;
     while (lexer_next_in_directive(&lexer, &token))
@@ -148,7 +148,7 @@ static void respell_pragma(Respelling *respelling, Lexer lexer, const char *hash
 bool respell_for_clang(Text *text)
 {
     if (!strstr(text->chars, "asm") && !strstr(text->chars, "< <") && !strstr(text->chars, "> >") &&
-        !strstr(text->chars, "pragma unroll"))
+        !strstr(text->chars, " #pragma") && !strstr(text->chars, "\t#pragma"))
         return false;
     Respelling respelling = {text_new(text->arena), text->chars};
     Lexer lexer = lexer_new(text);

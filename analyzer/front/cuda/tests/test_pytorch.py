@@ -45,7 +45,7 @@ class StandIn(unittest.TestCase):
     def test_real_headers_give_the_same_kernels(self):
         report = check(PYTORCH, "kernels.cu")
         self.assertEqual(report["files"][0]["status"], "analysed")
-        self.assertEqual(len(report["kernels"]), 11)
+        self.assertEqual(len(report["kernels"]), 12)
         ours = {kernel["symbol"]: kernel for kernel in self.report["kernels"]}
         for real in report["kernels"]:
             with self.subTest(real["name"]):
