@@ -6,7 +6,7 @@
 
 /* A variable this large is worth a note for its memory alone, and a reservation this large a
  * warning. */
-static const double large_variable_bytes = 512, costly_share_of_memory = 0.05;
+static const double large_variable_bytes = 512, costly_share_of_memory = 0.1;
 static const double default_stack_bytes = 1024;
 /* A larger array is hard to fit in registers, or in shared memory for every thread. */
 static const double easily_held_bytes = 128;

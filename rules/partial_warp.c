@@ -43,8 +43,10 @@ static void check(const Subject *subject, Verdicts *out)
         arena_printf(subject->arena, "use a multiple of 32, such as %.0f", lanes);
     verdict->change = (Change){CHANGE_BLOCK_SIZE, (uint32_t)lanes, 0};
     verdict_price(subject, verdict, price_of_idle_lanes(subject, threads, lanes));
-    /* A block with rows or with shared arrays has the shape of its tile, perhaps with a halo. */
-    bool has_tile = setup->block[0] != threads || subject->kernel->resources.shared.count > 0;
+    /* A block with rows or with shared arrays has the shape of its tile, perhaps with a halo. In a
+     * grid with rows, it is likely a row of the data. */
+    bool has_tile = setup->block[0] != threads || setup->grid[1] > 1 ||
+                    subject->kernel->resources.shared.count > 0;
     verdict->is_minor = has_tile && !worth_rework(verdict->finding.cost_share / 2);
     /* Blocks of one thread are the mark of a chore with few items, whatever size was guessed. */
     verdict->is_minor |= threads == 1 && setup->grid_basis == BASIS_ASSUMED;

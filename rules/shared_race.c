@@ -27,6 +27,8 @@ static const char *race_cost(const LaunchSetup *setup, const Hazard *hazard)
         return "none here, since the value that is read is never used";
     if (hazard->needs_long_loop)
         return "wrong results, if the data lets the loop run this far";
+    if (hazard->is_guarded_by_data)
+        return "wrong results, if their data lets these two threads come here";
     if (hazard->within_warp)
         return "wrong results: since sm_70 a warp's lanes need not run in step";
     return has_guessed_block(setup)
@@ -71,7 +73,7 @@ static Verdict *report_race(const Subject *subject, Verdicts *out, const Hazard 
         witness_verb(hazard->cause_access), witness_cause(arena, hazard));
     verdict->finding.cost = race_cost(&subject->launch->setup, hazard);
     verdict->is_minor = hazard->read_is_discarded || hazard->needs_long_loop ||
-                        is_in_doubt(subject->launch, hazard);
+                        hazard->is_guarded_by_data || is_in_doubt(subject->launch, hazard);
     verdict->finding.remedy = race_remedy(arena, hazard);
     verdict->race = hazard;
     verdict->is_habit = verdict->needs_volta = hazard->within_warp;

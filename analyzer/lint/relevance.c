@@ -13,7 +13,7 @@
 #include "rules/rule.h"
 
 static const double least_share_of_profile = 0.005;
-static const double least_share_of_heaviest = 0.01;
+static const double least_share_of_heaviest = 0.01, least_share_of_heaviest_for_rework = 0.05;
 static const double least_guessed_share = 0.1; /* another guess moves a share by as much */
 static const double least_share_in_library = 0.25;
 static const double least_loss_ns = 500; /* a launch's own overhead varies by more */
@@ -97,12 +97,15 @@ static bool is_left_over(Relevance *relevance, const Kernel *kernel)
            2 * unit->in_library.count > unit->all.count;
 }
 
-/* PyTorch's dispatch macros make a version for double of every kernel, which few ever run. */
+/* An extension has a version for double of every kernel, which only tests of gradients run. */
 static bool is_dispatched_double(Relevance *relevance, const Kernel *kernel)
 {
-    return (strstr(kernel->name, "<double>") || strstr(kernel->name, "<double,")) &&
-           !path_is_ptx(kernel->unit) &&
-           strstr(listings_text(relevance->listings, kernel->unit)->chars, "AT_DISPATCH_");
+    if (!(strstr(kernel->name, "<double>") || strstr(kernel->name, "<double,")) ||
+        path_is_ptx(kernel->unit))
+        return false;
+    const char *text = listings_text(relevance->listings, kernel->unit)->chars;
+    return strstr(text, "AT_DISPATCH_") || strstr(text, "torch::kFloat32") ||
+           strstr(text, "at::kFloat");
 }
 
 /* nvcc refuses these for sm_70 and later, and no toolkit that knows sm_70 has the headers. A file
@@ -137,14 +140,15 @@ static bool is_before_volta(Relevance *relevance, const Verdict *verdict)
 }
 
 /* Of kernels that run equally often, the light ones do not matter. */
-static bool is_outweighed(Relevance *relevance, const Verdict *verdict)
+static bool is_outweighed(Relevance *relevance, const Rule *rule, const Verdict *verdict)
 {
     const LaunchSetup *setup = &verdict->launch->setup;
     const UnitFamilies *unit = families_beside(relevance, verdict->kernel);
     double heaviest_ns = setup->in_loop ? unit->heaviest_in_loop_ns : unit->heaviest_ns;
+    double least_share =
+        rule->has_local_remedy ? least_share_of_heaviest : least_share_of_heaviest_for_rework;
     return setup->site.file && verdict->kernel->profile.share == 0 &&
-           verdict->finding.cost_ns > 0 &&
-           verdict->finding.cost_ns < least_share_of_heaviest * heaviest_ns;
+           verdict->finding.cost_ns > 0 && verdict->finding.cost_ns < least_share * heaviest_ns;
 }
 
 static bool is_small_loss(Relevance *relevance, const Rule *rule, const Verdict *verdict)
@@ -172,7 +176,7 @@ void relevance_weigh(Relevance *relevance, Verdict *verdict)
         reason = "that runs only once";
     else if (verdict->priced && verdict->launch->traffic.calls_unseen)
         reason = "whose calls into other files are not in its time";
-    else if (verdict->priced && is_outweighed(relevance, verdict))
+    else if (verdict->priced && is_outweighed(relevance, rule, verdict))
         reason = "that another of its file far outweighs";
     else if (rule->severity == SEVERITY_WARNING && is_left_over(relevance, verdict->kernel))
         reason = "for which no launch was found";

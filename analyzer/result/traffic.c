@@ -181,6 +181,7 @@ static const Field hazard_fields[] = {
     FIELD_BOOL(Hazard, read_is_discarded),
     FIELD_BOOL(Hazard, address_is_assumed),
     FIELD_BOOL(Hazard, needs_long_loop),
+    FIELD_BOOL(Hazard, is_guarded_by_data),
 };
 static const Codec hazard_codec = CODEC_STRUCT(Hazard, hazard_fields);
 

@@ -106,8 +106,10 @@ typedef struct {
     bool barrier_is_uniform; /* all threads come there, whatever the launch and the data */
     bool within_warp;
     bool needs_long_loop;    /* of a race: loaded data must let a loop go on to its address */
+    bool is_guarded_by_data; /* of a race: each thread's data must let it make the access */
     bool address_is_assumed; /* of a race: a guessed size decides one of its addresses */
     bool read_is_discarded;  /* of a race: the value that is read is never used */
+    uint64_t lines; /* not stored: a bit for the line, modulo 64, of each that it stands for */
 } Hazard;
 
 typedef VEC(Hazard) Hazards;

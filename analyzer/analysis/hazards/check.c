@@ -99,16 +99,19 @@ bool hazards_are_alike(const Hazard *a, const Hazard *b)
 /* Of a witness: the first of these counts most. */
 static int weakness(const Hazard *hazard)
 {
-    return (4 * hazard->read_is_discarded) + (2 * hazard->needs_long_loop) + hazard->within_warp;
+    return (4 * hazard->read_is_discarded) +
+           (2 * (hazard->needs_long_loop || hazard->is_guarded_by_data)) + hazard->within_warp;
 }
 
 void check_report(BlockCheck *check, Hazard hazard, bool rests_on_sizes)
 {
     hazard.proven = !rests_on_sizes;
+    hazard.lines = UINT64_C(1) << hazard.at.line % 64;
     for (size_t i = 0; i < check->hazards.count; i++) {
         Hazard *known = &check->hazards.items[i];
         if (!hazards_are_alike(known, &hazard))
             continue;
+        hazard.lines = known->lines |= hazard.lines;
         if (weakness(&hazard) < weakness(known))
             *known = hazard;
         return;

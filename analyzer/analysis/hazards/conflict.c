@@ -140,6 +140,21 @@ bool conflict_needs_long_loop(const BlockCheck *check, const Conflict *conflict)
             check->events[conflict->later.event].needs_long_loop);
 }
 
+/* Each thread's data may well keep those threads from the load that would meet the store. */
+bool conflict_is_guarded_by_data(const BlockCheck *check, const Conflict *conflict)
+{
+    const Event *a = &check->events[conflict->earlier.event];
+    const Event *b = &check->events[conflict->later.event];
+    const Event *load = a->access.kind == ACCESS_LOAD ? a : b, *other = load == a ? b : a;
+    if (load->access.kind != ACCESS_LOAD || conflict_lacks_wait(check, conflict) ||
+        (a->bb == b->bb && spins_is_plain_update(a->bb->program, a->inst, b->inst)))
+        return false;
+    const Lanes *lanes = load->access.offsets.lanes;
+    return load->decider == DECIDED_BY_THREAD_DATA ? !lanes || lanes->low != lanes->high
+                                                   : load->decider == DECIDED_BY_UNIFORM_DATA &&
+                                                         other->decider == DECIDED_BY_THREAD_DATA;
+}
+
 void conflict_report(BlockCheck *check, const Conflict *conflict)
 {
     bool in_flight = conflict_lacks_wait(check, conflict), swaps = precedes_copy(check, conflict);
@@ -154,6 +169,7 @@ void conflict_report(BlockCheck *check, const Conflict *conflict)
     hazard.within_warp = !in_flight && conflict_is_within_warp(conflict);
     hazard.read_is_discarded = conflict->discarded;
     hazard.needs_long_loop = conflict_needs_long_loop(check, conflict);
+    hazard.is_guarded_by_data = conflict_is_guarded_by_data(check, conflict);
     hazard.address_is_assumed = first->assumed_operands || second->assumed_operands;
     if (earlier.event != later.event)
         place_barrier(check, first, second, &hazard);

@@ -22,6 +22,7 @@ bool conflict_is_within_warp(const Conflict *conflict);
 bool conflict_lacks_wait(const BlockCheck *check, const Conflict *conflict);
 /* Whether it is a race that only a later trip of a loop has, whose length is loaded data. */
 bool conflict_needs_long_loop(const BlockCheck *check, const Conflict *conflict);
+bool conflict_is_guarded_by_data(const BlockCheck *check, const Conflict *conflict);
 void conflict_report(BlockCheck *check, const Conflict *conflict);
 
 #endif

@@ -1,8 +1,10 @@
 /* Is a loaded value thrown away?
  *
- * Two shapes are known. A pipelined loop loads ahead once more than it needs, and LLVM makes every
- * thread load what only one would in `leads && count < n`. Both are told from the code, so that
- * they hold in any block and at any size. In doubt, the value is used. */
+ * Two shapes are known. A pipelined loop loads ahead once more than it needs, which shows when the
+ * value is followed along the recorded path. And LLVM makes every thread load what only one would
+ * in `leads && count < n`. In doubt, the value is used. */
+#include <string.h>
+
 #include "analysis/hazards/check.h"
 
 /* What arithmetic makes of the load before a loop goes round again. */
@@ -18,40 +20,75 @@ static const bool *derived_from(Arena *arena, const IrFunction *function, IrId l
     return derived;
 }
 
-static bool serves_only_next_iteration(Arena *scratch, const Event *load)
+/* The values that hold something of a load, along the path that the block took after it. */
+typedef struct {
+    const IrFunction *function;
+    bool *holds;
+    uint32_t *visited; /* for each block, the event of its last visit */
+} LoadTrail;
+
+/* Lanes may have come by several edges, so every one counts that was passed since the last visit.
+ */
+static bool phi_holds(const LoadTrail *trail, const IrInst *phi)
 {
-    const IrFunction *function = load->bb->program->function;
-    const IrFlow *flow = load->bb->program->flow;
-    IrId loop = flow->loop[load->bb->id];
-    const bool *derived =
-        derived_from(scratch, function, (IrId)(load->inst - function->insts.items));
-    for (IrId id = 0; id < function->insts.count; id++) {
-        const IrInst *inst = &function->insts.items[id];
-        for (uint32_t i = 0; i < inst->operand_count; i++) {
-            bool goes_round = inst->operands[i] >= id;
-            if (derived[inst->operands[i]] &&
-                (goes_round ? inst->block != flow->loops.items[loop].header
-                            : inst->op > IR_RESULT || !flow_loop_contains(flow, loop, inst->block)))
-                return false;
-        }
+    const IrIds *before = &trail->function->blocks.items[phi->block].predecessors;
+    for (uint32_t i = 0; i < phi->operand_count; i++)
+        if (trail->holds[phi->operands[i]] && trail->visited[before->items[i]] > 0 &&
+            trail->visited[before->items[i]] >= trail->visited[phi->block])
+            return true;
+    return false;
+}
+
+/* Runs a block from this instruction on. False if anything but arithmetic takes the value. */
+static bool passes_unused(LoadTrail *trail, IrId from)
+{
+    const IrInst *insts = trail->function->insts.items;
+    for (IrId id = from; id < trail->function->blocks.items[insts[from].block].end; id++) {
+        bool holds = false;
+        for (uint32_t i = 0; i < insts[id].operand_count; i++)
+            holds |= trail->holds[insts[id].operands[i]];
+        if (holds && insts[id].op > IR_RESULT)
+            return false;
+        trail->holds[id] = holds;
     }
     return true;
 }
 
-static bool is_in_last_iteration(const BlockCheck *check, const Event *load)
+static bool visit_unused(Arena *scratch, LoadTrail *trail, IrId block, uint32_t event)
 {
+    const IrInst *insts = trail->function->insts.items;
+    IrId first = trail->function->blocks.items[block].first, body = first;
+    while (insts[body].op == IR_PHI)
+        body++;
+    bool *phis = ARENA_ARRAY(scratch, bool, body - first + 1);
+    for (IrId id = first; id < body; id++)
+        phis[id - first] = phi_holds(trail, &insts[id]);
+    memcpy(&trail->holds[first], phis, body - first);
+    trail->visited[block] = event;
+    return passes_unused(trail, body);
+}
+
+static bool is_never_used(Arena *scratch, const BlockCheck *check, uint32_t index)
+{
+    const Event *load = &check->events[index];
+    const IrFunction *function = load->bb->program->function;
     const IrFlow *flow = load->bb->program->flow;
-    IrId header = flow->loops.items[flow->loop[load->bb->id]].header;
-    for (const Event *event = load + 1; event < check->events + check->event_count; event++) {
+    LoadTrail trail = {function, ARENA_ARRAY(scratch, bool, function->insts.count),
+                       ARENA_ARRAY(scratch, uint32_t, function->blocks.count)};
+    IrId id = (IrId)(load->inst - function->insts.items);
+    trail.holds[id] = true;
+    trail.visited[load->bb->id] = index;
+    bool unused = passes_unused(&trail, id + 1);
+    for (uint32_t later = index + 1; unused && later < check->event_count; later++) {
+        const Event *event = &check->events[later];
         if (event->bb->program != load->bb->program)
             continue;
-        if (event->kind == EVENT_VISIT && event->bb->id == header)
-            return false;
-        if (event->kind == EVENT_GAP &&
-            flow_loop_contains(flow, flow->loop[event->inst->block], load->bb->id))
-            return false;
+        if (event->kind == EVENT_VISIT)
+            unused = visit_unused(scratch, &trail, event->bb->id, later);
+        else if (event->kind == EVENT_GAP)
+            unused = !flow_loop_contains(flow, flow->loop[event->inst->block], load->bb->id);
     }
-    return !check->recording->stop;
+    return unused && !check->recording->stop;
 }
 
 /* The event of the `guard && ...` that ends the load's block, if the value is used only where both
@@ -100,8 +137,7 @@ LoadFate discarded_load(BlockCheck *check, uint32_t index, uint32_t writer)
     if (!uses->is_known) {
         Arena *scratch = arena_new();
         bool is_spare = load->bb->program->flow->loop[load->bb->id] != IR_NONE &&
-                        is_in_last_iteration(check, load) &&
-                        serves_only_next_iteration(scratch, load);
+                        is_never_used(scratch, check, index);
         *uses = (LoadUses){true, is_spare, find_guard(scratch, check, load)};
         arena_free(scratch);
     }

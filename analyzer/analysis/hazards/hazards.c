@@ -56,12 +56,19 @@ static const Hazard *find_alike(const Hazards *hazards, const Hazard *hazard)
     return NULL;
 }
 
+/* Where sizes carve up one array, another race on it is no sign that this one is still there. */
+static bool recurs(const Hazard *hazard, const Hazards *others)
+{
+    const Hazard *alike = find_alike(others, hazard);
+    return alike && (!hazard->address_is_assumed || alike->lines >> hazard->at.line % 64 & 1);
+}
+
 /* With `only_assumed`, those that rest on no assumed size stay in any case. */
 static void keep_common(Hazards *hazards, const Hazards *others, bool only_assumed)
 {
     size_t kept = 0;
     for (size_t i = 0; i < hazards->count; i++)
-        if ((only_assumed && hazards->items[i].proven) || find_alike(others, &hazards->items[i]))
+        if ((only_assumed && hazards->items[i].proven) || recurs(&hazards->items[i], others))
             hazards->items[kept++] = hazards->items[i];
     hazards->count = kept;
 }

@@ -150,7 +150,7 @@ static int gravity(const BlockCheck *check, const Conflict *conflict)
 {
     if (conflict->discarded)
         return -2;
-    if (conflict_needs_long_loop(check, conflict))
+    if (conflict_needs_long_loop(check, conflict) || conflict_is_guarded_by_data(check, conflict))
         return -1;
     return conflict->relation == IN_FLIGHT ? 2 : !conflict_is_within_warp(conflict);
 }

@@ -236,3 +236,46 @@ int main() { count<<<1, 128>>>(0); }"""
             with self.subTest(condition):
                 self.write("a.cu", kernel.replace("CONDITION", condition))
                 self.assertEqual(len(self.check(*RULES)["findings"]), races)
+
+
+PREFETCH = """\
+__global__ void slices(float *x, int count) { __shared__ volatile float s[128];
+  s[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  float next = s[127 - threadIdx.x], sum = 0;
+#pragma unroll 1
+  for (int i = 1; i <= count; i++) {
+    sum += next;
+    next = s[(threadIdx.x + 24 * i) % 128];
+    if (i % 4 == 0) {
+      s[threadIdx.x] = sum;
+      __syncthreads();
+      x[128 * i + threadIdx.x] = s[127 - threadIdx.x];
+      RELOAD
+      __syncthreads(); }
+    else __syncthreads(); } }
+int main() { slices<<<1, 128>>>(0, 8); }
+"""
+
+
+class Doubts(harness.ScratchTest):
+    def severities(self, source):
+        self.write("a.cu", source)
+        return {finding["severity"] for finding in self.check(*RULES)["findings"]}
+
+    def test_a_load_ahead_that_is_loaded_again_is_never_used(self):
+        self.assertEqual(self.severities(PREFETCH.replace("RELOAD", "next = s[threadIdx.x ^ 1];")), {"note"})
+        self.assertEqual(self.severities(PREFETCH.replace("RELOAD", "")), {"warning"})
+
+    def test_data_that_guards_a_read_may_be_its_bound(self):
+        kernel = """__global__ void shift(int *x) { __shared__ int s[256];
+  s[threadIdx.x] = x[threadIdx.x];
+  __syncthreads();
+  int sum = 0;
+  if (CONDITION) sum = s[threadIdx.x + 64];
+  s[128 + threadIdx.x] = sum;
+  __syncthreads();
+  x[threadIdx.x] = s[255 - threadIdx.x]; }
+int main() { shift<<<1, 128>>>(0); }"""
+        self.assertEqual(self.severities(kernel.replace("CONDITION", "x[threadIdx.x + 128] > 64")), {"note"})
+        self.assertEqual(self.severities(kernel.replace("CONDITION", "threadIdx.x % 2")), {"warning"})
