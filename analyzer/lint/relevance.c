@@ -108,14 +108,15 @@ static bool is_dispatched_double(Relevance *relevance, const Kernel *kernel)
            strstr(text, "at::kFloat");
 }
 
-/* nvcc refuses these for sm_70 and later, and no toolkit that knows sm_70 has the headers. A file
- * that also has their successors chooses by #if. */
+/* Today's nvcc refuses these, and has none of the headers. A file that also has their successors
+ * chooses by #if, or has been brought up to date. */
 static bool has_only_old_forms(Relevance *relevance, const char *file)
 {
     static const char *const old_forms[] = {
         "__shfl(",    "__shfl_up(", "__shfl_down(", "__shfl_xor(",    "__ballot(",
         "__any(",     "__all(",     "shfl.up.",     "shfl.down.",     "shfl.idx.",
-        "shfl.bfly.", "<cutil.h>",  "\"cutil.h\"",  "cutil_inline.h", "sm_11_atomic_functions.h"};
+        "shfl.bfly.", "<cutil.h>",  "\"cutil.h\"",  "cutil_inline.h", "sm_11_atomic_functions.h",
+        "texture<",   "tex1Dfetch("};
     const char *text = file ? listings_text(relevance->listings, file)->chars : "";
     bool has_old_form = false;
     for (size_t i = 0; i < COUNT_OF(old_forms); i++)

@@ -150,9 +150,11 @@ bool conflict_is_guarded_by_data(const BlockCheck *check, const Conflict *confli
         (a->bb == b->bb && spins_is_plain_update(a->bb->program, a->inst, b->inst)))
         return false;
     const Lanes *lanes = load->access.offsets.lanes;
-    return load->decider == DECIDED_BY_THREAD_DATA ? !lanes || lanes->low != lanes->high
-                                                   : load->decider == DECIDED_BY_UNIFORM_DATA &&
-                                                         other->decider == DECIDED_BY_THREAD_DATA;
+    if (load->decider == DECIDED_BY_THREAD_DATA)
+        return !lanes || lanes->low != lanes->high;
+    /* A flag is only ever raised, and a reader that misses it sees it the next time. */
+    return load->decider == DECIDED_BY_UNIFORM_DATA && other->decider == DECIDED_BY_THREAD_DATA &&
+           other->access.stored_kind == STORED_NUMBER;
 }
 
 void conflict_report(BlockCheck *check, const Conflict *conflict)
