@@ -58,6 +58,7 @@ static void check(const Subject *subject, Verdicts *out)
         *first = out->count + 1;
         Verdict *verdict = report(subject, out, hazard);
         verdict->needs_volta = true;
+        verdict->is_minor = hazard->address_is_assumed;
         verdict->topic = hazard_kind_names[hazard->kind];
         verdict->finding.cost = "undefined behaviour: wrong values, or a warp that hangs";
         witness_qualify(subject, verdict, hazard);

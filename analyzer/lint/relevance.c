@@ -124,6 +124,14 @@ static bool has_only_old_forms(Relevance *relevance, const char *file)
     return has_old_form && !strstr(text, "_sync(") && !strstr(text, "shfl.sync");
 }
 
+static Strings build_files_of(Relevance *relevance, const char *source)
+{
+    Arena *arena = relevance->arena;
+    const char *top =
+        walk_project_top(arena, relevance->listings->root, path_directory(arena, source));
+    return build_files_above(arena, &relevance->build_files, top, source);
+}
+
 static bool is_before_volta(Relevance *relevance, const Verdict *verdict)
 {
     if (has_only_old_forms(relevance, verdict->kernel->at.file) ||
@@ -131,11 +139,8 @@ static bool is_before_volta(Relevance *relevance, const Verdict *verdict)
         return true;
     if (path_is_ptx(verdict->kernel->unit))
         return false;
-    Arena *arena = relevance->arena;
-    const char *root = relevance->listings->root;
-    const char *source = path_join(arena, root, verdict->kernel->unit);
-    const char *top = walk_project_top(arena, root, path_directory(arena, source));
-    Strings files = build_files_above(arena, &relevance->build_files, top, source);
+    Strings files = build_files_of(
+        relevance, path_join(relevance->arena, relevance->listings->root, verdict->kernel->unit));
     unsigned arch = build_files_newest_arch(&files);
     return arch > 0 && arch < VOLTA;
 }
@@ -189,12 +194,38 @@ void relevance_weigh(Relevance *relevance, Verdict *verdict)
     verdict->is_minor |= reason || (verdict->priced && is_small_loss(relevance, rule, verdict));
 }
 
-/* Its launch is gone, or is in code that was not read. Either way its loss is all guesswork. */
+/* Its launch is gone, or is in code that was not read. A fault still matters in a kernel that is
+ * loaded by its name, but the size of a loss is all guesswork. */
 static bool has_unread_launch(Relevance *relevance, const Verdict *verdict)
 {
     const LaunchSetup *setup = &verdict->launch->setup;
-    return !setup->site.file && setup->settings.count == 0 && setup->block_basis != BASIS_EXACT &&
-           usage_names_elsewhere(&relevance->usage, verdict->kernel);
+    if (setup->site.file || setup->settings.count > 0)
+        return false;
+    KernelMention mention = usage_mention(&relevance->usage, verdict->kernel);
+    return mention == MENTION_LAUNCH || (verdict->priced && mention != MENTION_NONE);
+}
+
+/* A program of its own may be built by hand. */
+static bool is_outside_build(Relevance *relevance, const Kernel *kernel)
+{
+    if (strstr(listings_text(relevance->listings, kernel->unit)->chars, " main("))
+        return false;
+    const char *source = path_join(relevance->arena, relevance->listings->root, kernel->unit);
+    Strings files = build_files_of(relevance, source);
+    return build_files_leave_out(relevance->arena, &files, source);
+}
+
+/* NULL if it seems to be used. */
+static const char *disuse_words(Relevance *relevance, const Verdict *verdict)
+{
+    const char *end = usage_dead_end(&relevance->usage, verdict->kernel);
+    if (end)
+        return arena_printf(relevance->arena,
+                            "unused code: nothing in the project calls, binds or exports %s", end);
+    if (has_unread_launch(relevance, verdict))
+        return "a kernel for which no launch was found";
+    return is_outside_build(relevance, verdict->kernel) ? "a file that the build does not list"
+                                                        : NULL;
 }
 
 void relevance_weigh_use(Relevance *relevance, Verdict *verdict)
@@ -203,17 +234,10 @@ void relevance_weigh_use(Relevance *relevance, Verdict *verdict)
     if (kernel->profile.share > 0 || path_is_ptx(kernel->unit) ||
         !verdict_is_plain_warning(verdict))
         return;
-    Finding *finding = &verdict->finding;
-    const char *end = usage_dead_end(&relevance->usage, kernel);
-    if (end)
-        finding->message =
-            arena_printf(relevance->arena,
-                         "%s, in unused code: nothing in the project calls, binds or exports %s",
-                         finding->message, end);
-    else if (verdict->priced && has_unread_launch(relevance, verdict))
-        finding->message = arena_printf(
-            relevance->arena, "%s, in a kernel for which no launch was found", finding->message);
-    else
+    const char *words = disuse_words(relevance, verdict);
+    if (!words)
         return;
     verdict->is_minor = true;
+    verdict->finding.message =
+        arena_printf(relevance->arena, "%s, in %s", verdict->finding.message, words);
 }

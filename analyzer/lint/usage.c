@@ -225,19 +225,22 @@ static const WordUses *all_uses(ProjectText *project, const char *name)
     return uses ? uses : &none;
 }
 
-static bool is_named_again(const WordUses *uses)
+static KernelMention mention_in(const WordUses *uses)
 {
-    return uses->is_launched || uses->is_launched_in_comment || uses->is_declared ||
-           uses->is_quoted;
+    if (uses->is_quoted)
+        return MENTION_NAME;
+    if (uses->is_launched || uses->is_launched_in_comment)
+        return MENTION_LAUNCH;
+    return uses->is_declared ? MENTION_NAME : MENTION_NONE;
 }
 
-bool usage_names_elsewhere(ProjectUsage *usage, const Kernel *kernel)
+KernelMention usage_mention(ProjectUsage *usage, const Kernel *kernel)
 {
     const char *path = path_join(usage->arena, usage->listings->root, kernel->at.file);
     const WordUses *at_home = all_uses(file_alone(usage, path), name_of(kernel));
-    if (is_named_again(at_home) || at_home->definitions == 0)
-        return is_named_again(at_home);
+    if (at_home->definitions == 0)
+        return mention_in(at_home);
     /* The uses of a namesake in another file cannot be told from the kernel's. */
     const WordUses *all = all_uses(project_around(usage, path), name_of(kernel));
-    return all->definitions == at_home->definitions && is_named_again(all);
+    return mention_in(all->definitions == at_home->definitions ? all : at_home);
 }

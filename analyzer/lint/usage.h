@@ -18,8 +18,13 @@ typedef struct {
  * may be the kernel itself. NULL if the kernel is used, or if that cannot be told. */
 const char *usage_dead_end(ProjectUsage *usage, const Kernel *kernel);
 
-/* Whether the project declares, quotes or launches the kernel, if only in a comment. One that is
- * being written has none of these yet. */
-bool usage_names_elsewhere(ProjectUsage *usage, const Kernel *kernel);
+typedef enum {
+    MENTION_NONE,   /* as for a kernel that is being written */
+    MENTION_NAME,   /* a declaration, or a string by which it may be loaded */
+    MENTION_LAUNCH, /* if only in a comment or under #if */
+} KernelMention;
+
+/* What the project's text has of a kernel, besides its definition. */
+KernelMention usage_mention(ProjectUsage *usage, const Kernel *kernel);
 
 #endif

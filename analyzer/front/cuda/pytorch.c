@@ -38,20 +38,19 @@ Strings pytorch_library_folders(Arena *arena, const Job *job)
     return folders;
 }
 
-const Job *pytorch_job_without(Arena *arena, const Job *job, const char *file)
+const Job *pytorch_job_without(Arena *arena, const Job *job)
 {
     Strings folders = pytorch_library_folders(arena, job);
+    if (folders.count == 0)
+        return NULL;
     Job *without = arena_copy(arena, job, 1, sizeof *job);
     without->flags.preprocessor = (Strings){0};
-    bool holds_file = false;
     for (size_t i = 0; i < job->flags.preprocessor.count; i++) {
         const char *flag = job->flags.preprocessor.items[i], *folder = flags_include_folder(flag);
         if (!folder || !strings_contain(&folders, folder))
             VEC_PUSH(arena, &without->flags.preprocessor, flag);
-        else
-            holds_file |= file && path_inside(path_resolve(arena, folder), file);
     }
-    return holds_file ? without : NULL;
+    return without;
 }
 
 /* clang names no type where an operator or a function has no overload for it. */

@@ -16,8 +16,8 @@
  * toolkit's, they are not the user's, and so can be precompiled. */
 Strings pytorch_library_folders(Arena *arena, const Job *job);
 
-/* If the file is one of the job's PyTorch headers, the same job without them; else NULL. */
-const Job *pytorch_job_without(Arena *arena, const Job *job, const char *file);
+/* The same job without PyTorch's headers; NULL if it has none. */
+const Job *pytorch_job_without(Arena *arena, const Job *job);
 
 /* If the report shows that the file needs the operators of half, and PyTorch's macros that remove
  * them were only surmised, the same job without those; else NULL. */

@@ -93,24 +93,31 @@ static Translation translate_either_way(Arena *arena, const Job *job, UnitResult
     return second;
 }
 
-/* A PyTorch that is newer than we are may need something that our CUDA headers lack. */
+/* The installed PyTorch may need what our CUDA headers lack, or may have dropped what the extension
+ * uses. Again, the reading that keeps more kernels is taken. */
 Translation cuda_translate(Arena *arena, const Job *job, UnitResult *result)
 {
+    UnitResult other = *result;
     Translation translation = translate_either_way(arena, job, result);
-    FileReport failed = result->file;
-    const Job *without = failed.status == FILE_FAILED && !result->transient
-                             ? pytorch_job_without(arena, job, failed.reason_at.file)
-                             : NULL;
+    FileReport first = result->file;
+    const Job *without =
+        first.incomplete && !result->transient ? pytorch_job_without(arena, job) : NULL;
     if (!without)
         return translation;
-    result->file = (FileReport){.path = job->path};
-    translation = translate(arena, without, result);
-    if (result->file.status == FILE_FAILED)
+    Translation second = translate_either_way(arena, without, &other);
+    if (second.kernels.count <= translation.kernels.count &&
+        (first.status != FILE_FAILED || other.file.status == FILE_FAILED))
         return translation;
-    const char *also = result->file.status == FILE_PARTIAL ? result->file.reason : NULL;
+    /* With other real headers it might not have come to this. */
+    strings_append(arena, &other.includes, &result->includes);
+    strings_append(arena, &other.absent, &result->absent);
+    strings_sort_unique(&other.includes);
+    strings_sort_unique(&other.absent);
+    *result = other;
+    const char *also = other.file.status == FILE_PARTIAL ? other.file.reason : NULL;
     result->file.status = FILE_PARTIAL;
-    result->file.reason_at = failed.reason_at;
+    result->file.reason_at = first.reason_at;
     result->file.reason = arena_printf(arena, "%s; read with the stand-in for PyTorch instead%s%s",
-                                       failed.reason, also ? ", and then " : "", also ? also : "");
-    return translation;
+                                       first.reason, also ? ", and then " : "", also ? also : "");
+    return second;
 }

@@ -207,3 +207,29 @@ class WithoutLaunch(RaceTest):
             with self.subTest(comment):
                 self.write("a.cu", RACE.replace("NAME", "reverse") + f"int main() {{ /* {comment} */ }}")
                 self.assertEqual(self.severities(), [severity])
+
+    def test_a_fault_is_a_note_only_if_its_launch_is_written_and_was_not_read(self):
+        self.write("a.cu", RACE.replace("NAME", "reverse"))
+        for other, severity in (
+            ("int main() {\n#if 0\nreverse<<<1, 128>>>(0);\n#endif\n}", "note"),
+            ('int main() { cuModuleGetFunction(&f, m, "reverse"); }', "warning"),
+            ("__global__ void reverse(float *x);", "warning"),
+        ):
+            with self.subTest(other):
+                self.write("b.h", other)
+                self.assertEqual(self.severities(), [severity])
+
+
+class OutsideTheBuild(RaceTest):
+    def test_only_a_list_that_has_its_neighbours_leaves_a_file_out(self):
+        self.write("src/old.cu", LIBRARY)
+        self.write("src/new.cu", "")
+        for build, severity in (
+            ("add_library(ops src/new.cu)", "note"),
+            ("add_library(ops src/new.cu src/old.cu)", "warning"),
+            ("file(GLOB more src/*.cu)\nadd_library(ops src/new.cu ${more})", "warning"),
+            ("add_library(ops elsewhere/other.cu)", "warning"),
+        ):
+            with self.subTest(build):
+                self.write("CMakeLists.txt", build)
+                self.assertEqual(self.severities(), [severity])

@@ -146,6 +146,15 @@ class BrokenHeaders(harness.ScratchTest):
         report = self.check("--no-toolkit", "b.cu", env={"WARPLINT_PYTORCH": str(self.folder)})
         self.assertRegex(report["files"][0]["reason"], "cudaFromTheFuture_t.*stand-in.*'Rare'")
 
+    def test_the_stand_in_keeps_what_a_newer_pytorch_has_dropped(self):
+        self.write("torch/include/c10/macros/cmake_macros.h", "")
+        self.write("torch/include/ATen/ATen.h", "")
+        kernels = "__global__ void plain(int *p) {}\n__global__ void clear(at::Half *p) { *p = 0; }\n"
+        self.write("a.cu", "#include <ATen/ATen.h>\n" + kernels)
+        report = self.check("--no-toolkit", "a.cu", env={"WARPLINT_PYTORCH": str(self.folder)})
+        self.assertEqual([kernel["name"] for kernel in report["kernels"]], ["plain", "clear"])
+        self.assertEqual((report["files"][0]["status"], report["files"][0]["incomplete"]), ("partial", False))
+
 
 class Measuring(harness.ScratchTest):
     @harness.needs_nvcc
