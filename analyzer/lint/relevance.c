@@ -104,8 +104,9 @@ static bool is_dispatched_double(Relevance *relevance, const Kernel *kernel)
         path_is_ptx(kernel->unit))
         return false;
     const char *text = listings_text(relevance->listings, kernel->unit)->chars;
-    return strstr(text, "AT_DISPATCH_") || strstr(text, "torch::kFloat32") ||
-           strstr(text, "at::kFloat");
+    return strstr(text, "AT_DISPATCH_") ||
+           (strstr(text, "<torch/") &&
+            strstr(text, arena_printf(relevance->arena, "%s<float>", kernel->family)));
 }
 
 /* Today's nvcc refuses these, and has none of the headers. A file that also has their successors
@@ -116,7 +117,7 @@ static bool has_only_old_forms(Relevance *relevance, const char *file)
         "__shfl(",    "__shfl_up(", "__shfl_down(", "__shfl_xor(",    "__ballot(",
         "__any(",     "__all(",     "shfl.up.",     "shfl.down.",     "shfl.idx.",
         "shfl.bfly.", "<cutil.h>",  "\"cutil.h\"",  "cutil_inline.h", "sm_11_atomic_functions.h",
-        "texture<",   "tex1Dfetch("};
+        "\ntexture<", " texture<",  "tex1Dfetch("};
     const char *text = file ? listings_text(relevance->listings, file)->chars : "";
     bool has_old_form = false;
     for (size_t i = 0; i < COUNT_OF(old_forms); i++)
@@ -205,14 +206,12 @@ static bool has_unread_launch(Relevance *relevance, const Verdict *verdict)
     return mention == MENTION_LAUNCH || (verdict->priced && mention != MENTION_NONE);
 }
 
-/* A program of its own may be built by hand. */
 static bool is_outside_build(Relevance *relevance, const Kernel *kernel)
 {
-    if (strstr(listings_text(relevance->listings, kernel->unit)->chars, " main("))
-        return false;
     const char *source = path_join(relevance->arena, relevance->listings->root, kernel->unit);
     Strings files = build_files_of(relevance, source);
-    return build_files_leave_out(relevance->arena, &files, source);
+    return build_files_leave_out(relevance->arena, &files, source) &&
+           usage_needs_listing(&relevance->usage, source);
 }
 
 /* NULL if it seems to be used. */

@@ -229,9 +229,9 @@ static KernelMention mention_in(const WordUses *uses)
 {
     if (uses->is_quoted)
         return MENTION_NAME;
-    if (uses->is_launched || uses->is_launched_in_comment)
+    if (uses->is_launched || (uses->is_launched_in_comment && !uses->is_used_outside))
         return MENTION_LAUNCH;
-    return uses->is_declared ? MENTION_NAME : MENTION_NONE;
+    return uses->is_declared || uses->is_launched_in_comment ? MENTION_NAME : MENTION_NONE;
 }
 
 KernelMention usage_mention(ProjectUsage *usage, const Kernel *kernel)
@@ -243,4 +243,17 @@ KernelMention usage_mention(ProjectUsage *usage, const Kernel *kernel)
     /* The uses of a namesake in another file cannot be told from the kernel's. */
     const WordUses *all = all_uses(project_around(usage, path), name_of(kernel));
     return mention_in(all->definitions == at_home->definitions ? all : at_home);
+}
+
+bool usage_needs_listing(ProjectUsage *usage, const char *source)
+{
+    ProjectText *project = project_around(usage, source);
+    if (!project || source_at(project, source)->definitions.has_main)
+        return false;
+    const char *included = arena_printf(usage->arena, "%s\"", path_basename(source));
+    for (size_t i = 0; i < project->sources.count; i++)
+        if (strstr(listings_text(usage->listings, project->sources.items[i]->path)->chars,
+                   included))
+            return false;
+    return true;
 }

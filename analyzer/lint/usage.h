@@ -27,4 +27,8 @@ typedef enum {
 /* What the project's text has of a kernel, besides its definition. */
 KernelMention usage_mention(ProjectUsage *usage, const Kernel *kernel);
 
+/* Whether only a build that lists it would compile this file: it is no program, which may be built
+ * by hand, and no other includes it. The path is absolute. */
+bool usage_needs_listing(ProjectUsage *usage, const char *source);
+
 #endif

@@ -85,8 +85,9 @@ static bool any_has(const Strings *files, const char *text)
 
 bool build_files_leave_out(Arena *arena, const Strings *files, const char *source)
 {
-    static const char *const patterns[] = {"*.c",      "%.cu", "glob",    "GLOB",
-                                           "wildcard", "}.cu", "listdir", "os.walk"};
+    static const char *const patterns[] = {"*.c",      "%.cu",       "glob",      "GLOB",
+                                           "wildcard", "}.cu",       "listdir",   "os.walk",
+                                           ".cmake",   "\ninclude ", "-include ", "aux_source"};
     const char *name = path_basename(source);
     if (!text_ends_with(name, ".cu") ||
         any_has(files, arena_strndup(arena, name, strlen(name) - strlen(".cu"))))

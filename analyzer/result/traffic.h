@@ -107,7 +107,7 @@ typedef struct {
     bool within_warp;
     bool needs_long_loop;    /* of a race: loaded data must let a loop go on to its address */
     bool is_guarded_by_data; /* of a race: each thread's data must let it make the access */
-    bool address_is_assumed; /* a guessed size decides a race's address, or a mask or its lanes */
+    bool address_is_assumed; /* a guessed size decides a race's address, or a mask */
     bool read_is_discarded;  /* of a race: the value that is read is never used */
     uint64_t lines; /* not stored: a bit for the line, modulo 64, of each that it stands for */
 } Hazard;

@@ -32,7 +32,7 @@ typedef struct {
     Loc unchecked_at;
     const Unwritten **unwritten; /* by event; NULL if there is none at all */
     bool reads_shared;
-    Index load_uses; /* by event; kept by discarded.c */
+    Index load_uses; /* by pair of events; kept by discarded.c */
     /* Signs that the kernel is not meant for this launch. */
     bool overruns, reads_beyond, collides;
     bool sizes_misfit; /* guessed sizes have led to addresses that no caller would cause */
@@ -79,7 +79,7 @@ bool collectives_lie_between(const BlockCheck *check, Touch load, Touch later);
 typedef enum { LOAD_USED, LOAD_DISCARDED, LOAD_SPECULATED } LoadFate;
 
 /* discarded.c: what becomes of the value of a load that races. Any other event counts as used. */
-LoadFate discarded_load(BlockCheck *check, uint32_t index, uint32_t writer);
+LoadFate discarded_load(BlockCheck *check, uint32_t index, Touch write);
 
 /* spins.c: the read of a shared flag or lock by which threads order themselves, or NULL. */
 const IrInst *spins_find(const Program *program);

@@ -91,7 +91,7 @@ static void report_mask(BlockCheck *check, HazardKind kind, Touch touch, uint32_
     Hazard hazard = check_witness(check, kind, touch);
     hazard.found = named;
     hazard.limit = lane;
-    hazard.address_is_assumed = event->assumed_operands;
+    hazard.address_is_assumed = event->assumed_mask;
     check_report(check, hazard, event->assumed_operands || event->assumed_path);
 }
 

@@ -45,12 +45,14 @@ static bool leads_to(Arena *arena, const IrFunction *function, IrId from, IrId t
     return reached[to - from];
 }
 
-/* Whether the block lies under a test such as `threadIdx.x == winner`. */
+/* Whether the block lies under a test such as `threadIdx.x == winner`, in one row of threads. */
 static bool is_for_one_thread(BlockCheck *check, const BasicBlock *bb)
 {
     const IrFunction *function = bb->program->function;
     const IrFlow *flow = bb->program->flow;
     const uint8_t *depends = check_dependence(check, bb)->values;
+    if (check->setup->block[0] != check->threads)
+        return false;
     for (IrId block = bb->id; block != 0; block = flow->dominator[block]) {
         const IrIds *before = &function->blocks.items[block].predecessors;
         const IrInst *end = bb->program->basic_blocks[before->items[0]].end;
@@ -62,7 +64,7 @@ static bool is_for_one_thread(BlockCheck *check, const BasicBlock *bb)
             continue;
         for (unsigned side = 0; side < 2; side++)
             if (function->insts.items[test->operands[side]].op == IR_SPECIAL &&
-                depends[test->operands[side]] & DEPENDS_ON_THREAD_INDEX &&
+                function->insts.items[test->operands[side]].kind == SPECIAL_THREAD_X &&
                 !(depends[test->operands[!side]] & DEPENDS_ON_ANYTHING))
                 return true;
     }
@@ -140,7 +142,9 @@ bool conflict_needs_long_loop(const BlockCheck *check, const Conflict *conflict)
             check->events[conflict->later.event].needs_long_loop);
 }
 
-/* Each thread's data may well keep those threads from the load that would meet the store. */
+/* Each thread's data may well keep it from reading what is about to be overwritten, as at the edge
+ * of a double buffer. A read of what has just been written is meant to see it, and is no such case.
+ */
 bool conflict_is_guarded_by_data(const BlockCheck *check, const Conflict *conflict)
 {
     const Event *a = &check->events[conflict->earlier.event];
@@ -151,7 +155,7 @@ bool conflict_is_guarded_by_data(const BlockCheck *check, const Conflict *confli
         return false;
     const Lanes *lanes = load->access.offsets.lanes;
     if (load->decider == DECIDED_BY_THREAD_DATA)
-        return !lanes || lanes->low != lanes->high;
+        return !lanes || (load == a && lanes->low != lanes->high);
     /* A flag is only ever raised, and a reader that misses it sees it the next time. */
     return load->decider == DECIDED_BY_UNIFORM_DATA && other->decider == DECIDED_BY_THREAD_DATA &&
            other->access.stored_kind == STORED_NUMBER;

@@ -24,6 +24,8 @@ static const bool *derived_from(Arena *arena, const IrFunction *function, IrId l
 typedef struct {
     const IrFunction *function;
     bool *holds;
+    bool
+        is_partial; /* only some of the load's threads run this block, and the others keep theirs */
     uint32_t *visited; /* for each block, the event of its last visit */
 } LoadTrail;
 
@@ -49,7 +51,7 @@ static bool passes_unused(LoadTrail *trail, IrId from)
             holds |= trail->holds[insts[id].operands[i]];
         if (holds && insts[id].op > IR_RESULT)
             return false;
-        trail->holds[id] = holds;
+        trail->holds[id] = holds || (trail->is_partial && trail->holds[id]);
     }
     return true;
 }
@@ -62,31 +64,58 @@ static bool visit_unused(Arena *scratch, LoadTrail *trail, IrId block, uint32_t 
         body++;
     bool *phis = ARENA_ARRAY(scratch, bool, body - first + 1);
     for (IrId id = first; id < body; id++)
-        phis[id - first] = phi_holds(trail, &insts[id]);
+        phis[id - first] = phi_holds(trail, &insts[id]) || (trail->is_partial && trail->holds[id]);
     memcpy(&trail->holds[first], phis, body - first);
     trail->visited[block] = event;
     return passes_unused(trail, body);
 }
 
-static bool is_never_used(Arena *scratch, const BlockCheck *check, uint32_t index)
+/* Another block of the grid may take any way from here. Going round a loop is left to the record.
+ */
+static bool is_unused_ahead(Arena *scratch, const LoadTrail *so_far, IrId from, uint32_t event)
+{
+    const IrFunction *function = so_far->function;
+    LoadTrail trail = {function,
+                       arena_copy(scratch, so_far->holds, function->insts.count, sizeof(bool)),
+                       .visited = ARENA_ARRAY(scratch, uint32_t, function->blocks.count)};
+    trail.visited[from] = event + 1;
+    for (IrId block = from + 1; block < function->blocks.count; block++) {
+        const IrIds *before = &function->blocks.items[block].predecessors;
+        bool is_reached = false;
+        for (size_t i = 0; i < before->count; i++)
+            is_reached |= trail.visited[before->items[i]] > 0;
+        if (is_reached && !visit_unused(scratch, &trail, block, event + 1))
+            return false;
+    }
+    return true;
+}
+
+/* Up to the later of the two racing events, the recorded path is the one that has the race. */
+static bool is_never_used(Arena *scratch, const BlockCheck *check, uint32_t index, uint32_t raced)
 {
     const Event *load = &check->events[index];
     const IrFunction *function = load->bb->program->function;
     const IrFlow *flow = load->bb->program->flow;
     LoadTrail trail = {function, ARENA_ARRAY(scratch, bool, function->insts.count),
-                       ARENA_ARRAY(scratch, uint32_t, function->blocks.count)};
+                       .visited = ARENA_ARRAY(scratch, uint32_t, function->blocks.count)};
     IrId id = (IrId)(load->inst - function->insts.items);
     trail.holds[id] = true;
     trail.visited[load->bb->id] = index;
-    bool unused = passes_unused(&trail, id + 1);
-    for (uint32_t later = index + 1; unused && later < check->event_count; later++) {
+    bool unused =
+        passes_unused(&trail, id + 1) && check->events[raced].bb->program == load->bb->program;
+    for (uint32_t later = index; unused && later < check->event_count; later++) {
         const Event *event = &check->events[later];
         if (event->bb->program != load->bb->program)
             continue;
-        if (event->kind == EVENT_VISIT)
+        if (later == raced) {
+            unused = is_unused_ahead(scratch, &trail, event->bb->id, later);
+        } else if (event->kind == EVENT_VISIT) {
+            trail.is_partial =
+                mask_without(check->recording->pool, load->mask, event->mask)->threads > 0;
             unused = visit_unused(scratch, &trail, event->bb->id, later);
-        else if (event->kind == EVENT_GAP)
+        } else if (event->kind == EVENT_GAP) {
             unused = !flow_loop_contains(flow, flow->loop[event->inst->block], load->bb->id);
+        }
     }
     return unused && !check->recording->stop;
 }
@@ -128,20 +157,23 @@ typedef struct {
     const Event *guard;
 } LoadUses;
 
-LoadFate discarded_load(BlockCheck *check, uint32_t index, uint32_t writer)
+LoadFate discarded_load(BlockCheck *check, uint32_t index, Touch write)
 {
     const Event *load = &check->events[index];
     if (load->inst->op != IR_LOAD && load->inst->op != IR_TILE_LOAD)
         return LOAD_USED;
-    LoadUses *uses = index_object(check->arena, &check->load_uses, index + 1, sizeof *uses);
+    uint32_t raced = index > write.event ? index : write.event;
+    LoadUses *uses = index_object(check->arena, &check->load_uses,
+                                  (uint64_t)raced << 32 | (index + 1), sizeof *uses);
     if (!uses->is_known) {
         Arena *scratch = arena_new();
         bool is_spare = load->bb->program->flow->loop[load->bb->id] != IR_NONE &&
-                        is_never_used(scratch, check, index);
+                        is_never_used(scratch, check, index, raced);
         *uses = (LoadUses){true, is_spare, find_guard(scratch, check, load)};
         arena_free(scratch);
     }
-    if (uses->guard && uses->guard->chosen->threads == 1 && mask_has(uses->guard->chosen, writer))
+    if (uses->guard && uses->guard->chosen->threads == 1 &&
+        mask_has(uses->guard->chosen, write.thread))
         return LOAD_SPECULATED;
     return uses->is_spare ? LOAD_DISCARDED : LOAD_USED;
 }

@@ -161,9 +161,9 @@ static void note_conflict(RaceFinder *finder, Conflict conflict)
          gravity(finder->check, &conflict) <= gravity(finder->check, &finder->worst)) ||
         !is_feasible(finder, conflict.earlier.event, conflict.later.event))
         return;
-    LoadFate fate = discarded_load(finder->check, conflict.earlier.event, conflict.later.thread);
+    LoadFate fate = discarded_load(finder->check, conflict.earlier.event, conflict.later);
     if (fate == LOAD_USED)
-        fate = discarded_load(finder->check, conflict.later.event, conflict.earlier.thread);
+        fate = discarded_load(finder->check, conflict.later.event, conflict.earlier);
     conflict.discarded = fate != LOAD_USED && !conflict_lacks_wait(finder->check, &conflict);
     if (fate == LOAD_SPECULATED || (conflict.discarded && finder->conflicts))
         return;

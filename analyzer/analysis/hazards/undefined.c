@@ -211,6 +211,7 @@ static void report(UndefinedTracker *tracker, uint32_t origin, const IrInst *sto
                               (piece * event->access.bytes / event->inst->result_count));
     } else {
         hazard.limit = source_of(event, touch.thread) % WARP_LANES;
+        hazard.address_is_assumed = event->assumed_mask;
     }
     bool assumed = check->recording->assumed;
     for (const Event *earlier = check->events; earlier <= tracker->visit; earlier++)

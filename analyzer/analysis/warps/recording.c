@@ -309,6 +309,7 @@ static void record_exchange(Interpreter *interp, const Step *step, const Path *p
     Event *event = add_event(interp, EVENT_EXCHANGE, inst, path);
     if (step->count > place)
         event->operands[0] = numbers_of(event, interpreter_operand(interp, step, place));
+    event->assumed_mask = event->assumed_operands;
     if (inst->op != IR_SHUFFLE)
         return;
     Operation operation = {

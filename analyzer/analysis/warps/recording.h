@@ -68,8 +68,8 @@ typedef struct {
 typedef struct {
     EventKind kind;
     Decider decider;
-    bool assumed_path, assumed_operands; /* whether they rest on an assumed size */
-    bool needs_long_loop;                /* its address is reached only if data lets a loop go on */
+    bool assumed_path, assumed_operands, assumed_mask; /* whether they rest on an assumed size */
+    bool needs_long_loop; /* its address is reached only if data lets a loop go on */
     const IrInst *inst;
     const BasicBlock *bb;
     const Scope *scope;

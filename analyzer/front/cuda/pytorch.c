@@ -84,7 +84,8 @@ const char *pytorch_stand_in_for(const char *header)
     if (text_is_one_of(name, "DeviceUtils.cuh THCDeviceUtils.cuh"))
         return "warplint/torch/warps.h";
     if (text_starts_with(name, "GridSampler"))
-        return "warplint/torch/grid_sampler.h";
+        return text_ends_with(name, ".cuh") ? "warplint/torch/grid_sampler.h"
+                                            : "warplint/torch/grid_modes.h";
     return text_equal(name, "UpSample.cuh") ? "warplint/torch/upsample.h" : PYTORCH_STAND_IN;
 }
 

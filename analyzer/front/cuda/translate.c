@@ -105,14 +105,17 @@ Translation cuda_translate(Arena *arena, const Job *job, UnitResult *result)
     if (!without)
         return translation;
     Translation second = translate_either_way(arena, without, &other);
-    if (second.kernels.count <= translation.kernels.count &&
-        (first.status != FILE_FAILED || other.file.status == FILE_FAILED))
-        return translation;
-    /* With other real headers it might not have come to this. */
+    /* Whichever is taken, the choice rests on the files of both. */
     strings_append(arena, &other.includes, &result->includes);
     strings_append(arena, &other.absent, &result->absent);
     strings_sort_unique(&other.includes);
     strings_sort_unique(&other.absent);
+    result->includes = other.includes;
+    result->absent = other.absent;
+    result->transient = other.transient;
+    if (second.kernels.count <= translation.kernels.count &&
+        (first.status != FILE_FAILED || other.file.status == FILE_FAILED))
+        return translation;
     *result = other;
     const char *also = other.file.status == FILE_PARTIAL ? other.file.reason : NULL;
     result->file.status = FILE_PARTIAL;

@@ -214,6 +214,7 @@ class WithoutLaunch(RaceTest):
             ("int main() {\n#if 0\nreverse<<<1, 128>>>(0);\n#endif\n}", "note"),
             ('int main() { cuModuleGetFunction(&f, m, "reverse"); }', "warning"),
             ("__global__ void reverse(float *x);", "warning"),
+            ("void (*table[])(float *) = {reverse}; // reverse<<<1, 128>>>(x);", "warning"),
         ):
             with self.subTest(other):
                 self.write("b.h", other)
@@ -229,7 +230,15 @@ class OutsideTheBuild(RaceTest):
             ("add_library(ops src/new.cu src/old.cu)", "warning"),
             ("file(GLOB more src/*.cu)\nadd_library(ops src/new.cu ${more})", "warning"),
             ("add_library(ops elsewhere/other.cu)", "warning"),
+            ("include(more.cmake)\nadd_library(ops src/new.cu ${more})", "warning"),
         ):
             with self.subTest(build):
                 self.write("CMakeLists.txt", build)
                 self.assertEqual(self.severities(), [severity])
+
+    def test_a_program_and_an_included_file_need_no_listing(self):
+        self.write("CMakeLists.txt", "add_library(ops new.cu)")
+        for old, new in ((LIBRARY + "int\nmain() { launch_reverse(0); }", ""), (LIBRARY, '#include "old.cu"')):
+            self.write("old.cu", old)
+            self.write("new.cu", new)
+            self.assertEqual(self.severities("old.cu"), ["warning"])

@@ -190,7 +190,8 @@ class Dialect(WorkerTest):
         self.assertEqual(reply.status, "analysed", reply.reason)
 
     def test_a_macro_may_stand_for_any_pragma(self):
-        self.assert_whole("#define HINT #pragma HINT\n__global__ void k(int *p) {\nHINT\nfor (;;) ++*p;\n}")
+        for body in ("#pragma HINT", "\\\n#pragma unroll"):
+            self.assert_whole("#define HINT " + body + "\n__global__ void k(int *p) {\nHINT\nfor (;;) ++*p;\n}")
 
     def test_a_destructor_keeps_the_spaces_of_its_declaration(self):
         self.assert_whole("struct V { __host__ __device__ ~V(); };\nV::~V() {}\n__global__ void k() { V v; }")

@@ -443,7 +443,7 @@ __global__ void stops_at_overflow(float *x)
     float sum = 0;
 #pragma unroll 1
     for (int i = 0; i < 8 && sum < 1e30f; i++)
-        sum += values[threadIdx.x + i]; // expect: note shared-race
+        sum += values[threadIdx.x + i]; // expect: shared-race
     x[threadIdx.x] = sum;
 }
 

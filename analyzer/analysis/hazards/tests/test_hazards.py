@@ -236,6 +236,9 @@ int main() { count<<<1, 128>>>(0); }"""
             with self.subTest(condition):
                 self.write("a.cu", kernel.replace("CONDITION", condition))
                 self.assertEqual(len(self.check(*RULES)["findings"]), races)
+        rows = kernel.replace("CONDITION", "threadIdx.x == x[0]").replace("<<<1, 128", "<<<1, dim3(32, 4)")
+        self.write("a.cu", rows.replace("threadIdx.x == 0", "threadIdx.x + threadIdx.y == 0"))
+        self.assertEqual(len(self.check(*RULES)["findings"]), 1)
 
 
 PREFETCH = """\
@@ -279,3 +282,20 @@ class Doubts(harness.ScratchTest):
 int main() { shift<<<1, 128>>>(0); }"""
         self.assertEqual(self.severities(kernel.replace("CONDITION", "x[threadIdx.x + 128] > 64")), {"note"})
         self.assertEqual(self.severities(kernel.replace("CONDITION", "threadIdx.x % 2")), {"warning"})
+
+    def test_these_have_no_excuse(self):
+        for kind, body in {
+            "a guarded read of what was just written": "s[t] = x[t]; if (x[t + 128]) x[t] = s[127 - t];",
+            "a value that only other blocks use": "for (int i = 0; i < 3 + x[999]; i++) { s[t] = x[t + i];"
+            "int v = ((volatile int *)s)[127 - t]; __syncthreads(); if (blockIdx.x == 1) x[t + i] = v; __syncthreads(); }",
+            "lanes that leave a loop early": "s[t] = x[t]; int v; _Pragma(\"unroll 1\") "
+            "for (int i = 0; i <= t / 32; i++) v = ((volatile int *)s)[127 - i]; x[t] = v;",
+            "a wrong mask beside a guessed lane": "x[t] = __shfl_sync(0xffff, x[t], n & 15);",
+        }.items():
+            with self.subTest(kind):
+                kernel = f"__global__ void k(int *x, int n) {{ __shared__ int s[128]; int t = threadIdx.x; {body} }}"
+                self.assertEqual(self.severities(kernel + "void run(int n) { k<<<4, 128>>>(0, n); }"), {"warning"})
+
+    def test_a_mask_that_a_guessed_size_decides(self):
+        kernel = "__global__ void k(int *x, int n) { x[threadIdx.x] = __shfl_sync(n % 7 + 1, x[threadIdx.x], 0); }"
+        self.assertEqual(self.severities(kernel + "void run(int n) { k<<<1, 32>>>(0, n); }"), {"note"})

@@ -147,8 +147,12 @@ static void respell_pragma(Respelling *respelling, Lexer lexer, const char *hash
 
 bool respell_for_clang(Text *text)
 {
-    if (!strstr(text->chars, "asm") && !strstr(text->chars, "< <") && !strstr(text->chars, "> >") &&
-        !strstr(text->chars, " #pragma") && !strstr(text->chars, "\t#pragma"))
+    static const char *const signs[] = {"asm",       "< <",         "> >",          " #pragma",
+                                        "\t#pragma", "\\\n#pragma", "\\\r\n#pragma"};
+    bool has_sign = false;
+    for (size_t i = 0; i < COUNT_OF(signs) && !has_sign; i++)
+        has_sign = strstr(text->chars, signs[i]) != NULL;
+    if (!has_sign)
         return false;
     Respelling respelling = {text_new(text->arena), text->chars};
     Lexer lexer = lexer_new(text);

@@ -98,6 +98,17 @@ void run(at::Tensor x) {
         report = self.check("--no-toolkit", "a.cu", env={"WARPLINT_PYTORCH": "none"})
         self.assertEqual(report["files"][0]["status"], "analysed", report["files"])
 
+    def test_rarer_names_of_launchers_are_read(self):
+        self.write(
+            "a.cu",
+            "#include <torch/extension.h>\n__global__ void k(at::detail::Array<int *, 2> p) { *p[1] = 0; }\n"
+            "TORCH_LIBRARY_IMPL(ops, CUDA, m) {\n"
+            '  m.impl("run", [](at::Tensor x) {\n'
+            "    if (x.options().layout() != torch::kStrided) k<<<x._nnz(), 32>>>(nullptr); });\n}\n",
+        )
+        report = self.check("--no-toolkit", "a.cu", env={"WARPLINT_PYTORCH": "none"})
+        self.assertEqual(report["files"][0]["status"], "analysed", report["files"])
+
     def test_a_helper_of_older_versions_is_there_unless_the_extension_has_its_own(self):
         own = "template <class T> __host__ __device__ T THCCeilDiv(T a, T b) { return (a + b - 1) / b; }"
         for name, text in (("old.cu", ""), ("patched.cu", own)):

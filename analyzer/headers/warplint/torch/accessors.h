@@ -114,3 +114,19 @@ template <class _Element, class _Index, int _Rank> struct IndexToOffset {
 } // namespace detail
 } // namespace cuda
 } // namespace at
+
+// Older versions have this in place of std::array.
+namespace at::detail {
+template <class _Element, int _Count> struct Array {
+    _Element data[_Count];
+    Array() = default;
+    __WARPLINT_BOTH Array(_Element each)
+    {
+        for (_Element &element : data)
+            element = each;
+    }
+    __WARPLINT_BOTH _Element &operator[](int i) { return data[i]; }
+    __WARPLINT_BOTH _Element operator[](int i) const { return data[i]; }
+    static constexpr int size() { return _Count; }
+};
+} // namespace at::detail

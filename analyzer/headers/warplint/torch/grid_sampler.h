@@ -3,11 +3,7 @@
 #pragma clang system_header
 
 #include "atomics.h"
-
-namespace at::native::detail {
-enum class GridSamplerInterpolation { Bilinear, Nearest, Bicubic };
-enum class GridSamplerPadding { Zeros, Border, Reflection };
-} // namespace at::native::detail
+#include "grid_modes.h"
 
 namespace __warplint {
 
@@ -130,7 +126,7 @@ __WARPLINT_DEVICE void add_value_bounded(_Real *to, _Real x, _Real y, int width,
                 value, plane, count);
 }
 
-// The derivatives of the four weights of get_cubic_upsampling_coefficients.
+// How fast each weight of get_cubic_upsampling_coefficients falls as t grows.
 template <class _Real> __WARPLINT_DEVICE void get_cubic_coefficients_grad(_Real slopes[4], _Real t)
 {
     _Real u = 1 - t;

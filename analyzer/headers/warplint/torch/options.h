@@ -84,6 +84,8 @@ struct TensorOptions {
     TensorOptions(DeviceType), TensorOptions(Device);
     TypeMeta dtype() const;
     Device device() const;
+    Layout layout() const;
+    bool requires_grad() const;
     template <class _Element> TensorOptions dtype() const;
     __WARPLINT_METHODS(TensorOptions, (__warplint::anything), dtype, device, device_index, layout,
                        requires_grad, pinned_memory, memory_format)

@@ -122,8 +122,8 @@ typedef ScalarType Dtype;
 
 // Binding a function template's instance is enough to instantiate the kernels that it launches.
 struct Library {
-    template <class... _Arguments> Library &def(_Arguments...);
-    template <class... _Arguments> Library &impl(_Arguments...);
+    template <class... _Arguments> Library &def(_Arguments...) { return *this; }
+    template <class... _Arguments> Library &impl(_Arguments...) { return *this; }
 };
 
 struct CustomClassHolder {};

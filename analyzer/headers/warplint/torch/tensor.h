@@ -39,7 +39,7 @@ public:
     int64_t size(int64_t dimension) const, stride(int64_t dimension) const;
     int64_t sym_size(int64_t dimension) const;
     int64_t dim() const, ndimension() const, numel() const, storage_offset() const;
-    int64_t element_size() const, itemsize() const;
+    int64_t element_size() const, itemsize() const, _nnz() const;
     size_t nbytes() const;
     ScalarType scalar_type() const;
     TypeMeta dtype() const, type() const;
