@@ -151,6 +151,7 @@ static void run_from(SiteSearch *search, Function *function)
     if (is_late && (!host->exploring || host->earlier_steps > 2 * FILE_STEPS))
         return;
     uint64_t first_step = host->steps = is_late ? (2 * RUN_STEPS) - LATE_RUN_STEPS : 0;
+    host->earned_steps = 0;
     function->was_start = true;
     host->globals_clobbered = host->external_globals_clobbered = !is_main(function);
     host->device_checked = host->has_skipped = false;

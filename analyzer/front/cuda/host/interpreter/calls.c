@@ -18,7 +18,7 @@ void host_run_callback(HostInterpreter *host, const Node *lambda)
     HostFrame *outer = host->frame;
     if (!lambda->body || state->dead)
         return;
-    if (outer->depth >= MAX_CALL_DEPTH || host->steps > 2 * RUN_STEPS) {
+    if (outer->depth >= MAX_CALL_DEPTH || host_steps_spent(host) > 2 * RUN_STEPS) {
         host->has_skipped = true;
         return;
     }
@@ -179,7 +179,7 @@ static bool may_enter(HostInterpreter *host, const HostCall *call)
         return false;
     bool matters = function->leads_to_launch || function->leads_elsewhere ||
                    function->result->shape == SHAPE_NUMBER;
-    if (host->steps > (matters ? 2 * RUN_STEPS : RUN_STEPS) && !function->is_system)
+    if (host_steps_spent(host) > (matters ? 2 * RUN_STEPS : RUN_STEPS) && !function->is_system)
         return false;
     return tree_body(host->tree, function) != NULL;
 }

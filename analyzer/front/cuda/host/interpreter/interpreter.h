@@ -14,8 +14,9 @@
 
 enum { MAX_CALL_DEPTH = 24 };
 /* After this many steps, a run enters only functions that lead to a launch or return a number;
- * after twice as many, none. */
-enum { RUN_STEPS = 100000 };
+ * after twice as many, none. Each launch that is reached for the first time earns more, so that a
+ * dispatch among thousands of instantiations runs to its end. */
+enum { RUN_STEPS = 100000, STEPS_PER_LAUNCH = 1000 };
 /* In place of a variable's id, for the `this` that a lambda captured. */
 #define CAPTURED_THIS UINT32_MAX
 
@@ -64,6 +65,7 @@ typedef struct {
     State state;
     HostFrame *frame;
     uint64_t steps, earlier_steps; /* of this run, and of those before it */
+    uint64_t earned_steps;         /* by this run */
 
     bool exploring;            /* takes even the branches that the source rules out */
     const Node *called_object; /* of the latest call: a lambda there needs no exploring apart */
@@ -95,6 +97,11 @@ typedef struct {
     IntMap tensors_by_handle;
     IntMap distances; /* two objects -> the input that says how far apart they are */
 } HostInterpreter;
+
+static inline uint64_t host_steps_spent(const HostInterpreter *host)
+{
+    return host->steps > host->earned_steps ? host->steps - host->earned_steps : 0;
+}
 
 /* A value, or the place that holds one. A record or an array is always a place. */
 typedef struct {

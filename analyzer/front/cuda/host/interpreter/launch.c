@@ -194,6 +194,8 @@ static void record_site(HostInterpreter *host, const PendingLaunch *pending, con
                       outermost->function && text_equal(outermost->function->name, "main");
     if (earlier->count > 0)
         earlier->items[0]->runs_once = false;
+    if (is_new && earlier->count == 0 && kernel)
+        host->earned_steps += STEPS_PER_LAUNCH;
     if (is_new) {
         site->launch.names = host_visible_names(host);
         VEC_PUSH(arena, earlier, site);
@@ -206,7 +208,8 @@ static void launch_each(HostInterpreter *host, const PendingLaunch *pending, con
 {
     kernel = term_core(kernel);
     State *state = &host->state;
-    if (host->steps++ > 3 * RUN_STEPS)
+    host->steps++;
+    if (host_steps_spent(host) > 3 * RUN_STEPS)
         return;
     /* Plain C++ declares a kernel without __global__. */
     if (kernel->kind == TERM_FUNCTION && pending->argument_table &&

@@ -111,7 +111,7 @@ static void summarise_loop(HostInterpreter *host, const Node *loop, const LoopRa
         Join iteration = join_begin(state);
         condition = begin_iteration(host, loop, range, -1);
         state_assume(state, condition, GUARD_LOOP);
-        if (host->steps < 2 * RUN_STEPS)
+        if (host_steps_spent(host) < 2 * RUN_STEPS)
             run_body(host, loop);
         else
             host->has_skipped = true;
@@ -140,7 +140,7 @@ static void unroll_loop(HostInterpreter *host, const Node *loop, const LoopRange
             break;
         run_body(host, loop);
         bool fruitful = host->sites.count > site_count && iteration < MAX_LAUNCHING_ITERATIONS &&
-                        host->steps < RUN_STEPS;
+                        host_steps_spent(host) < RUN_STEPS;
         if (!fruitful && host->steps - first_step > FREE_LOOP_STEPS) {
             condition = host->state.dead ? NULL : begin_iteration(host, loop, range, iteration + 1);
             if (!condition || (term_is_exact(condition) && !condition->value.integer))

@@ -216,6 +216,16 @@ class LaunchTest(ScratchTest):
         )
         self.assert_launches(launches_by_name(path)["k"], "block=2048? n=1")
 
+    def test_a_long_dispatch_runs_to_its_end(self):
+        cases = "".join(f"case {i}: k<{i}><<<1, 64>>>(SUM); break;\n" for i in range(1000))
+        self.write(
+            "dispatch.cu",
+            f"template <int N> __global__ void k(int n) {{}}\n#define SUM {' + '.join('n' * 200)}\n"
+            f"void run(int which, int n) {{ switch (which) {{\n{cases}}} }}\n",
+        )
+        kernels = self.check("dispatch.cu")["kernels"]
+        self.assertEqual([kernel["launches"][0]["block"][0] for kernel in kernels], [64] * 1000)
+
     def test_endless_and_exploding_host_code_ends(self):
         levels = "".join(f"void f{i}(int n) {{ f{i - 1}(n); f{i - 1}(n + 1); }}\n" for i in range(1, 40))
         loops = "".join(f"for (int i{i} = 0; i{i} < n; i{i}++) " for i in range(40))
