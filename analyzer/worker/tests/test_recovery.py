@@ -195,3 +195,18 @@ class Dialect(WorkerTest):
 
     def test_a_destructor_keeps_the_spaces_of_its_declaration(self):
         self.assert_whole("struct V { __host__ __device__ ~V(); };\nV::~V() {}\n__global__ void k() { V v; }")
+
+    def test_a_real_partial_specialisation_is_not_taken_for_the_template(self):
+        reply = self.analyse(
+            "template <class T> __device__ int f(T x);\n"
+            "template <class T> __device__ int f<T *>(T *x) { return 1; }\n"
+            "__global__ void k(int *p) { *p = f(p); }\n" + GOOD
+        )
+        self.assertNotEqual(reply.status, "analysed")
+
+    def test_a_parameter_may_be_named_like_a_built_in(self):
+        self.assert_whole(
+            "__device__ int area(uint3 at) { return at.x; }\n__device__ int area(dim3 size) { return size.x; }\n"
+            "__device__ int twice(dim3 gridDim) { return area(gridDim) + area(threadIdx); }\n"
+            "__global__ void k(int *p) { *p = twice(blockDim); }"
+        )

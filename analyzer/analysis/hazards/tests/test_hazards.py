@@ -287,7 +287,8 @@ int main() { shift<<<1, 128>>>(0); }"""
         for kind, body in {
             "a guarded read of what was just written": "s[t] = x[t]; if (x[t + 128]) x[t] = s[127 - t];",
             "a value that only other blocks use": "for (int i = 0; i < 3 + x[999]; i++) { s[t] = x[t + i];"
-            "int v = ((volatile int *)s)[127 - t]; __syncthreads(); if (blockIdx.x == 1) x[t + i] = v; __syncthreads(); }",
+            "int v = ((volatile int *)s)[127 - t]; __syncthreads();"
+            "if (blockIdx.x == 1) x[t + i] = v; __syncthreads(); }",
             "lanes that leave a loop early": "s[t] = x[t]; int v; _Pragma(\"unroll 1\") "
             "for (int i = 0; i <= t / 32; i++) v = ((volatile int *)s)[127 - i]; x[t] = v;",
             "a wrong mask beside a guessed lane": "x[t] = __shfl_sync(0xffff, x[t], n & 15);",

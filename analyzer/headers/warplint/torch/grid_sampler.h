@@ -116,10 +116,9 @@ __WARPLINT_DEVICE _Real get_value_bounded(const _Real *from, _Real x, _Real y, i
 }
 
 template <class _Real, class _Index>
-__WARPLINT_DEVICE void add_value_bounded(_Real *to, _Real x, _Real y, int width, int height,
-                                         int x_step, int y_step, _Real value,
-                                         GridSamplerPadding padding, bool corners, _Index plane,
-                                         _Index count)
+__WARPLINT_DEVICE void
+add_value_bounded(_Real *to, _Real x, _Real y, int width, int height, int x_step, int y_step,
+                  _Real value, GridSamplerPadding padding, bool corners, _Index plane, _Index count)
 {
     safe_add_2d(to, (int)compute_coordinates(y, height, padding, corners),
                 (int)compute_coordinates(x, width, padding, corners), y_step, x_step, height, width,
