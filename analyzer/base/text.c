@@ -110,6 +110,14 @@ bool text_ends_with(const char *text, const char *suffix)
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+bool text_has_any(const char *text, const char *const *pieces, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (strstr(text, pieces[i]))
+            return true;
+    return false;
+}
+
 const char *text_trim(Arena *arena, const char *text)
 {
     static const char blanks[] = " \t\r\n\f\v";

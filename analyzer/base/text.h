@@ -29,6 +29,7 @@ bool text_equal(const char *a, const char *b);
 int text_compare(const char *a, const char *b);
 bool text_starts_with(const char *text, const char *prefix);
 bool text_ends_with(const char *text, const char *suffix);
+bool text_has_any(const char *text, const char *const *pieces, size_t count);
 /* Whether the whole text is one of the words, which spaces separate. */
 bool text_is_one_of(const char *text, const char *words);
 bool text_bytes_are_one_of(const char *bytes, size_t length, const char *words);

@@ -119,10 +119,8 @@ static bool has_only_old_forms(Relevance *relevance, const char *file)
         "shfl.bfly.", "<cutil.h>",  "\"cutil.h\"",  "cutil_inline.h", "sm_11_atomic_functions.h",
         "\ntexture<", " texture<",  "tex1Dfetch("};
     const char *text = file ? listings_text(relevance->listings, file)->chars : "";
-    bool has_old_form = false;
-    for (size_t i = 0; i < COUNT_OF(old_forms); i++)
-        has_old_form |= strstr(text, old_forms[i]) != NULL;
-    return has_old_form && !strstr(text, "_sync(") && !strstr(text, "shfl.sync");
+    return text_has_any(text, old_forms, COUNT_OF(old_forms)) && !strstr(text, "_sync(") &&
+           !strstr(text, "shfl.sync");
 }
 
 static Strings build_files_of(Relevance *relevance, const char *source)

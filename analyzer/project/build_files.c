@@ -75,29 +75,20 @@ unsigned build_files_newest_arch(const Strings *files)
     return 0;
 }
 
-static bool any_has(const Strings *files, const char *text)
-{
-    for (size_t i = 0; i < files->count; i++)
-        if (strstr(files->items[i], text))
-            return true;
-    return false;
-}
-
 bool build_files_leave_out(Arena *arena, const Strings *files, const char *source)
 {
     static const char *const patterns[] = {"*.c",      "%.cu",       "glob",      "GLOB",
                                            "wildcard", "}.cu",       "listdir",   "os.walk",
                                            ".cmake",   "\ninclude ", "-include ", "aux_source"};
     const char *name = path_basename(source);
+    const char *text = text_join(arena, files, "");
     if (!text_ends_with(name, ".cu") ||
-        any_has(files, arena_strndup(arena, name, strlen(name) - strlen(".cu"))))
+        strstr(text, arena_strndup(arena, name, strlen(name) - strlen(".cu"))) ||
+        text_has_any(text, patterns, COUNT_OF(patterns)))
         return false;
-    for (size_t i = 0; i < COUNT_OF(patterns); i++)
-        if (any_has(files, patterns[i]))
-            return false;
     Strings siblings = file_glob(arena, path_directory(arena, source), "*.cu");
     for (size_t i = 0; i < siblings.count; i++)
-        if (any_has(files, path_basename(siblings.items[i])))
+        if (strstr(text, path_basename(siblings.items[i])))
             return true;
     return false;
 }

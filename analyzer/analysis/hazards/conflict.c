@@ -50,9 +50,9 @@ static bool is_for_one_thread(BlockCheck *check, const BasicBlock *bb)
 {
     const IrFunction *function = bb->program->function;
     const IrFlow *flow = bb->program->flow;
-    const uint8_t *depends = check_dependence(check, bb)->values;
     if (check->setup->block[0] != check->threads)
         return false;
+    const uint8_t *depends = check_dependence(check, bb)->values;
     for (IrId block = bb->id; block != 0; block = flow->dominator[block]) {
         const IrIds *before = &function->blocks.items[block].predecessors;
         const IrInst *end = bb->program->basic_blocks[before->items[0]].end;
@@ -71,6 +71,11 @@ static bool is_for_one_thread(BlockCheck *check, const BasicBlock *bb)
     return false;
 }
 
+static bool are_plain_update(const Event *a, const Event *b)
+{
+    return a->bb == b->bb && spins_is_plain_update(a->bb->program, a->inst, b->inst);
+}
+
 /* Two conditions on each thread's own data may well pick one thread, or threads that do not meet.
  */
 bool conflict_is_feasible(BlockCheck *check, uint32_t earlier, uint32_t later)
@@ -80,7 +85,7 @@ bool conflict_is_feasible(BlockCheck *check, uint32_t earlier, uint32_t later)
     if (a->decider == DECIDED_BY_INDICES || b->decider == DECIDED_BY_INDICES)
         return true;
     /* But a count or a sum is there to be updated by many. */
-    if (a->bb == b->bb && spins_is_plain_update(a->bb->program, a->inst, b->inst))
+    if (are_plain_update(a, b))
         return a->scope != b->scope || !is_for_one_thread(check, a->bb);
     if ((a->decider == DECIDED_BY_THREAD_DATA && b->decider == DECIDED_BY_THREAD_DATA) ||
         a->bb->program != b->bb->program || a->inst == b->inst)
@@ -150,15 +155,14 @@ bool conflict_is_guarded_by_data(const BlockCheck *check, const Conflict *confli
     const Event *a = &check->events[conflict->earlier.event];
     const Event *b = &check->events[conflict->later.event];
     const Event *load = a->access.kind == ACCESS_LOAD ? a : b, *other = load == a ? b : a;
-    if (load->access.kind != ACCESS_LOAD || conflict_lacks_wait(check, conflict) ||
-        (a->bb == b->bb && spins_is_plain_update(a->bb->program, a->inst, b->inst)))
+    if (load->access.kind != ACCESS_LOAD || load->decider == DECIDED_BY_INDICES ||
+        conflict_lacks_wait(check, conflict) || are_plain_update(a, b))
         return false;
     const Lanes *lanes = load->access.offsets.lanes;
     if (load->decider == DECIDED_BY_THREAD_DATA)
         return !lanes || (load == a && lanes->low != lanes->high);
     /* A flag is only ever raised, and a reader that misses it sees it the next time. */
-    return load->decider == DECIDED_BY_UNIFORM_DATA && other->decider == DECIDED_BY_THREAD_DATA &&
-           other->access.stored_kind == STORED_NUMBER;
+    return other->decider == DECIDED_BY_THREAD_DATA && other->access.stored_kind == STORED_NUMBER;
 }
 
 void conflict_report(BlockCheck *check, const Conflict *conflict)

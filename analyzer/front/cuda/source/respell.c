@@ -149,10 +149,7 @@ bool respell_for_clang(Text *text)
 {
     static const char *const signs[] = {"asm",       "< <",         "> >",          " #pragma",
                                         "\t#pragma", "\\\n#pragma", "\\\r\n#pragma"};
-    bool has_sign = false;
-    for (size_t i = 0; i < COUNT_OF(signs) && !has_sign; i++)
-        has_sign = strstr(text->chars, signs[i]) != NULL;
-    if (!has_sign)
+    if (!text_has_any(text->chars, signs, COUNT_OF(signs)))
         return false;
     Respelling respelling = {text_new(text->arena), text->chars};
     Lexer lexer = lexer_new(text);

@@ -194,7 +194,7 @@ static void record_site(HostInterpreter *host, const PendingLaunch *pending, con
                       outermost->function && text_equal(outermost->function->name, "main");
     if (earlier->count > 0)
         earlier->items[0]->runs_once = false;
-    if (is_new && earlier->count == 0 && kernel)
+    if (earlier->count == 0 && kernel)
         host->earned_steps += STEPS_PER_LAUNCH;
     if (is_new) {
         site->launch.names = host_visible_names(host);
