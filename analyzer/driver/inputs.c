@@ -5,7 +5,7 @@
 
 static void add_settings_above(Arena *arena, const char *path, Strings *inputs)
 {
-    static const char *const names[] = {CONFIG_FILE_NAME, ".warplint.yml", "setup.py",
+    static const char *const names[] = {CONFIG_FILE_NAME, ".warplint.yml", "setup.py", "Makefile",
                                         ".git/logs/HEAD"};
     while (!text_equal(path, "/")) {
         path = path_directory(arena, path);

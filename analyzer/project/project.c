@@ -13,6 +13,7 @@
 #include "base/source.h"
 #include "project/database.h"
 #include "project/extension.h"
+#include "project/make_flags.h"
 #include "project/scan.h"
 #include "project/search.h"
 #include "project/setup_script.h"
@@ -264,7 +265,7 @@ typedef struct {
     const DatabaseEntry *entry;
     bool is_extension;
     const PythonScript *script; /* the extension's setup.py, or NULL */
-    Strings switches;           /* flags that are surmised where there is no entry */
+    Strings surmised;           /* from build files, where there is no entry */
 } FlagOrigin;
 
 static void set_flags(Project *project, const FlagOrigin *origin, ProjectUnit *unit)
@@ -276,7 +277,7 @@ static void set_flags(Project *project, const FlagOrigin *origin, ProjectUnit *u
     flags_apply(arena, DRIVER_NVCC, &project->prepended_flags, here, &compilation);
     if (origin->entry && !database_apply(arena, origin->entry, &compilation, &error))
         unit->problem = arena_strdup(arena, error.message);
-    flags_apply(arena, DRIVER_NVCC, &origin->switches, here, &compilation);
+    flags_apply(arena, DRIVER_NVCC, &origin->surmised, here, &compilation);
     if (origin->is_extension)
         extension_apply_flags(arena, origin->script, unit->path, &compilation);
     flags_apply(arena, DRIVER_NVCC, &project->config_flags, project->config_directory,
@@ -375,9 +376,13 @@ static bool find_flags(Project *project, ProjectUnit *unit, Error *error)
         uses_pytorch = needs.uses_pytorch;
         bool is_extension = find_extension(project, top, unit->path, uses_pytorch, &origin);
         if (!origin.entry)
-            origin.switches = switches_flags(arena, &project->search->build_files, top, unit->path,
+            origin.surmised = switches_flags(arena, &project->search->build_files, top, unit->path,
                                              &needs.switches);
-        if (is_extension || origin.switches.count > 0)
+        if (!origin.entry && !is_extension) {
+            Strings made = make_flags(arena, &project->search->makefiles, top, unit->path);
+            strings_append(arena, &origin.surmised, &made);
+        }
+        if (is_extension || origin.surmised.count > 0)
             set_flags(project, &origin, unit);
     }
     return extension_add_headers(&project->extensions, top, uses_pytorch, &unit->flags, error);

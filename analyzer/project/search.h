@@ -15,6 +15,7 @@ typedef struct {
     Map answers;     /* a folder and a header's name -> the folder that has it */
     Map pytorches;   /* for Extensions.installations */
     Map build_files; /* for switches_flags */
+    Map makefiles;   /* for make_flags */
     size_t searches;
     WalkIgnores ignores;
 } HeaderSearch;

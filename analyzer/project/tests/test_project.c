@@ -375,6 +375,53 @@ static void the_builds_switch_for_cuda_is_on(void **state)
                 "-DGPU|-DX_WITH_CUDA");
 }
 
+static const char *flags_of(Scratch *scratch, const char *path)
+{
+    return text_join(scratch->arena, &find(scratch, path).items[0].flags.preprocessor, "|");
+}
+
+static void a_makefile_gives_its_default_flags(void **state)
+{
+    Scratch *scratch = *state;
+    write_file(scratch, "common.mk",
+               "PREC ?= DOUBLE\r\nPREC ?= SINGLE\r\nNVCC := $(shell which nvcc)\r\n");
+    write_file(
+        scratch, "Makefile",
+        "include common.mk absent.mk\n"
+        "EARLY := -DEARLY=1$(TILE)\n"
+        "FLAGS = -D$(PREC) -D TILE=${TILE} \\\n\t-DUNSET=$(UNSET) -D$(UNSET) -O3 # -DREMARK\n"
+        "export TILE = 16\n"
+        "ifeq ($(strip $(DEBUG)), 1)\n\tFLAGS += -DDEBUG\n"
+        "else ifneq \"$(PREC)\" \"DOUBLE\"\n  FLAGS += -DSINGLE\n"
+        "else\n  FLAGS += -DRELEASE --use_fast_math -maxrregcount 64\nendif\n"
+        "ifeq ($(shell uname), Linux)\nFLAGS += -DLINUX\nelse\nFLAGS += -DOTHER\nendif\n"
+        "ifndef PREC\nifndef UNSET\nFLAGS += -DINNER\nendif\nendif\n"
+        "define TEMPLATE\nFLAGS += -DQUOTED\nendef\n"
+        "debug: FLAGS += -DTARGET\n"
+        "%.o: %.cpp\n\t$(CXX) -DHOST -c $<\n"
+        "%.o: %.cu\n\t@echo nvcc -DECHO\n"
+        "\t$(NVCC) $(EARLY) $(FLAGS) -DGIT=$(shell git describe) -arch=sm_35 -G -c $< -o $@\n"
+        "tool: ./src/b.cu\n\tnvcc -DTOOL $^\n");
+    write_file(scratch, "src/a.cu", "");
+    write_file(scratch, "src/b.cu", "");
+    write_file(scratch, "src/Makefile", "other: c.cu\n\tnvcc -DOTHER c.cu\n");
+    assert_string_equal(flags_of(scratch, "src/a.cu"), "-DEARLY=1|-DDOUBLE|-DTILE=16|-DRELEASE");
+    ProjectUnit unit = find(scratch, "src/a.cu").items[0];
+    assert_true(unit.flags.fast_math);
+    assert_int_equal(unit.flags.max_registers, 64);
+    assert_int_equal(unit.archs.real.count, 0);
+    assert_string_equal(flags_of(scratch, "src/b.cu"), "-DTOOL");
+}
+
+static void a_makefile_that_never_ends_gives_no_flags(void **state)
+{
+    Scratch *scratch = *state;
+    write_file(scratch, "a.cu", "");
+    write_file(scratch, "Makefile",
+               "include Makefile\nA = $(A) $(A)\n%.o: %.cu\n\tnvcc -DX $(A) $(\n");
+    assert_string_equal(flags_of(scratch, "a.cu"), "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -391,6 +438,8 @@ int main(void)
         SCRATCH_TEST(an_extensions_build_gives_its_flags),
         SCRATCH_TEST(setup_scripts_are_read_and_not_run),
         SCRATCH_TEST(the_builds_switch_for_cuda_is_on),
+        SCRATCH_TEST(a_makefile_gives_its_default_flags),
+        SCRATCH_TEST(a_makefile_that_never_ends_gives_no_flags),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,214 @@
+/* Reads variables, conditionals, includes and rules, as GNU make's manual has them. Functions are
+ * not evaluated, and neither branch of a conditional on an unknown value is taken. */
+#include "project/makefile.h"
+
+#include <string.h>
+
+#include "base/file.h"
+#include "base/map.h"
+#include "base/path.h"
+#include "base/source.h"
+
+/* Variables that name each other twice over would double with each line. */
+enum { MOST_EXPANDED_BYTES = 16 << 20, BYTES_OF_A_REFERENCE = 64 };
+enum { DEEPEST_EXPANSION = 32, MOST_INCLUDES = 32 };
+
+typedef enum { BRANCH_TAKEN, BRANCH_AWAITED, BRANCH_PAST } BranchState;
+
+typedef struct {
+    Arena *arena;
+    const char *folder;
+    Map variables; /* not expanded, but for those set with := */
+    VEC(BranchState) branches;
+    const char *rule; /* that lines with a tab belong to, or NULL */
+    bool in_define;
+    size_t expanded_bytes, includes;
+    MakeCommands commands;
+} Makefile;
+
+/* The first of `stops` outside brackets, or the end of the text. */
+static const char *find_outside_brackets(const char *at, const char *stops)
+{
+    for (int depth = 0; *at && (depth > 0 || !strchr(stops, *at)); at++)
+        depth += (*at == '(' || *at == '{') - (*at == ')' || *at == '}');
+    return at;
+}
+
+static const char *expand(Makefile *file, const char *text, unsigned depth);
+
+/* `reference` is what stood between the brackets. */
+static const char *value_of(Makefile *file, const char *reference, unsigned depth)
+{
+    const char *name = expand(file, reference, depth + 1);
+    if (text_starts_with(name, "strip "))
+        return text_trim(file->arena, name + strlen("strip "));
+    if (!strpbrk(name, " \t:@<^*?\1"))
+        return expand(file, map_get(&file->variables, name), depth + 1);
+    char *word = arena_printf(file->arena, "%c%s", MAKE_UNKNOWN, name);
+    for (char *at = word; (at = strpbrk(at, " \t\"'"));)
+        *at = MAKE_UNKNOWN;
+    return word;
+}
+
+static const char *expand(Makefile *file, const char *text, unsigned depth)
+{
+    Text result = text_new(file->arena);
+    for (const char *at = text; at && *at && file->expanded_bytes++ < MOST_EXPANDED_BYTES; at++) {
+        if (*at != '$' || !at[1] || *++at == '$') {
+            text_append_char(&result, *at);
+            continue;
+        }
+        const char *start = at, *end = at + 1;
+        if (*at == '(' || *at == '{')
+            at = end = find_outside_brackets(++start, ")}");
+        if (!*at || depth > DEEPEST_EXPANSION)
+            break;
+        const char *reference = arena_strndup(file->arena, start, (size_t)(end - start));
+        text_append(&result, value_of(file, reference, depth));
+        file->expanded_bytes += strlen(reference) + BYTES_OF_A_REFERENCE;
+    }
+    return result.chars;
+}
+
+static const char *expand_between(Makefile *file, const char *start, const char *end)
+{
+    const char *text = arena_strndup(file->arena, start, (size_t)(end - start));
+    return text_trim(file->arena, expand(file, text, 0));
+}
+
+static BranchState test_condition(Makefile *file, const char *directive, const char *operands)
+{
+    const char *left = "", *right = "";
+    bool wants_equal = text_is_one_of(directive, "ifeq ifndef");
+    if (text_ends_with(directive, "def")) {
+        left = expand(file, map_get(&file->variables, expand(file, operands, 0)), 0);
+    } else if (*operands == '(' && *find_outside_brackets(operands + 1, ",")) {
+        const char *comma = find_outside_brackets(operands + 1, ",");
+        left = expand_between(file, operands + 1, comma);
+        right = expand_between(file, comma + 1, find_outside_brackets(comma + 1, ")"));
+    } else {
+        Strings pieces = text_split(file->arena, operands, *operands == '"' ? '"' : '\'');
+        if (pieces.count < 5)
+            return BRANCH_PAST;
+        left = expand(file, pieces.items[1], 0);
+        right = expand(file, pieces.items[3], 0);
+    }
+    if (strchr(left, MAKE_UNKNOWN) || strchr(right, MAKE_UNKNOWN))
+        return BRANCH_PAST;
+    return text_equal(left, right) == wants_equal ? BRANCH_TAKEN : BRANCH_AWAITED;
+}
+
+static bool is_live(const Makefile *file)
+{
+    return file->branches.count == 0 || *VEC_LAST(&file->branches) == BRANCH_TAKEN;
+}
+
+/* Takes the first word off a trimmed line. */
+static const char *take_word(Arena *arena, const char **line)
+{
+    const char *word = arena_strndup(arena, *line, strcspn(*line, " \t("));
+    *line += strlen(word);
+    *line += strspn(*line, " \t");
+    return word;
+}
+
+static bool read_conditional(Makefile *file, const char *line)
+{
+    const char *word = take_word(file->arena, &line);
+    if (text_is_one_of(word, "ifeq ifneq ifdef ifndef")) {
+        BranchState state = is_live(file) ? test_condition(file, word, line) : BRANCH_PAST;
+        VEC_PUSH(file->arena, &file->branches, state);
+    } else if (file->branches.count > 0 && text_equal(word, "else")) {
+        BranchState *state = VEC_LAST(&file->branches);
+        word = take_word(file->arena, &line);
+        *state = *state != BRANCH_AWAITED ? BRANCH_PAST
+                 : word[0]                ? test_condition(file, word, line)
+                                          : BRANCH_TAKEN;
+    } else if (file->branches.count > 0 && text_equal(word, "endif")) {
+        file->branches.count--;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void assign(Makefile *file, const char *line, const char *equals)
+{
+    Arena *arena = file->arena;
+    const char *sign = equals, *value = text_trim(arena, equals + 1);
+    while (sign > line && strchr(":+?!", sign[-1]))
+        sign--;
+    const char *name = expand_between(file, line, sign), *blank = strrchr(name, ' ');
+    name = blank ? blank + 1 : name; /* after `export` or `override` */
+    const char *old = map_get(&file->variables, name);
+    if (*sign == '?' && old)
+        return;
+    if (*sign == '!')
+        value = arena_printf(arena, "$(shell %s)", value);
+    if (*sign == '+' && old)
+        value = arena_printf(arena, "%s %s", old, value);
+    value = *sign == ':' ? expand(file, value, 0) : value;
+    file->expanded_bytes += strlen(value);
+    if (file->expanded_bytes < MOST_EXPANDED_BYTES)
+        map_put(arena, &file->variables, name, arena_strdup(arena, value));
+}
+
+static void read_file(Makefile *file, const char *path);
+
+static void read_statement(Makefile *file, const char *line)
+{
+    const char *rest = line, *word = take_word(file->arena, &rest);
+    const char *equals = find_outside_brackets(line, "="),
+               *colon = find_outside_brackets(line, ":");
+    file->rule = NULL;
+    if (text_is_one_of(word, "include -include sinclude")) {
+        Strings names = text_split(file->arena, expand(file, rest, 0), ' ');
+        for (size_t i = 0; i < names.count && file->includes++ < MOST_INCLUDES; i++)
+            read_file(file, path_join(file->arena, file->folder, names.items[i]));
+    } else if (*equals && colon + strspn(colon, ":") >= equals) {
+        assign(file, line, equals);
+    } else if (*colon && !*equals) {
+        file->rule = expand(file, line, 0);
+    }
+}
+
+static void read_line(Makefile *file, const char *line)
+{
+    Arena *arena = file->arena;
+    const char *statement = text_trim(arena, arena_strndup(arena, line, strcspn(line, "#")));
+    if (file->in_define || text_starts_with(statement, "define ")) {
+        file->in_define = !text_equal(statement, "endef");
+    } else if (line[0] == '\t' && file->rule) {
+        if (is_live(file))
+            VEC_PUSH(arena, &file->commands, (MakeCommand){file->rule, NULL, statement});
+    } else if (statement[0] && !read_conditional(file, statement) && is_live(file)) {
+        read_statement(file, statement);
+    }
+}
+
+static void read_file(Makefile *file, const char *path)
+{
+    Text text;
+    if (!file_is_regular(path) || !source_read(file->arena, path, &text, NULL))
+        return;
+    Strings lines = source_lines(file->arena, &text);
+    for (size_t i = 0; i < lines.count && file->expanded_bytes < MOST_EXPANDED_BYTES; i++) {
+        Text line = text_new(file->arena);
+        text_append(&line, lines.items[i]);
+        while (text_ends_with(lines.items[i], "\\") && i + 1 < lines.count) {
+            line.chars[line.length - 1] = ' ';
+            text_append(&line, lines.items[++i]);
+        }
+        read_line(file, line.chars);
+    }
+}
+
+MakeCommands makefile_commands(Arena *arena, const char *path)
+{
+    Makefile file = {.arena = arena, .folder = path_directory(arena, path)};
+    read_file(&file, path);
+    /* A recipe sees the variables as they are at the end of the file. */
+    for (size_t i = 0; i < file.commands.count; i++)
+        file.commands.items[i].command = expand(&file, file.commands.items[i].as_written, 0);
+    return file.expanded_bytes < MOST_EXPANDED_BYTES ? file.commands : (MakeCommands){0};
+}
