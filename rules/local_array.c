@@ -80,6 +80,10 @@ static void add_reservation(const Subject *subject, Verdict *verdict)
     verdict->stands_unpriced = true;
     verdict->priced = reserved < costly_share_of_memory * gpu->memory_gb * 1e9;
     verdict->is_minor &= verdict->priced;
+    if (!verdict->priced)
+        verdict->finding.remedy =
+            "make it smaller: size it for the case at hand with a template "
+            "parameter, or allocate it in global memory for the threads that are launched";
 }
 
 static bool is_largest(const Resources *resources, const LocalVariable *variable)

@@ -17,6 +17,7 @@ static const double least_share_of_heaviest = 0.01, least_share_of_heaviest_for_
 static const double least_guessed_share = 0.1; /* another guess moves a share by as much */
 static const double least_share_in_library = 0.25;
 static const double least_loss_ns = 500; /* a launch's own overhead varies by more */
+static const double least_loss_among_many_ns = 100e3;
 
 enum { VOLTA = 70 };
 
@@ -131,10 +132,20 @@ static Strings build_files_of(Relevance *relevance, const char *source)
     return build_files_above(arena, &relevance->build_files, top, source);
 }
 
+static bool lacks_old_header(const Run *run, const char *unit)
+{
+    static const char *const headers[] = {"cutil.h", "cutil_inline.h", "sm_11_atomic_functions.h"};
+    for (size_t i = 0; i < run->files.count; i++)
+        if (run->files.items[i].reason && text_equal(run->files.items[i].path, unit))
+            return text_has_any(run->files.items[i].reason, headers, COUNT_OF(headers));
+    return false;
+}
+
 static bool is_before_volta(Relevance *relevance, const Verdict *verdict)
 {
     if (has_only_old_forms(relevance, verdict->kernel->at.file) ||
-        has_only_old_forms(relevance, verdict->finding.at.file))
+        has_only_old_forms(relevance, verdict->finding.at.file) ||
+        lacks_old_header(relevance->run, verdict->kernel->unit))
         return true;
     if (path_is_ptx(verdict->kernel->unit))
         return false;
@@ -212,6 +223,17 @@ static bool is_outside_build(Relevance *relevance, const Kernel *kernel)
            usage_needs_listing(&relevance->usage, source);
 }
 
+/* In a larger program a brief loss matters only if its launch is repeated, which a loop or a
+ * profile would show. */
+static bool is_brief_among_many(Relevance *relevance, const Verdict *verdict)
+{
+    const LaunchSetup *setup = &verdict->launch->setup;
+    double loss_ns = verdict->finding.cost_ns;
+    return verdict->priced && loss_ns > 0 && loss_ns < least_loss_among_many_ns &&
+           !setup->in_loop && setup->settings.count == 0 &&
+           usage_is_one_of_many(&relevance->usage, verdict->kernel);
+}
+
 /* NULL if it seems to be used. */
 static const char *disuse_words(Relevance *relevance, const Verdict *verdict)
 {
@@ -221,8 +243,10 @@ static const char *disuse_words(Relevance *relevance, const Verdict *verdict)
                             "unused code: nothing in the project calls, binds or exports %s", end);
     if (has_unread_launch(relevance, verdict))
         return "a kernel for which no launch was found";
-    return is_outside_build(relevance, verdict->kernel) ? "a file that the build does not list"
-                                                        : NULL;
+    if (is_outside_build(relevance, verdict->kernel))
+        return "a file that the build does not list";
+    return is_brief_among_many(relevance, verdict) ? "a brief launch that no loop is seen to repeat"
+                                                   : NULL;
 }
 
 void relevance_weigh_use(Relevance *relevance, Verdict *verdict)

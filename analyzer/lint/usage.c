@@ -16,7 +16,8 @@ enum {
     MOST_NAMES_WALKED = 20000,
     MOST_BYTES_READ = 48 << 20,
     MOST_NEIGHBOURS = 32,
-    MOST_CALLERS = 200
+    MOST_CALLERS = 200,
+    MANY_KERNELS = 8
 };
 
 typedef struct {
@@ -243,6 +244,42 @@ KernelMention usage_mention(ProjectUsage *usage, const Kernel *kernel)
     /* The uses of a namesake in another file cannot be told from the kernel's. */
     const WordUses *all = all_uses(project_around(usage, path), name_of(kernel));
     return mention_in(all->definitions == at_home->definitions ? all : at_home);
+}
+
+/* Whether another file names the kernel, or a function of its file that leads to it. */
+static bool is_reached_from_outside(ProjectText *alone, ProjectText *project, const char *kernel)
+{
+    Strings way = {0};
+    VEC_PUSH(project->arena, &way, kernel);
+    for (size_t i = 0; i < way.count && i < MOST_CALLERS; i++) {
+        const WordUses *at_home = all_uses(alone, way.items[i]);
+        const WordUses *all = all_uses(project, way.items[i]);
+        if (all->definitions == at_home->definitions &&
+            (all->users.count > at_home->users.count ||
+             all->is_used_outside != at_home->is_used_outside))
+            return true;
+        for (size_t u = 0; u < at_home->users.count; u++)
+            if (!strings_contain(&way, at_home->users.items[u]))
+                VEC_PUSH(project->arena, &way, at_home->users.items[u]);
+    }
+    return false;
+}
+
+bool usage_is_one_of_many(ProjectUsage *usage, const Kernel *kernel)
+{
+    const char *path = path_join(usage->arena, usage->listings->root, kernel->at.file);
+    ProjectText *alone = file_alone(usage, path);
+    ProjectText *project =
+        source_at(alone, path)->definitions.has_main ? NULL : project_around(usage, path);
+    if (!project || !is_reached_from_outside(alone, project, name_of(kernel)))
+        return false;
+    size_t kernels = 0;
+    for (size_t i = 0; i < project->sources.count && kernels < MANY_KERNELS; i++) {
+        ProjectSource *source = project->sources.items[i];
+        if (strstr(listings_text(usage->listings, source->path)->chars, "__global__"))
+            kernels += lex(project, source)->kernels.count;
+    }
+    return kernels >= MANY_KERNELS;
 }
 
 bool usage_needs_listing(ProjectUsage *usage, const char *source)

@@ -27,6 +27,9 @@ typedef enum {
 /* What the project's text has of a kernel, besides its definition. */
 KernelMention usage_mention(ProjectUsage *usage, const Kernel *kernel);
 
+/* Whether other files lead to the kernel, in a project that has many more. */
+bool usage_is_one_of_many(ProjectUsage *usage, const Kernel *kernel);
+
 /* Whether only a build that lists it would compile this file: it is no program, which may be built
  * by hand, and no other includes it. The path is absolute. */
 bool usage_needs_listing(ProjectUsage *usage, const char *source);

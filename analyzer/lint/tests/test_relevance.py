@@ -221,6 +221,25 @@ class WithoutLaunch(RaceTest):
                 self.assertEqual(self.severities(), [severity])
 
 
+class BriefLosses(harness.ScratchTest):
+    def severity(self, caller, others=8, blocks=4096, launch="LAUNCH;"):
+        launch = launch.replace("LAUNCH", f"scatter<<<{blocks}, 256>>>(x)")
+        self.write("a.cu", STRIDED + f"void step(float *x) {{ {launch} }}")
+        self.write("b.cu", "".join(f"__global__ void k{n}() {{}}\n" for n in range(others)) + caller)
+        (finding,) = self.check("--select", "uncoalesced-access", "a.cu")["findings"]
+        return finding["severity"]
+
+    def test_only_among_many_kernels_and_outside_a_loop(self):
+        caller = "void step(float *);\nint main() { step(0); }"
+        self.assertEqual(self.severity(caller), "note")
+        self.assertEqual(self.severity(caller, others=2), "warning")
+        self.assertEqual(self.severity(caller, blocks=65536), "warning")
+        self.assertEqual(self.severity(caller, launch="for (int i = 0; i < 100; i++) LAUNCH;"), "warning")
+
+    def test_a_neighbour_with_a_launcher_of_the_same_name_is_no_caller(self):
+        self.assertEqual(self.severity("static void step(float *) {}\nint main() { step(0); }"), "warning")
+
+
 class OutsideTheBuild(RaceTest):
     def test_only_a_list_that_has_its_neighbours_leaves_a_file_out(self):
         self.write("src/old.cu", LIBRARY)
