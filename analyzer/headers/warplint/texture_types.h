@@ -18,6 +18,12 @@ typedef unsigned long long cudaSurfaceObject_t;
 #define cudaTextureTypeCubemap 0x0c
 #define cudaTextureType1DLayered 0xf1
 #define cudaTextureType2DLayered 0xf2
+#define cudaSurfaceType1D 0x01
+#define cudaSurfaceType2D 0x02
+#define cudaSurfaceType3D 0x03
+#define cudaSurfaceTypeCubemap 0x0c
+#define cudaSurfaceType1DLayered 0xf1
+#define cudaSurfaceType2DLayered 0xf2
 
 enum cudaChannelFormatKind {
     cudaChannelFormatKindSigned,

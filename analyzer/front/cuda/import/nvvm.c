@@ -222,7 +222,7 @@ IrIds nvvm_lower(Importer *importer, const ImportedCall *call)
     IrIds parts;
     if (lower_arithmetic(importer, call, &parts))
         return parts;
-    bool only_inspects = MNEMONIC_WHICH(call->name, "isspacep", "getctarank") >= 0;
+    bool only_inspects = MNEMONIC_WHICH(call->name, "isspacep", "getctarank", "texsurf") >= 0;
     if (has_pointer_argument(importer, call) && !only_inspects)
         return calls_opaque(importer, call, IR_OPAQUE, IR_FLAG_TOUCHES_MEMORY);
     return calls_opaque(importer, call, call->results.count > 0 ? IR_MATH : IR_OPAQUE, 0);

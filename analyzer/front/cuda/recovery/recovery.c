@@ -138,6 +138,14 @@ static bool include_standard_header(Round *round, const Problem *problem)
     return false;
 }
 
+static bool provide_texture_references(Round *round, const Problem *problem)
+{
+    const char *message = problem->items[0].message;
+    return (text_starts_with(message, "no template named 'texture'") ||
+            text_starts_with(message, "no template named 'surface'")) &&
+           add_flag(round, "-includewarplint/texture_references.h");
+}
+
 /* nvcc allows these, and so does clang when it follows Microsoft, also inside macros. */
 static bool allow_as_microsoft(Round *round, const Problem *problem)
 {
@@ -368,6 +376,7 @@ bool recovery_step(Recovery *recovery, const Problems *problems, CXTranslationUn
     }
     if (for_each_problem(&round, problems, define_missing_macro) ||
         for_each_problem(&round, problems, include_standard_header) ||
+        for_each_problem(&round, problems, provide_texture_references) ||
         for_each_problem(&round, problems, allow_as_microsoft) ||
         for_each_problem(&round, problems, read_as_cxx20) ||
         template_keyword_add(recovery->prescan->sources, problems))

@@ -65,6 +65,15 @@ class WithoutToolkit(unittest.TestCase):
         self.assertIn("cub/block/block_reduce.cuh", report["files"][0]["reason"])
         self.assertEqual(list(harness.kernels_by_name(report)), ["needs_no_library"])
 
+    def test_texture_references_are_fetched_like_objects(self):
+        report = harness.check("--no-toolkit", "old", cwd=DIALECT)
+        self.assertEqual(report["files"][0]["status"], "analysed", report["files"])
+        (kernel,) = report["kernels"]
+        (launch,) = kernel["launches"]
+        self.assertEqual(kernel["stack_bytes"]["value"], 0)
+        self.assertEqual((launch["grid"], launch["global_load_sectors"]["value"]), ([16, 1024, 1], 0))
+        self.assertGreater(launch["texture_sectors"]["value"], 4096 * 1024 / 8)
+
     def test_newest_names_and_members_without_the_template_keyword(self):
         report = harness.check("--no-toolkit", "--arch=sm_100", "newest", "--", "--extended-lambda", cwd=DIALECT)
         self.assertEqual(report["files"][0]["status"], "analysed", report["files"])
