@@ -1,6 +1,8 @@
 #include "rules/rule.h"
 #include "rules/support/witness.h"
 
+enum { LONG_LOOP = 100 }; /* iterations */
+
 static const char *race_remedy(Arena *arena, const Hazard *hazard)
 {
     const char *barrier = hazard->within_warp ? "__syncwarp()" : "__syncthreads()";
@@ -47,8 +49,18 @@ static bool is_told_its_block(const LaunchSetup *setup)
     return false;
 }
 
-/* A caller may choose the block to suit the sizes, as two separate guesses do not. And once each
- * thread's data has decided whether it meets a barrier, what is ordered is not known. */
+/* A caller may choose the block to suit the sizes, and one size to suit another, as guesses do not.
+ * The latter shows as a long loop that runs into the next thread's part. */
+static bool needs_two_guesses(const LaunchSetup *setup, const Hazard *race)
+{
+    uint32_t iteration =
+        race->iteration > race->cause_iteration ? race->iteration : race->cause_iteration;
+    return race->address_is_assumed &&
+           (iteration > LONG_LOOP ||
+            (has_guessed_block(setup) && (iteration > 1 || !is_told_its_block(setup))));
+}
+
+/* Once each thread's data has decided whether it meets a barrier, what is ordered is not known. */
 static bool is_in_doubt(const Launch *launch, const Hazard *race)
 {
     const Hazards *hazards = &launch->traffic.hazards;
@@ -58,8 +70,7 @@ static bool is_in_doubt(const Launch *launch, const Hazard *race)
             text_equal(barrier->at.file, race->at.file) && barrier->at.line < race->at.line)
             return true;
     }
-    return race->address_is_assumed && has_guessed_block(&launch->setup) &&
-           !is_told_its_block(&launch->setup);
+    return needs_two_guesses(&launch->setup, race);
 }
 
 static Verdict *report_race(const Subject *subject, Verdicts *out, const Hazard *hazard)

@@ -223,15 +223,22 @@ static bool is_outside_build(Relevance *relevance, const Kernel *kernel)
            usage_needs_listing(&relevance->usage, source);
 }
 
-/* In a larger program a brief loss matters only if its launch is repeated, which a loop or a
- * profile would show. */
-static bool is_brief_among_many(Relevance *relevance, const Verdict *verdict)
+/* In a larger program, the source seldom tells which kernels matter. A brief loss does only if its
+ * launch is repeated, and a rework only at sizes that somebody chose. */
+static const char *doubt_among_many(Relevance *relevance, const Verdict *verdict)
 {
     const LaunchSetup *setup = &verdict->launch->setup;
     double loss_ns = verdict->finding.cost_ns;
-    return verdict->priced && loss_ns > 0 && loss_ns < least_loss_among_many_ns &&
-           !setup->in_loop && setup->settings.count == 0 &&
-           usage_is_one_of_many(&relevance->usage, verdict->kernel);
+    const char *words = NULL;
+    if (loss_ns > 0 && loss_ns < least_loss_among_many_ns && !setup->in_loop)
+        words = "a brief launch that no loop is seen to repeat";
+    else if (!rules_find(verdict->finding.rule)->has_local_remedy &&
+             has_guessed_sizes(verdict->launch))
+        words = "one of many kernels, whose share of the time only a profile would tell";
+    return words && verdict->priced && setup->settings.count == 0 &&
+                   usage_is_one_of_many(&relevance->usage, verdict->kernel)
+               ? words
+               : NULL;
 }
 
 /* NULL if it seems to be used. */
@@ -245,8 +252,7 @@ static const char *disuse_words(Relevance *relevance, const Verdict *verdict)
         return "a kernel for which no launch was found";
     if (is_outside_build(relevance, verdict->kernel))
         return "a file that the build does not list";
-    return is_brief_among_many(relevance, verdict) ? "a brief launch that no loop is seen to repeat"
-                                                   : NULL;
+    return doubt_among_many(relevance, verdict);
 }
 
 void relevance_weigh_use(Relevance *relevance, Verdict *verdict)

@@ -246,17 +246,19 @@ KernelMention usage_mention(ProjectUsage *usage, const Kernel *kernel)
     return mention_in(all->definitions == at_home->definitions ? all : at_home);
 }
 
-/* Whether another file names the kernel, or a function of its file that leads to it. */
+/* Whether another file declares the kernel or a function of its file that leads to it, or names one
+ * of a header. */
 static bool is_reached_from_outside(ProjectText *alone, ProjectText *project, const char *kernel)
 {
+    bool is_header = walk_is_header(alone->top);
     Strings way = {0};
     VEC_PUSH(project->arena, &way, kernel);
     for (size_t i = 0; i < way.count && i < MOST_CALLERS; i++) {
         const WordUses *at_home = all_uses(alone, way.items[i]);
         const WordUses *all = all_uses(project, way.items[i]);
         if (all->definitions == at_home->definitions &&
-            (all->users.count > at_home->users.count ||
-             all->is_used_outside != at_home->is_used_outside))
+            (all->is_declared != at_home->is_declared ||
+             (is_header && all->users.count > at_home->users.count)))
             return true;
         for (size_t u = 0; u < at_home->users.count; u++)
             if (!strings_contain(&way, at_home->users.items[u]))

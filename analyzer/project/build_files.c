@@ -1,5 +1,6 @@
 #include "project/build_files.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -75,20 +76,47 @@ unsigned build_files_newest_arch(const Strings *files)
     return 0;
 }
 
+static bool continues_word(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
+}
+
+bool build_file_has_word(const char *text, const char *word)
+{
+    for (const char *at = text; (at = strstr(at, word)); at++)
+        if (!continues_word(at[strlen(word)]) &&
+            (at == text || !continues_word(at[-1]) ||
+             (at - text >= 2 && text_starts_with(at - 2, "-D"))))
+            return true;
+    return false;
+}
+
+static bool may_gather_sources(Arena *arena, const char *text)
+{
+    static const char *const signs[] = {"*.c",     "%.cu",    "glob",      "GLOB ",
+                                        "GLOB_",   "GLOB\n",  "wildcard",  "}.cu",
+                                        "listdir", "os.walk", "aux_source"};
+    Strings lines = text_split(arena, text, '\n');
+    for (size_t i = 0; i < lines.count; i++)
+        if (text_has_any(arena_printf(arena, "%s\n", lines.items[i]), signs, COUNT_OF(signs)) &&
+            (!strstr(lines.items[i], "*.py") || strstr(lines.items[i], "*.c")))
+            return true;
+    return false;
+}
+
 bool build_files_leave_out(Arena *arena, const Strings *files, const char *source)
 {
-    static const char *const patterns[] = {"*.c",      "%.cu",       "glob",      "GLOB",
-                                           "wildcard", "}.cu",       "listdir",   "os.walk",
-                                           ".cmake",   "\ninclude ", "-include ", "aux_source"};
+    static const char *const includes[] = {".cmake", "\ninclude ", "-include "};
     const char *name = path_basename(source);
-    const char *text = text_join(arena, files, "");
+    const char *all = text_join(arena, files, "");
     if (!text_ends_with(name, ".cu") ||
-        strstr(text, arena_strndup(arena, name, strlen(name) - strlen(".cu"))) ||
-        text_has_any(text, patterns, COUNT_OF(patterns)))
+        build_file_has_word(all, arena_strndup(arena, name, strlen(name) - strlen(".cu"))) ||
+        may_gather_sources(arena, all))
         return false;
     Strings siblings = file_glob(arena, path_directory(arena, source), "*.cu");
-    for (size_t i = 0; i < siblings.count; i++)
-        if (strstr(text, path_basename(siblings.items[i])))
-            return true;
+    for (size_t k = 0; k < files->count; k++)
+        for (size_t i = 0; i < siblings.count; i++)
+            if (build_file_has_word(files->items[k], path_basename(siblings.items[i])))
+                return !text_has_any(files->items[k], includes, COUNT_OF(includes));
     return false;
 }

@@ -91,6 +91,10 @@
         pair() = default; \
         __WARPLINT_BOTH constexpr pair(const type &low, const type &high) : x(low), y(high) {} \
         __WARPLINT_BOTH pair(const pair_raw &bits) { *this = __builtin_bit_cast(pair, bits); } \
+        template <class = void> __WARPLINT_BOTH pair &operator=(const pair_raw &bits) \
+        { \
+            return *this = pair(bits); \
+        } \
         __WARPLINT_BOTH operator pair_raw() const { return __builtin_bit_cast(pair_raw, *this); } \
     };
 

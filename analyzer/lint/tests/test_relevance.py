@@ -221,7 +221,7 @@ class WithoutLaunch(RaceTest):
                 self.assertEqual(self.severities(), [severity])
 
 
-class BriefLosses(harness.ScratchTest):
+class OneOfManyKernels(harness.ScratchTest):
     def severity(self, caller, others=8, blocks=4096, launch="LAUNCH;"):
         launch = launch.replace("LAUNCH", f"scatter<<<{blocks}, 256>>>(x)")
         self.write("a.cu", STRIDED + f"void step(float *x) {{ {launch} }}")
@@ -236,6 +236,14 @@ class BriefLosses(harness.ScratchTest):
         self.assertEqual(self.severity(caller, blocks=65536), "warning")
         self.assertEqual(self.severity(caller, launch="for (int i = 0; i < 100; i++) LAUNCH;"), "warning")
 
+    def test_a_rework_at_guessed_sizes_is_a_note_even_in_a_loop(self):
+        loop = "for (int i = 0; i < 100; i++) LAUNCH;"
+        caller = "void step(float *);\nint main() { step(0); }"
+        self.assertEqual(self.severity(caller, blocks="(int)*x", launch=loop), "note")
+
+    def test_a_word_that_another_file_uses_for_something_else_is_no_call(self):
+        self.assertEqual(self.severity("int main() { int step = 1; return step; }"), "warning")
+
     def test_a_neighbour_with_a_launcher_of_the_same_name_is_no_caller(self):
         self.assertEqual(self.severity("static void step(float *) {}\nint main() { step(0); }"), "warning")
 
@@ -248,6 +256,7 @@ class OutsideTheBuild(RaceTest):
             ("add_library(ops src/new.cu)", "note"),
             ("add_library(ops src/new.cu src/old.cu)", "warning"),
             ("file(GLOB more src/*.cu)\nadd_library(ops src/new.cu ${more})", "warning"),
+            ("add_library(ops src/new.cu src/older.cu)\nfile(GLOB scripts *.py)", "note"),
             ("add_library(ops elsewhere/other.cu)", "warning"),
             ("include(more.cmake)\nadd_library(ops src/new.cu ${more})", "warning"),
         ):

@@ -367,12 +367,14 @@ static void the_builds_switch_for_cuda_is_on(void **state)
     Scratch *scratch = *state;
     write_file(scratch, "Makefile",
                "CUDA=0\nFLAGS += -DGPU -DNO_USE_CUDA -DFAST -DX_USE_CUDA_GRAPHS\n");
-    write_file(scratch, "src/CMakeLists.txt", "add_compile_definitions(X_WITH_CUDA)\n");
-    write_file(scratch, "src/cuda.h", "#if defined(X_WITH_CUDA) || GPU || X_USE_CUDA\n#endif\n");
+    write_file(scratch, "src/CMakeLists.txt",
+               "add_compile_definitions(X_WITH_CUDA X_CUDA DISABLE_CUDA)\n");
+    write_file(scratch, "src/cuda.h",
+               "#if defined(X_WITH_CUDA) || GPU || X_USE_CUDA || X_CUDA || DISABLE_CUDA\n#endif\n");
     write_file(scratch, "src/a.cu",
                "#include \"cuda.h\"\n#if CUDA || NO_USE_CUDA || FAST\n#endif\n");
     assert_list(scratch, find(scratch, "src/a.cu").items[0].flags.preprocessor,
-                "-DGPU|-DX_WITH_CUDA");
+                "-DGPU|-DX_CUDA|-DX_WITH_CUDA");
 }
 
 static const char *flags_of(Scratch *scratch, const char *path)

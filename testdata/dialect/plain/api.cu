@@ -81,6 +81,7 @@ __global__ void halves(half *h, half2 *pairs, nv_bfloat16 *b, nv_bfloat162 *b_pa
     atomicAdd(h, x > y ? staged[0].x : __shfl_down_sync(~0u, x, 1));
     b[0] += (nv_bfloat16)x;
     b_pairs[0] = __float22bfloat162_rn(__half22float2(staged[1]));
+    staged[0] = {0};
 }
 
 __global__ void small_floats(__nv_fp8_e4m3 *one, __nv_fp8x4_e5m2 *four, __nv_fp4x2_e2m1 *two, float4 *f)

@@ -454,6 +454,35 @@ __global__ void told_its_block(float *x, int n)
     x[threadIdx.x] = dynamic[n - 1 - threadIdx.x]; // expect: shared-race at assumed sizes
 }
 
+// Whether a thread leaves its own warp's part depends on a block that is only guessed.
+__global__ void swaps_halves(float *x, int n, int rows)
+{
+    extern __shared__ float dynamic[];
+    for (int row = 0; row < rows; row++) {
+        dynamic[threadIdx.x] = x[row * n + threadIdx.x]; // expect: note shared-race
+        __syncthreads();
+        x[row * n + threadIdx.x] = dynamic[n - 1 - threadIdx.x];
+    }
+}
+
+// The caller makes `pitch` larger than `levels`, as two guesses do not.
+__global__ void own_columns(float *x, int levels, int pitch)
+{
+    extern __shared__ float dynamic[];
+#pragma unroll 1
+    for (int level = 0; level <= levels; level++)
+        dynamic[threadIdx.x * pitch + level] = x[level * 64 + threadIdx.x]; // expect: note shared-race
+    x[threadIdx.x] = dynamic[threadIdx.x * pitch];
+}
+
+void at_two_guesses(float *x, int n, int rows, int levels, int pitch)
+{
+    if (n <= 1024)
+        swaps_halves<<<1, n, n * 4>>>(x, n, rows);
+    if (pitch <= 4096)
+        own_columns<<<1, 2, 2 * pitch * 4>>>(x, levels, pitch);
+}
+
 void reverse_all(float *x, int n)
 {
     if (n <= 1024)

@@ -138,12 +138,22 @@ static bool include_standard_header(Round *round, const Problem *problem)
     return false;
 }
 
-static bool provide_texture_references(Round *round, const Problem *problem)
+/* What earlier toolkits had is declared only where it is missed, since newer code may use the
+ * names. */
+static bool include_retired_header(Round *round, const Problem *problem)
 {
+    static const char *const headers[][2] = {{"'texture'", "texture_references.h"},
+                                             {"'surface'", "texture_references.h"},
+                                             {"'unary_function'", "thrust_functions.h"},
+                                             {"'binary_function'", "thrust_functions.h"}};
     const char *message = problem->items[0].message;
-    return (text_starts_with(message, "no template named 'texture'") ||
-            text_starts_with(message, "no template named 'surface'")) &&
-           add_flag(round, "-includewarplint/texture_references.h");
+    const char *name = text_after(message, "no template named ");
+    name = name ? name : text_after(message, "unknown template name ");
+    for (size_t i = 0; name && i < COUNT_OF(headers); i++)
+        if (text_starts_with(name, headers[i][0]))
+            return add_flag(round,
+                            arena_printf(round->arena, "-includewarplint/%s", headers[i][1]));
+    return false;
 }
 
 /* nvcc allows these, and so does clang when it follows Microsoft, also inside macros. */
@@ -376,7 +386,7 @@ bool recovery_step(Recovery *recovery, const Problems *problems, CXTranslationUn
     }
     if (for_each_problem(&round, problems, define_missing_macro) ||
         for_each_problem(&round, problems, include_standard_header) ||
-        for_each_problem(&round, problems, provide_texture_references) ||
+        for_each_problem(&round, problems, include_retired_header) ||
         for_each_problem(&round, problems, allow_as_microsoft) ||
         for_each_problem(&round, problems, read_as_cxx20) ||
         template_keyword_add(recovery->prescan->sources, problems))

@@ -165,6 +165,16 @@ class LongDispatch(harness.ScratchTest):
 
 @needs_nvcc
 class OlderCub(harness.ScratchTest):
+    def test_the_bases_of_thrusts_function_objects_are_read(self):
+        self.write(
+            "a.cu",
+            "#include <thrust/functional.h>\nstruct Halve : thrust::unary_function<float, float> {\n"
+            "  __device__ result_type operator()(argument_type x) const { return x / 2; }\n};\n"
+            "__global__ void halve(float *x) { x[threadIdx.x] = Halve()(x[threadIdx.x]); }\n",
+        )
+        report = self.check("a.cu")
+        self.assertEqual((report["files"][0]["status"], len(report["kernels"])), ("analysed", 1))
+
     def test_operators_that_cuda_13_dropped_are_read(self):
         self.write(
             "a.cu",

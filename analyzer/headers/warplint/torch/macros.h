@@ -4,6 +4,7 @@
 #define TORCH_VERSION_MAJOR 2
 #define TORCH_VERSION_MINOR 9
 #define TORCH_VERSION_PATCH 0
+#define AT_PARALLEL_OPENMP 1
 
 // Expands to macro(name, shared...) for each of up to 40 names. `shared` is in parentheses.
 #define __WARPLINT_EACH(macro, shared, ...) \

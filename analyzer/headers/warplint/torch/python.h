@@ -3,9 +3,12 @@
 #pragma once
 #pragma clang system_header
 
+#include <stdexcept>
 #include <string>
 
 #define PYBIND11_MODULE(name, variable) void __warplint_bindings(pybind11::module_ &variable)
+
+#define PYBIND11_MAKE_OPAQUE(...)
 
 typedef struct _object PyObject;
 
@@ -42,6 +45,11 @@ struct object {
 
 typedef object module_, module, handle, arg, none, list, tuple, dict, bytes, bytearray, str, int_,
     float_, bool_, capsule, function, kw_only, gil_scoped_release, gil_scoped_acquire;
+
+struct value_error : std::runtime_error {
+    using runtime_error::runtime_error;
+};
+typedef value_error type_error, index_error, key_error;
 
 // PyTorch's own headers declare this one.
 template <class, class...> class class_ : public object {

@@ -18,6 +18,10 @@ __WARPLINT_DEVICE unsigned WARP_BALLOT(int predicate, unsigned mask = ~0u)
     { \
         if constexpr (c10::is_reduced_floating_point_v<_Type>) \
             return _Type(intrinsic(mask, (int)value.x, lane, width), _Type::from_bits()); \
+        else if constexpr (std::is_same_v<_Type, c10::complex<float>> || \
+                           std::is_same_v<_Type, c10::complex<double>>) \
+            return _Type(intrinsic(mask, value.real(), lane, width), \
+                         intrinsic(mask, value.imag(), lane, width)); \
         else \
             return intrinsic(mask, value, lane, width); \
     }
