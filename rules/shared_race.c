@@ -56,8 +56,7 @@ static bool needs_two_guesses(const LaunchSetup *setup, const Hazard *race)
     uint32_t iteration =
         race->iteration > race->cause_iteration ? race->iteration : race->cause_iteration;
     return race->address_is_assumed &&
-           (iteration > LONG_LOOP ||
-            (has_guessed_block(setup) && (iteration > 1 || !is_told_its_block(setup))));
+           (iteration > LONG_LOOP || (has_guessed_block(setup) && !is_told_its_block(setup)));
 }
 
 /* Once each thread's data has decided whether it meets a barrier, what is ordered is not known. */

@@ -9,6 +9,7 @@
 #include "base/process.h"
 #include "base/source.h"
 #include "driver/check.h"
+#include "project/makefile.h"
 #include "project/scan.h"
 
 typedef struct {
@@ -53,7 +54,10 @@ static void add_change(Affected *affected, const TreeChange *change)
     const char *path = absolute(affected, change->after.path);
     if (check_is_setting(path)) {
         const char *folder = path_directory(arena, path);
-        add_if_asked_for(affected, text_ends_with(path, ".json") ? check->root : folder);
+        bool reaches_all =
+            text_ends_with(path, ".json") || (makefile_may_be_included(path) &&
+                                              !text_is_one_of(path_basename(path), MAKEFILE_NAMES));
+        add_if_asked_for(affected, reaches_all ? check->root : folder);
     } else if (strings_contain(&check->settings, path)) {
         add_if_asked_for(affected, check->root);
     }

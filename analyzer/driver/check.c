@@ -8,7 +8,7 @@
 #include "base/path.h"
 #include "driver/recipe.h"
 #include "git/git.h"
-#include "project/make_flags.h"
+#include "project/makefile.h"
 #include "project/scan.h"
 
 const char *check_scope(Arena *arena, const char *root, const Strings *paths)
@@ -22,8 +22,7 @@ const char *check_scope(Arena *arena, const char *root, const Strings *paths)
 
 bool check_is_setting(const char *path)
 {
-    return config_is_file(path) || text_ends_with(path, ".mk") ||
-           text_is_one_of(path_basename(path), MAKEFILE_NAMES) ||
+    return config_is_file(path) || makefile_may_be_included(path) ||
            text_is_one_of(path_basename(path), "compile_commands.json build.ninja setup.py");
 }
 

@@ -42,16 +42,17 @@ static WordUses *uses_of(ReferenceScan *scan, const Token *token)
 }
 
 /* A NULL user stands for the outside. */
-static void note_use(ReferenceScan *scan, const Token *token, const char *user)
+static WordUses *note_use(ReferenceScan *scan, const Token *token, const char *user)
 {
     WordUses *uses = uses_of(scan, token);
     if (!uses)
-        return;
+        return NULL;
     uses->is_quoted |= token->kind == TOKEN_QUOTED;
     if (!user)
         uses->is_used_outside = true;
     else if (uses->users.count == 0 || *VEC_LAST(&uses->users) != user)
         VEC_PUSH(scan->references->arena, &uses->users, user);
+    return uses;
 }
 
 static void note_pasted(ReferenceScan *scan, const Token *token, const Strings *parameters)
@@ -128,10 +129,18 @@ static bool next_code(ReferenceScan *scan, Token *token)
 
 static void read_body(ReferenceScan *scan, const char *user)
 {
-    int depth = 1;
+    int depth = 1, parentheses = 0;
+    int loop_depth = 0; /* at which the outermost open loop began, or 0 */
     for (Token token; depth > 0 && next_code(scan, &token);) {
         depth += token_equals(&token, "{") - token_equals(&token, "}");
-        note_use(scan, &token, user);
+        parentheses += token_equals(&token, "(") - token_equals(&token, ")");
+        if (loop_depth == 0 && token_is_any(&token, "for while do"))
+            loop_depth = depth;
+        else if (depth <= loop_depth && parentheses <= 0 && token_is_any(&token, "; }"))
+            loop_depth = 0;
+        WordUses *uses = note_use(scan, &token, user);
+        if (uses)
+            uses->is_used_in_loop |= loop_depth > 0;
     }
     scan->is_lost |= depth > 0;
 }

@@ -14,6 +14,7 @@ typedef struct {
     unsigned definitions; /* as a function */
     bool is_declared;     /* apart from those, as in a header */
     bool is_quoted;       /* as where a kernel is loaded by its name */
+    bool is_used_in_loop;
     bool is_launched, is_launched_in_comment;
 } WordUses;
 

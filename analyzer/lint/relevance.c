@@ -229,16 +229,17 @@ static const char *doubt_among_many(Relevance *relevance, const Verdict *verdict
 {
     const LaunchSetup *setup = &verdict->launch->setup;
     double loss_ns = verdict->finding.cost_ns;
-    const char *words = NULL;
-    if (loss_ns > 0 && loss_ns < least_loss_among_many_ns && !setup->in_loop)
-        words = "a brief launch that no loop is seen to repeat";
-    else if (!rules_find(verdict->finding.rule)->has_local_remedy &&
-             has_guessed_sizes(verdict->launch))
-        words = "one of many kernels, whose share of the time only a profile would tell";
-    return words && verdict->priced && setup->settings.count == 0 &&
-                   usage_is_one_of_many(&relevance->usage, verdict->kernel)
-               ? words
-               : NULL;
+    bool is_brief = loss_ns > 0 && loss_ns < least_loss_among_many_ns && !setup->in_loop;
+    bool is_guessed_rework =
+        !rules_find(verdict->finding.rule)->has_local_remedy && has_guessed_sizes(verdict->launch);
+    if (!verdict->priced || setup->settings.count > 0 || !(is_brief || is_guessed_rework) ||
+        !usage_is_one_of_many(&relevance->usage, verdict->kernel))
+        return NULL;
+    if (is_guessed_rework)
+        return "one of many kernels, whose share of the time only a profile would tell";
+    return usage_is_repeated(&relevance->usage, verdict->kernel)
+               ? NULL
+               : "a brief launch that no loop is seen to repeat";
 }
 
 /* NULL if it seems to be used. */

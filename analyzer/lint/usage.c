@@ -246,23 +246,33 @@ KernelMention usage_mention(ProjectUsage *usage, const Kernel *kernel)
     return mention_in(all->definitions == at_home->definitions ? all : at_home);
 }
 
+/* The kernel and the functions that lead to it, the nearest first. */
+static Strings way_to(ProjectText *project, const char *kernel)
+{
+    Strings way = {0};
+    VEC_PUSH(project->arena, &way, kernel);
+    for (size_t i = 0; i < way.count && way.count < MOST_CALLERS; i++) {
+        const Strings *users = &all_uses(project, way.items[i])->users;
+        for (size_t u = 0; u < users->count && way.count < MOST_CALLERS; u++)
+            if (!strings_contain(&way, users->items[u]))
+                VEC_PUSH(project->arena, &way, users->items[u]);
+    }
+    return way;
+}
+
 /* Whether another file declares the kernel or a function of its file that leads to it, or names one
  * of a header. */
 static bool is_reached_from_outside(ProjectText *alone, ProjectText *project, const char *kernel)
 {
     bool is_header = walk_is_header(alone->top);
-    Strings way = {0};
-    VEC_PUSH(project->arena, &way, kernel);
-    for (size_t i = 0; i < way.count && i < MOST_CALLERS; i++) {
+    Strings way = way_to(alone, kernel);
+    for (size_t i = 0; i < way.count; i++) {
         const WordUses *at_home = all_uses(alone, way.items[i]);
         const WordUses *all = all_uses(project, way.items[i]);
         if (all->definitions == at_home->definitions &&
             (all->is_declared != at_home->is_declared ||
              (is_header && all->users.count > at_home->users.count)))
             return true;
-        for (size_t u = 0; u < at_home->users.count; u++)
-            if (!strings_contain(&way, at_home->users.items[u]))
-                VEC_PUSH(project->arena, &way, at_home->users.items[u]);
     }
     return false;
 }
@@ -282,6 +292,17 @@ bool usage_is_one_of_many(ProjectUsage *usage, const Kernel *kernel)
             kernels += lex(project, source)->kernels.count;
     }
     return kernels >= MANY_KERNELS;
+}
+
+bool usage_is_repeated(ProjectUsage *usage, const Kernel *kernel)
+{
+    ProjectText *project =
+        project_around(usage, path_join(usage->arena, usage->listings->root, kernel->at.file));
+    Strings way = way_to(project, name_of(kernel));
+    for (size_t i = 0; i < way.count; i++)
+        if (all_uses(project, way.items[i])->is_used_in_loop)
+            return true;
+    return false;
 }
 
 bool usage_needs_listing(ProjectUsage *usage, const char *source)

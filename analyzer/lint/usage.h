@@ -30,6 +30,9 @@ KernelMention usage_mention(ProjectUsage *usage, const Kernel *kernel);
 /* Whether other files lead to the kernel, in a project that has many more. */
 bool usage_is_one_of_many(ProjectUsage *usage, const Kernel *kernel);
 
+/* For such a kernel: whether a loop names it, or a function on the way to it. */
+bool usage_is_repeated(ProjectUsage *usage, const Kernel *kernel);
+
 /* Whether only a build that lists it would compile this file: it is no program, which may be built
  * by hand, and no other includes it. The path is absolute. */
 bool usage_needs_listing(ProjectUsage *usage, const char *source);

@@ -76,29 +76,24 @@ unsigned build_files_newest_arch(const Strings *files)
     return 0;
 }
 
-static bool continues_word(char c)
+/* An object's name may have a prefix. */
+static bool has_word_ending(const char *text, const char *ending)
 {
-    return isalnum((unsigned char)c) || c == '_';
-}
-
-bool build_file_has_word(const char *text, const char *word)
-{
-    for (const char *at = text; (at = strstr(at, word)); at++)
-        if (!continues_word(at[strlen(word)]) &&
-            (at == text || !continues_word(at[-1]) ||
-             (at - text >= 2 && text_starts_with(at - 2, "-D"))))
+    for (const char *at = text; (at = strstr(at, ending)); at++)
+        if (!isalnum((unsigned char)at[strlen(ending)]) && at[strlen(ending)] != '_')
             return true;
     return false;
 }
 
 static bool may_gather_sources(Arena *arena, const char *text)
 {
-    static const char *const signs[] = {"*.c",     "%.cu",    "glob",      "GLOB ",
-                                        "GLOB_",   "GLOB\n",  "wildcard",  "}.cu",
+    static const char *const signs[] = {"*.c",     "%.cu",    "glob",      "(GLOB",
+                                        " GLOB ",  "GLOB_",   "wildcard",  "}.cu",
                                         "listdir", "os.walk", "aux_source"};
     Strings lines = text_split(arena, text, '\n');
     for (size_t i = 0; i < lines.count; i++)
-        if (text_has_any(arena_printf(arena, "%s\n", lines.items[i]), signs, COUNT_OF(signs)) &&
+        if (text_has_any(lines.items[i], signs, COUNT_OF(signs)) &&
+            !strstr(lines.items[i], "(GLOBAL") &&
             (!strstr(lines.items[i], "*.py") || strstr(lines.items[i], "*.c")))
             return true;
     return false;
@@ -106,17 +101,16 @@ static bool may_gather_sources(Arena *arena, const char *text)
 
 bool build_files_leave_out(Arena *arena, const Strings *files, const char *source)
 {
-    static const char *const includes[] = {".cmake", "\ninclude ", "-include "};
     const char *name = path_basename(source);
     const char *all = text_join(arena, files, "");
     if (!text_ends_with(name, ".cu") ||
-        build_file_has_word(all, arena_strndup(arena, name, strlen(name) - strlen(".cu"))) ||
-        may_gather_sources(arena, all))
+        has_word_ending(all, arena_strndup(arena, name, strlen(name) - strlen(".cu"))) ||
+        may_gather_sources(arena, all) || strstr(all, "\ninclude ") || strstr(all, "-include "))
         return false;
     Strings siblings = file_glob(arena, path_directory(arena, source), "*.cu");
     for (size_t k = 0; k < files->count; k++)
         for (size_t i = 0; i < siblings.count; i++)
-            if (build_file_has_word(files->items[k], path_basename(siblings.items[i])))
-                return !text_has_any(files->items[k], includes, COUNT_OF(includes));
+            if (strstr(files->items[k], path_basename(siblings.items[i])))
+                return !strstr(files->items[k], ".cmake");
     return false;
 }

@@ -12,9 +12,6 @@ Strings build_files_above(Arena *arena, Map *texts, const char *top, const char 
  * compute_61. It is 0 if none does, or if one may be chosen as the build runs. */
 unsigned build_files_newest_arch(const Strings *files);
 
-/* As a whole word, or as the macro of a -D. */
-bool build_file_has_word(const char *text, const char *word);
-
 /* Whether they list sources one by one, among them others of this one's folder, but not this one.
  */
 bool build_files_leave_out(Arena *arena, const Strings *files, const char *source);

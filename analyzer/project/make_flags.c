@@ -9,7 +9,8 @@
 #include "project/words.h"
 
 /* Those of nvcc alone. Its variable may be set in a file that configuring would write. */
-static const MakeCommands *commands_in(Arena *arena, Map *makefiles, const char *folder)
+static const MakeCommands *commands_in(Arena *arena, Map *makefiles, const char *folder,
+                                       Strings *files)
 {
     MakeCommands *commands = map_get(makefiles, folder);
     if (commands)
@@ -18,7 +19,7 @@ static const MakeCommands *commands_in(Arena *arena, Map *makefiles, const char 
     MakeCommands all = {0};
     Strings names = text_split(arena, MAKEFILE_NAMES, ' ');
     for (size_t i = 0; i < names.count && all.count == 0; i++)
-        all = makefile_commands(arena, path_join(arena, folder, names.items[i]));
+        all = makefile_commands(arena, path_join(arena, folder, names.items[i]), files);
     for (size_t i = 0; i < all.count; i++)
         if ((strstr(all.items[i].command, "nvcc") || strstr(all.items[i].as_written, "NVCC")) &&
             !text_starts_with(all.items[i].command + strspn(all.items[i].command, "@"), "echo "))
@@ -26,30 +27,27 @@ static const MakeCommands *commands_in(Arena *arena, Map *makefiles, const char 
     return commands;
 }
 
+typedef enum { FIT_NONE, FIT_PATTERN, FIT_BASE_NAME, FIT_PATH } RuleFit;
+
 /* `name` is relative to the Makefile. A rule that has only the base name finds it by VPATH. */
-static bool names_file(Arena *arena, const MakeCommand *command, const char *name)
+static RuleFit fit_of(Arena *arena, const MakeCommand *command, const char *name)
 {
+    static const char *const patterns[] = {"%.cu", "*.cu", ".cu.o"};
     Strings words =
         words_split(arena, arena_printf(arena, "%s %s", command->rule, command->command));
+    RuleFit fit =
+        text_has_any(command->rule, patterns, COUNT_OF(patterns)) ? FIT_PATTERN : FIT_NONE;
     for (size_t i = 0; i < words.count; i++) {
         const char *colon = strrchr(words.items[i], ':');
         const char *word = path_normalise(arena, colon ? colon + 1 : words.items[i]);
-        if (text_equal(word, name) || text_equal(word, path_basename(name)))
-            return true;
+        if (text_is_one_of(word, "-M -MM -E"))
+            return FIT_NONE;
+        if (text_equal(word, name))
+            fit = FIT_PATH;
+        else if (fit != FIT_PATH && text_equal(word, path_basename(name)))
+            fit = FIT_BASE_NAME;
     }
-    return false;
-}
-
-static const MakeCommand *command_for(Arena *arena, const MakeCommands *commands, const char *name)
-{
-    static const char *const patterns[] = {"%.cu", "*.cu", ".cu.o"};
-    for (size_t i = 0; i < commands->count; i++)
-        if (names_file(arena, &commands->items[i], name))
-            return &commands->items[i];
-    for (size_t i = 0; i < commands->count; i++)
-        if (text_has_any(commands->items[i].rule, patterns, COUNT_OF(patterns)))
-            return &commands->items[i];
-    return NULL;
+    return fit;
 }
 
 /* A macro without a value waits for one from make's command line, and the target decides
@@ -64,7 +62,11 @@ static bool is_settled_macro(const char *macro)
 static Strings lasting_flags(Arena *arena, const char *command)
 {
     Strings words = words_split(arena, command), flags = {0};
+    bool is_past_nvcc = !strstr(command, "nvcc");
     for (size_t i = 0; i < words.count; i++) {
+        is_past_nvcc |= strstr(words.items[i], "nvcc") != NULL;
+        if (is_past_nvcc && text_is_one_of(words.items[i], "&& || ; |"))
+            break;
         const char *word = words.items[i], *next = i + 1 < words.count ? words.items[i + 1] : "";
         const char *name = word + strspn(word, "-");
         if (text_is_one_of(word, "-D -U -fmad --fmad -maxrregcount --maxrregcount"))
@@ -78,14 +80,33 @@ static Strings lasting_flags(Arena *arena, const char *command)
     return flags;
 }
 
-Strings make_flags(Arena *arena, Map *makefiles, const char *top, const char *source)
+static Strings in_both(Arena *arena, const Strings *some, const Strings *others)
 {
-    for (const char *folder = source; !text_equal(folder, top) && strlen(folder) > 1;) {
+    Strings both = {0};
+    for (size_t i = 0; i < some->count; i++)
+        if (strings_contain(others, some->items[i]))
+            VEC_PUSH(arena, &both, some->items[i]);
+    return both;
+}
+
+/* Several rules may build a file in different ways, and only what they agree on is known. */
+Strings make_flags(Arena *arena, Map *makefiles, const char *top, const char *source,
+                   Strings *files)
+{
+    Strings flags = {0};
+    RuleFit best = FIT_NONE;
+    for (const char *folder = source;
+         best == FIT_NONE && !text_equal(folder, top) && strlen(folder) > 1;) {
         folder = path_directory(arena, folder);
-        const MakeCommand *command =
-            command_for(arena, commands_in(arena, makefiles, folder), path_inside(folder, source));
-        if (command)
-            return lasting_flags(arena, command->command);
+        const MakeCommands *commands = commands_in(arena, makefiles, folder, files);
+        for (size_t i = 0; i < commands->count; i++) {
+            RuleFit fit = fit_of(arena, &commands->items[i], path_inside(folder, source));
+            if (fit == FIT_NONE || fit < best)
+                continue;
+            Strings own = lasting_flags(arena, commands->items[i].command);
+            flags = fit > best ? own : in_both(arena, &flags, &own);
+            best = fit;
+        }
     }
-    return (Strings){0};
+    return flags;
 }

@@ -5,11 +5,10 @@
 #include "base/map.h"
 #include "base/vec.h"
 
-/* In the order in which make tries them. */
-#define MAKEFILE_NAMES "GNUmakefile makefile Makefile"
-
 /* The macros, and the flags that change the kernels' code. Makefiles are looked for from the
- * source's folder up to `top`, and `makefiles` keeps them for later calls. */
-Strings make_flags(Arena *arena, Map *makefiles, const char *top, const char *source);
+ * source's folder up to `top`, and `makefiles` keeps them for later calls. `files`, which may be
+ * NULL, gets those that are newly read. */
+Strings make_flags(Arena *arena, Map *makefiles, const char *top, const char *source,
+                   Strings *files);
 
 #endif

@@ -1,5 +1,5 @@
 /* Reads variables, conditionals, includes and rules, as GNU make's manual has them. Functions are
- * not evaluated, and neither branch of a conditional on an unknown value is taken. */
+ * not evaluated, and what a conditional on an unknown value sets is unknown. */
 #include "project/makefile.h"
 
 #include <string.h>
@@ -13,16 +13,23 @@
 enum { MOST_EXPANDED_BYTES = 16 << 20, BYTES_OF_A_REFERENCE = 64 };
 enum { DEEPEST_EXPANSION = 32, MOST_INCLUDES = 32 };
 
-typedef enum { BRANCH_TAKEN, BRANCH_AWAITED, BRANCH_PAST } BranchState;
+typedef enum { BRANCH_TAKEN, BRANCH_AWAITED, BRANCH_PAST, BRANCH_UNKNOWN } BranchState;
+
+typedef struct {
+    Text value; /* expanded already if it is simple */
+    bool is_simple, is_overridden;
+} MakeVariable;
 
 typedef struct {
     Arena *arena;
     const char *folder;
-    Map variables; /* not expanded, but for those set with := */
+    Map variables;
     VEC(BranchState) branches;
     const char *rule; /* that lines with a tab belong to, or NULL */
     bool in_define;
-    size_t expanded_bytes, includes;
+    size_t expanded_bytes;
+    Strings *files; /* that were read */
+    size_t includes;
     MakeCommands commands;
 } Makefile;
 
@@ -42,8 +49,13 @@ static const char *value_of(Makefile *file, const char *reference, unsigned dept
     const char *name = expand(file, reference, depth + 1);
     if (text_starts_with(name, "strip "))
         return text_trim(file->arena, name + strlen("strip "));
+    if (text_equal(name, "shell uname") || text_equal(name, "shell uname -s"))
+        return "Linux";
+    if (text_is_one_of(name, "CURDIR PWD"))
+        return file->folder;
+    const MakeVariable *variable = map_get(&file->variables, name);
     if (!strpbrk(name, " \t:@<^*?\1"))
-        return expand(file, map_get(&file->variables, name), depth + 1);
+        return variable ? expand(file, variable->value.chars, depth + 1) : "";
     char *word = arena_printf(file->arena, "%c%s", MAKE_UNKNOWN, name);
     for (char *at = word; (at = strpbrk(at, " \t\"'"));)
         *at = MAKE_UNKNOWN;
@@ -53,7 +65,7 @@ static const char *value_of(Makefile *file, const char *reference, unsigned dept
 static const char *expand(Makefile *file, const char *text, unsigned depth)
 {
     Text result = text_new(file->arena);
-    for (const char *at = text; at && *at && file->expanded_bytes++ < MOST_EXPANDED_BYTES; at++) {
+    for (const char *at = text; *at && file->expanded_bytes++ < MOST_EXPANDED_BYTES; at++) {
         if (*at != '$' || !at[1] || *++at == '$') {
             text_append_char(&result, *at);
             continue;
@@ -81,7 +93,7 @@ static BranchState test_condition(Makefile *file, const char *directive, const c
     const char *left = "", *right = "";
     bool wants_equal = text_is_one_of(directive, "ifeq ifndef");
     if (text_ends_with(directive, "def")) {
-        left = expand(file, map_get(&file->variables, expand(file, operands, 0)), 0);
+        left = value_of(file, operands, 0);
     } else if (*operands == '(' && *find_outside_brackets(operands + 1, ",")) {
         const char *comma = find_outside_brackets(operands + 1, ",");
         left = expand_between(file, operands + 1, comma);
@@ -94,13 +106,13 @@ static BranchState test_condition(Makefile *file, const char *directive, const c
         right = expand(file, pieces.items[3], 0);
     }
     if (strchr(left, MAKE_UNKNOWN) || strchr(right, MAKE_UNKNOWN))
-        return BRANCH_PAST;
+        return BRANCH_UNKNOWN;
     return text_equal(left, right) == wants_equal ? BRANCH_TAKEN : BRANCH_AWAITED;
 }
 
-static bool is_live(const Makefile *file)
+static BranchState present_branch(const Makefile *file)
 {
-    return file->branches.count == 0 || *VEC_LAST(&file->branches) == BRANCH_TAKEN;
+    return file->branches.count > 0 ? *VEC_LAST(&file->branches) : BRANCH_TAKEN;
 }
 
 /* Takes the first word off a trimmed line. */
@@ -116,14 +128,18 @@ static bool read_conditional(Makefile *file, const char *line)
 {
     const char *word = take_word(file->arena, &line);
     if (text_is_one_of(word, "ifeq ifneq ifdef ifndef")) {
-        BranchState state = is_live(file) ? test_condition(file, word, line) : BRANCH_PAST;
+        BranchState state = present_branch(file);
+        state = state == BRANCH_TAKEN     ? test_condition(file, word, line)
+                : state == BRANCH_AWAITED ? BRANCH_PAST
+                                          : state;
         VEC_PUSH(file->arena, &file->branches, state);
     } else if (file->branches.count > 0 && text_equal(word, "else")) {
         BranchState *state = VEC_LAST(&file->branches);
         word = take_word(file->arena, &line);
-        *state = *state != BRANCH_AWAITED ? BRANCH_PAST
-                 : word[0]                ? test_condition(file, word, line)
-                                          : BRANCH_TAKEN;
+        if (*state == BRANCH_TAKEN)
+            *state = BRANCH_PAST;
+        else if (*state == BRANCH_AWAITED)
+            *state = word[0] ? test_condition(file, word, line) : BRANCH_TAKEN;
     } else if (file->branches.count > 0 && text_equal(word, "endif")) {
         file->branches.count--;
     } else {
@@ -139,18 +155,21 @@ static void assign(Makefile *file, const char *line, const char *equals)
     while (sign > line && strchr(":+?!", sign[-1]))
         sign--;
     const char *name = expand_between(file, line, sign), *blank = strrchr(name, ' ');
+    bool overrides = text_starts_with(name, "override ");
     name = blank ? blank + 1 : name; /* after `export` or `override` */
-    const char *old = map_get(&file->variables, name);
-    if (*sign == '?' && old)
+    MakeVariable *variable = map_get(&file->variables, name);
+    if (variable && (*sign == '?' || (variable->is_overridden && !overrides)))
         return;
-    if (*sign == '!')
-        value = arena_printf(arena, "$(shell %s)", value);
-    if (*sign == '+' && old)
-        value = arena_printf(arena, "%s %s", old, value);
-    value = *sign == ':' ? expand(file, value, 0) : value;
-    file->expanded_bytes += strlen(value);
-    if (file->expanded_bytes < MOST_EXPANDED_BYTES)
-        map_put(arena, &file->variables, name, arena_strdup(arena, value));
+    if (variable && *sign == '+') {
+        text_append_char(&variable->value, ' ');
+    } else {
+        variable = ARENA_NEW(arena, MakeVariable);
+        *variable = (MakeVariable){text_new(arena), *sign == ':', overrides};
+    }
+    if (*sign == '!' || present_branch(file) == BRANCH_UNKNOWN)
+        value = arena_printf(arena, "$(unknown %s)", value);
+    text_append(&variable->value, variable->is_simple ? expand(file, value, 0) : value);
+    map_put(arena, &file->variables, name, variable);
 }
 
 static void read_file(Makefile *file, const char *path);
@@ -158,17 +177,21 @@ static void read_file(Makefile *file, const char *path);
 static void read_statement(Makefile *file, const char *line)
 {
     const char *rest = line, *word = take_word(file->arena, &rest);
-    const char *equals = find_outside_brackets(line, "="),
+    const char *equals = find_outside_brackets(line, "=;"),
                *colon = find_outside_brackets(line, ":");
+    bool is_certain = present_branch(file) == BRANCH_TAKEN;
     file->rule = NULL;
     if (text_is_one_of(word, "include -include sinclude")) {
         Strings names = text_split(file->arena, expand(file, rest, 0), ' ');
-        for (size_t i = 0; i < names.count && file->includes++ < MOST_INCLUDES; i++)
-            read_file(file, path_join(file->arena, file->folder, names.items[i]));
-    } else if (*equals && colon + strspn(colon, ":") >= equals) {
+        for (size_t i = 0; is_certain && i < names.count; i++)
+            if (makefile_may_be_included(names.items[i]) && file->includes++ < MOST_INCLUDES)
+                read_file(file, path_join(file->arena, file->folder, names.items[i]));
+    } else if (*equals == '=' && colon + strspn(colon, ":") >= equals) {
         assign(file, line, equals);
-    } else if (*colon && !*equals) {
-        file->rule = expand(file, line, 0);
+    } else if (is_certain && colon < equals && *equals != '=') {
+        file->rule = expand_between(file, line, equals);
+        if (*equals)
+            VEC_PUSH(file->arena, &file->commands, (MakeCommand){file->rule, NULL, equals + 1});
     }
 }
 
@@ -176,12 +199,14 @@ static void read_line(Makefile *file, const char *line)
 {
     Arena *arena = file->arena;
     const char *statement = text_trim(arena, arena_strndup(arena, line, strcspn(line, "#")));
-    if (file->in_define || text_starts_with(statement, "define ")) {
+    const char *rest = statement, *word = take_word(arena, &rest);
+    if (file->in_define || text_equal(word, "define") || text_starts_with(rest, "define ")) {
         file->in_define = !text_equal(statement, "endef");
     } else if (line[0] == '\t' && file->rule) {
-        if (is_live(file))
+        if (present_branch(file) == BRANCH_TAKEN)
             VEC_PUSH(arena, &file->commands, (MakeCommand){file->rule, NULL, statement});
-    } else if (statement[0] && !read_conditional(file, statement) && is_live(file)) {
+    } else if (statement[0] && !read_conditional(file, statement) &&
+               (present_branch(file) == BRANCH_TAKEN || present_branch(file) == BRANCH_UNKNOWN)) {
         read_statement(file, statement);
     }
 }
@@ -191,6 +216,8 @@ static void read_file(Makefile *file, const char *path)
     Text text;
     if (!file_is_regular(path) || !source_read(file->arena, path, &text, NULL))
         return;
+    if (file->files)
+        VEC_PUSH(file->arena, file->files, path_normalise(file->arena, path));
     Strings lines = source_lines(file->arena, &text);
     for (size_t i = 0; i < lines.count && file->expanded_bytes < MOST_EXPANDED_BYTES; i++) {
         Text line = text_new(file->arena);
@@ -203,9 +230,18 @@ static void read_file(Makefile *file, const char *path)
     }
 }
 
-MakeCommands makefile_commands(Arena *arena, const char *path)
+bool makefile_may_be_included(const char *path)
 {
-    Makefile file = {.arena = arena, .folder = path_directory(arena, path)};
+    const char *name = path_basename(path);
+    size_t stem = strcspn(name, ".");
+    return text_ends_with(name, ".mk") || text_bytes_are_one_of(name, stem, MAKEFILE_NAMES) ||
+           (text_bytes_are_one_of(name, stem, "make Make") &&
+            !text_is_one_of(path_extension(name), ".sh .py .bat .c .h .cpp .cu"));
+}
+
+MakeCommands makefile_commands(Arena *arena, const char *path, Strings *files)
+{
+    Makefile file = {.arena = arena, .folder = path_directory(arena, path), .files = files};
     read_file(&file, path);
     /* A recipe sees the variables as they are at the end of the file. */
     for (size_t i = 0; i < file.commands.count; i++)

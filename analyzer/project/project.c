@@ -379,7 +379,8 @@ static bool find_flags(Project *project, ProjectUnit *unit, Error *error)
             origin.surmised = switches_flags(arena, &project->search->build_files, top, unit->path,
                                              &needs.switches);
         if (!origin.entry && !is_extension) {
-            Strings made = make_flags(arena, &project->search->makefiles, top, unit->path);
+            Strings made = make_flags(arena, &project->search->makefiles, top, unit->path,
+                                      project->query->settings);
             strings_append(arena, &origin.surmised, &made);
         }
         if (is_extension || origin.surmised.count > 0)

@@ -3,6 +3,7 @@
  * build file has that name too. */
 #include "project/switches.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
@@ -16,27 +17,53 @@ static bool ends_in_words(const Token *word, const char *ending)
            (tail == word->start || tail[-1] == '_');
 }
 
-bool switches_is_one(const Token *word)
+static bool says_with_cuda(const Token *word)
 {
     static const char *const endings[] = {
-        "CUDA",         "USE_GPU",      "WITH_GPU",       "HAVE_GPU",    "ENABLE_GPU",
-        "CUDA_ENABLED", "CUDA_SUPPORT", "CUDA_AVAILABLE", "GPU_ENABLED", "GPU_SUPPORT"};
-    static const char *const others[] = {"NO",    "DONT",    "DISABLE", "WITHOUT", "DEBUG",
-                                         "CHECK", "PROFILE", "EMULATE", "OLD"};
-    if (word->kind != TOKEN_WORD || *word->start == '_')
-        return false;
-    bool says_cuda = token_equals(word, "GPU");
+        "USE_CUDA",     "WITH_CUDA",      "HAVE_CUDA",   "HAS_CUDA",
+        "ENABLE_CUDA",  "BUILD_CUDA",     "USE_GPU",     "WITH_GPU",
+        "HAVE_GPU",     "ENABLE_GPU",     "GOOGLE_CUDA", "CUDA_ENABLED",
+        "CUDA_SUPPORT", "CUDA_AVAILABLE", "GPU_ENABLED", "GPU_SUPPORT"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
-        says_cuda |= ends_in_words(word, endings[i]);
-    for (size_t i = 0; says_cuda && i < COUNT_OF(others); i++)
-        says_cuda = !memmem(word->start, word->length, others[i], strlen(others[i]));
-    return says_cuda;
+        if (ends_in_words(word, endings[i]))
+            return !memmem(word->start, word->length, "NO", 2) &&
+                   !memmem(word->start, word->length, "DONT", 4);
+    return token_is_any(word, "GPU CUDA");
+}
+
+bool switches_is_one(const Token *word)
+{
+    return word->kind == TOKEN_WORD && *word->start != '_' &&
+           (says_with_cuda(word) || ends_in_words(word, "CUDA"));
+}
+
+static bool continues_word(char c)
+{
+    return isalnum((unsigned char)c) || c == '_';
 }
 
 /* The short names are also plain words, so they count only as a flag. */
-static bool mentions(Arena *arena, const char *text, const char *name)
+static bool mentions(const char *text, const char *name)
 {
-    return build_file_has_word(text, strchr(name, '_') ? name : arena_printf(arena, "-D%s", name));
+    for (const char *at = text; (at = strstr(at, name)); at++) {
+        bool is_flag = at - text >= 2 && at[-2] == '-' && at[-1] == 'D';
+        if (!continues_word(at[strlen(name)]) &&
+            (is_flag || (strchr(name, '_') && !continues_word(at[-1]))))
+            return true;
+    }
+    return false;
+}
+
+/* Any other XY_CUDA must be a choice among back ends, beside XY_ROCM or XY_HIP. */
+static bool switches_on(Arena *arena, const char *text, const char *name)
+{
+    int prefix = (int)strlen(name) - (int)strlen("CUDA");
+    return mentions(text, name) &&
+           (says_with_cuda(
+                &(Token){.kind = TOKEN_WORD, .start = name, .length = (unsigned)strlen(name)}) ||
+            (!strstr(name, "NO") &&
+             (mentions(text, arena_printf(arena, "%.*sROCM", prefix, name)) ||
+              mentions(text, arena_printf(arena, "%.*sHIP", prefix, name)))));
 }
 
 Strings switches_flags(Arena *arena, Map *texts, const char *top, const char *source,
@@ -47,7 +74,7 @@ Strings switches_flags(Arena *arena, Map *texts, const char *top, const char *so
     for (size_t i = 0; i < names->count; i++) {
         bool is_mentioned = false;
         for (size_t k = 0; k < files.count; k++)
-            is_mentioned |= mentions(arena, files.items[k], names->items[i]);
+            is_mentioned |= switches_on(arena, files.items[k], names->items[i]);
         if (is_mentioned)
             VEC_PUSH(arena, &flags, arena_printf(arena, "-D%s", names->items[i]));
     }

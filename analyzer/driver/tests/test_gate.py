@@ -60,6 +60,16 @@ class Hook(GateTest):
         put(self.folder, {"a/nvcc.args": None})
         self.assertIn("[invalid-launch]", self.hook(1))
 
+    def test_a_makefile_and_what_it_includes_are_changes_too(self):
+        makefile = "include ../config/make.inc\n%.o: %.cu\n\tnvcc -DBLOCK=$(BLOCK) -c $<\n"
+        commit(self.folder, {"a/a.cu": kernel("a"), "a/Makefile": makefile, "config/make.inc": f"BLOCK = {GOOD}"})
+        self.add({"config/make.inc": f"BLOCK = {BAD}"})
+        self.assertIn("[invalid-launch]", self.hook(1))
+        put(self.folder, {"config/make.inc": f"BLOCK = {GOOD}"})
+        self.assertIn("[invalid-launch]", self.hook(1))
+        self.add({"a/Makefile": makefile.replace("$(BLOCK)", str(BAD))})
+        self.assertIn("[invalid-launch]", self.hook(1))
+
     def test_what_is_not_staged_hides_nothing(self):
         commit(self.folder, {"a.cu": USER, "c.h": size(GOOD), "good.h": size(GOOD), ".warplint.yaml": "{}"})
         self.add({"c.h": size(BAD)})

@@ -236,6 +236,16 @@ class OneOfManyKernels(harness.ScratchTest):
         self.assertEqual(self.severity(caller, blocks=65536), "warning")
         self.assertEqual(self.severity(caller, launch="for (int i = 0; i < 100; i++) LAUNCH;"), "warning")
 
+    def test_a_loop_in_a_caller_counts(self):
+        for body, severity in (
+            ("for (int t = 0; t < 99; t++) advance();", "warning"),
+            ("while (true) { if (1) { puts(0); } advance(); }", "warning"),
+            ("for (int t = 0; t < 99; t++) { puts(0); } advance();", "note"),
+        ):
+            with self.subTest(body):
+                caller = f"void step(float *);\nvoid advance() {{ step(0); }}\nint main() {{ {body} }}"
+                self.assertEqual(self.severity(caller), severity)
+
     def test_a_rework_at_guessed_sizes_is_a_note_even_in_a_loop(self):
         loop = "for (int i = 0; i < 100; i++) LAUNCH;"
         caller = "void step(float *);\nint main() { step(0); }"

@@ -368,9 +368,9 @@ static void the_builds_switch_for_cuda_is_on(void **state)
     write_file(scratch, "Makefile",
                "CUDA=0\nFLAGS += -DGPU -DNO_USE_CUDA -DFAST -DX_USE_CUDA_GRAPHS\n");
     write_file(scratch, "src/CMakeLists.txt",
-               "add_compile_definitions(X_WITH_CUDA X_CUDA DISABLE_CUDA)\n");
+               "add_compile_definitions(X_WITH_CUDA X_CUDA X_ROCM THREADS_CUDA)\n");
     write_file(scratch, "src/cuda.h",
-               "#if defined(X_WITH_CUDA) || GPU || X_USE_CUDA || X_CUDA || DISABLE_CUDA\n#endif\n");
+               "#if defined(X_WITH_CUDA) || GPU || X_USE_CUDA || X_CUDA || THREADS_CUDA\n#endif\n");
     write_file(scratch, "src/a.cu",
                "#include \"cuda.h\"\n#if CUDA || NO_USE_CUDA || FAST\n#endif\n");
     assert_list(scratch, find(scratch, "src/a.cu").items[0].flags.preprocessor,
@@ -397,17 +397,23 @@ static void a_makefile_gives_its_default_flags(void **state)
         "else ifneq \"$(PREC)\" \"DOUBLE\"\n  FLAGS += -DSINGLE\n"
         "else\n  FLAGS += -DRELEASE --use_fast_math -maxrregcount 64\nendif\n"
         "ifeq ($(shell uname), Linux)\nFLAGS += -DLINUX\nelse\nFLAGS += -DOTHER\nendif\n"
+        "MODE = -DBEFORE\nifeq ($(shell id -u), 0)\nMODE = -DROOT\nFLAGS += -DPERHAPS\nendif\n"
+        "override KEPT = -DKEPT\nKEPT = -DLOST\nEARLY += $(MODE) $(KEPT) $(LATE)\nLATE = -DLATE\n"
         "ifndef PREC\nifndef UNSET\nFLAGS += -DINNER\nendif\nendif\n"
         "define TEMPLATE\nFLAGS += -DQUOTED\nendef\n"
         "debug: FLAGS += -DTARGET\n"
         "%.o: %.cpp\n\t$(CXX) -DHOST -c $<\n"
         "%.o: %.cu\n\t@echo nvcc -DECHO\n"
         "\t$(NVCC) $(EARLY) $(FLAGS) -DGIT=$(shell git describe) -arch=sm_35 -G -c $< -o $@\n"
-        "tool: ./src/b.cu\n\tnvcc -DTOOL $^\n");
+        "debug: src/b.cu\n\tnvcc -DTOOL -DDEBUG $^\n"
+        "b.d: src/b.cu\n\tnvcc -M $^\n"
+        "b: b.cu\n\tnvcc -DTOP b.cu\n"
+        "tool: ./src/b.cu ; nvcc -DTOOL $^ && g++ -DDEBUG\n");
     write_file(scratch, "src/a.cu", "");
     write_file(scratch, "src/b.cu", "");
     write_file(scratch, "src/Makefile", "other: c.cu\n\tnvcc -DOTHER c.cu\n");
-    assert_string_equal(flags_of(scratch, "src/a.cu"), "-DEARLY=1|-DDOUBLE|-DTILE=16|-DRELEASE");
+    assert_string_equal(flags_of(scratch, "src/a.cu"),
+                        "-DEARLY=1|-DKEPT|-DDOUBLE|-DTILE=16|-DRELEASE|-DLINUX");
     ProjectUnit unit = find(scratch, "src/a.cu").items[0];
     assert_true(unit.flags.fast_math);
     assert_int_equal(unit.flags.max_registers, 64);

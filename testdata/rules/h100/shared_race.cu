@@ -454,12 +454,11 @@ __global__ void told_its_block(float *x, int n)
     x[threadIdx.x] = dynamic[n - 1 - threadIdx.x]; // expect: shared-race at assumed sizes
 }
 
-// Whether a thread leaves its own warp's part depends on a block that is only guessed.
 __global__ void swaps_halves(float *x, int n, int rows)
 {
     extern __shared__ float dynamic[];
     for (int row = 0; row < rows; row++) {
-        dynamic[threadIdx.x] = x[row * n + threadIdx.x]; // expect: note shared-race
+        dynamic[threadIdx.x] = x[row * n + threadIdx.x]; // expect: shared-race
         __syncthreads();
         x[row * n + threadIdx.x] = dynamic[n - 1 - threadIdx.x];
     }
