@@ -85,6 +85,8 @@ static void observe(Check *check, const Map *by_kernel, Order *order)
         for (size_t i = 0; ran && i < ran->count && i < MOST_SHAPES; i++) {
             ObservedLaunch shape = ran->items[i]->shape;
             shape.kernel = kernels->items[k].symbol;
+            const ProfileTime *time = &ran->items[i]->time;
+            shape.duration_ns = time->launches > 0 ? time->total_ns / time->launches : 0;
             if (has_shape(&shape))
                 VEC_PUSH(check->arena, &order->job.observed, shape);
         }

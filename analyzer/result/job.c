@@ -29,6 +29,7 @@ static const Field observed_fields[] = {
     FIELD_U32(ObservedLaunch, shared_bytes),
     FIELD_BOOL(ObservedLaunch, shared_is_known),
     FIELD_BOOL(ObservedLaunch, shared_includes_static),
+    FIELD_DOUBLE(ObservedLaunch, duration_ns),
 };
 static const Codec observed_codec = CODEC_STRUCT(ObservedLaunch, observed_fields);
 

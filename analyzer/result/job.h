@@ -37,6 +37,7 @@ typedef struct {
     uint32_t shared_bytes;
     bool shared_is_known;
     bool shared_includes_static; /* otherwise it is the dynamic part alone */
+    double duration_ns;          /* the mean; 0 if it is not known */
 } ObservedLaunch;
 
 typedef VEC(ObservedLaunch) ObservedLaunches;

@@ -21,6 +21,8 @@ enum { SMALL_SIZE = 16, ENOUGH_BLOCKS = 1024 };
 /* Several times those of a naive product of two matrices of 4,096 rows, and a small GPU's memory.
  */
 static const double most_warp_instructions = 5e10, most_bytes = 4e9;
+/* Warp instructions in a nanosecond: more than any GPU issues, and what kernels often reach. */
+static const double impossible_rate = 2000, usual_rate = 300;
 
 typedef enum { REACHES_NOTHING, REACHES_NO_WRITE, REACHES_NO_MAIN_LOOP, REACHES_ENOUGH } Progress;
 
@@ -38,6 +40,7 @@ typedef struct {
     const Placement *placement;
     VEC(AccessPlace) places;
     unsigned trials;
+    double most_warp_instructions;
 } Exercise;
 
 typedef struct {
@@ -124,7 +127,7 @@ static Headway headway_of(const Exercise *exercise, const Traffic *traffic)
 {
     const Work *work = &traffic->work;
     return (Headway){progress_of(exercise, traffic), traffic->lines.count,
-                     fmax(work->warp_instructions / most_warp_instructions,
+                     fmax(work->warp_instructions / exercise->most_warp_instructions,
                           work->launch.touched.useful_bytes / most_bytes)};
 }
 
@@ -312,7 +315,21 @@ static Launch run(const Exercise *exercise, const Draft *draft)
     Launch launch = {draft->setup};
     launch.traffic = warps_run(exercise->arena, exercise->code->module, exercise->code->function,
                                exercise->placement, &launch.setup, exercise->job);
+    if (exercise->most_warp_instructions > 0 &&
+        exercise->most_warp_instructions < most_warp_instructions)
+        VEC_PUSH(exercise->arena, &launch.traffic.caveats,
+                 "the guessed sizes were cut down to fit the measured time");
     return launch;
+}
+
+/* A profile's time refutes guesses that could not have run in it, whatever the data. */
+static double likely_instructions(const Job *job, const Launch *launch)
+{
+    uint32_t observation = launch->setup.observation;
+    double ns = observation ? job->observed.items[observation - 1].duration_ns : 0;
+    const Work *least = launch->traffic.ranged ? &launch->traffic.work_low : &launch->traffic.work;
+    return ns > 0 && least->warp_instructions > impossible_rate * ns ? usual_rate * ns
+                                                                     : most_warp_instructions;
 }
 
 Launch exercise_launch(Arena *arena, const Job *job, const KernelCode *code,
@@ -323,6 +340,7 @@ Launch exercise_launch(Arena *arena, const Job *job, const KernelCode *code,
     if (!rests_on_guesses(&launch.setup) || launch.traffic.basis == BASIS_UNKNOWN)
         return launch;
     list_places(&exercise, draft->hints->flow);
+    exercise.most_warp_instructions = likely_instructions(job, &launch);
     Headway headway = headway_of(&exercise, &launch.traffic);
     Draft better = *draft;
     if (headway.progress == REACHES_ENOUGH)

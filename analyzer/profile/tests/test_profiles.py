@@ -189,6 +189,26 @@ class Workload(ProfileTest):
             [each["rule"] for each in self.check()["findings"] if each["severity"] == "error"], ["invalid-launch"]
         )
 
+    def test_a_guess_that_the_measured_time_refutes_is_cut_down(self):
+        self.write(
+            "kernels.cu",
+            "__global__ void blur(const float *x, float *y, int radius) {\n"
+            "  int i = blockIdx.x * 256 + threadIdx.x;\n"
+            "  for (int k = 0; k < radius; k++) y[i] += x[i + k];\n}\n"
+            "void run(float *x, float *y, int n, int radius) { blur<<<n / 256, 256>>>(x, y, radius); }\n",
+        )
+
+        def predicted_ns(microseconds):
+            shape = {"grid": [16384, 1, 1], "block": [256, 1, 1]}
+            event = {"ph": "X", "cat": "kernel", "name": "blur(float const*, float*, int)", "dur": microseconds}
+            self.write("runs/trace.json", json.dumps({"traceEvents": [event | {"args": shape}]}))
+            (launch,) = kernels_by_name(self.check())["blur"]["launches"]
+            self.assertEqual(launch["grid"], shape["grid"])
+            return launch["duration_ns"]["value"]
+
+        self.assertGreater(predicted_ns(100_000), 1e6)
+        self.assertLess(predicted_ns(50), 250e3)
+
     def test_a_loss_that_the_profile_dwarfs_is_a_note(self):
         def severities():
             return [each["severity"] for each in self.check()["findings"] if each["rule"] == "uncoalesced-access"]
