@@ -223,19 +223,18 @@ static bool is_outside_build(Relevance *relevance, const Kernel *kernel)
            usage_needs_listing(&relevance->usage, source);
 }
 
-/* In a larger program, the source seldom tells which kernels matter. A brief loss does only if its
- * launch is repeated, and a rework only at sizes that somebody chose. */
+/* In a larger program, the source seldom tells which kernels matter. A loss does only at sizes that
+ * somebody chose, and a brief one only if its launch is repeated. */
 static const char *doubt_among_many(Relevance *relevance, const Verdict *verdict)
 {
     const LaunchSetup *setup = &verdict->launch->setup;
     double loss_ns = verdict->finding.cost_ns;
     bool is_brief = loss_ns > 0 && loss_ns < least_loss_among_many_ns && !setup->in_loop;
-    bool is_guessed_rework =
-        !rules_find(verdict->finding.rule)->has_local_remedy && has_guessed_sizes(verdict->launch);
-    if (!verdict->priced || setup->settings.count > 0 || !(is_brief || is_guessed_rework) ||
+    bool is_guessed = has_guessed_sizes(verdict->launch);
+    if (!verdict->priced || setup->settings.count > 0 || !(is_brief || is_guessed) ||
         !usage_is_one_of_many(&relevance->usage, verdict->kernel))
         return NULL;
-    if (is_guessed_rework)
+    if (is_guessed)
         return "one of many kernels, whose share of the time only a profile would tell";
     return usage_is_repeated(&relevance->usage, verdict->kernel)
                ? NULL

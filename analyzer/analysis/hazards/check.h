@@ -72,7 +72,8 @@ void accumulators_check(BlockCheck *check);
 
 /* collectives.c: whether a lane that an exchange names takes part from another branch. */
 bool collectives_pair_elsewhere(const BlockCheck *check, uint32_t event, uint32_t absent);
-/* Whether two lanes meet at an exchange between a plain load of one and an access of the other. */
+/* Whether two lanes meet at an exchange or a matrix access between a plain load of one and an
+ * access of the other. */
 bool collectives_lie_between(const BlockCheck *check, Touch load, Touch later);
 
 /* A speculated load is one that the source makes only in the thread that writes. */
@@ -85,6 +86,9 @@ LoadFate discarded_load(BlockCheck *check, uint32_t index, Touch write);
 const IrInst *spins_find(const Program *program);
 /* Whether the store puts back a sum of what the load took. */
 bool spins_is_plain_update(const Program *program, const IrInst *load, const IrInst *store);
+/* Whether a loop tests a flag in each round, and raises it after a fence. An old value then costs
+ * only a round. */
+bool spins_is_progress_flag(const Program *program, const IrInst *load, const IrInst *store);
 /* Whether a load only prepares an atomic on the same address, which makes up for a stale value. */
 bool spins_is_atomic_read(const Program *program, const IrInst *load);
 

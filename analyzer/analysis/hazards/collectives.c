@@ -36,6 +36,9 @@ bool collectives_lie_between(const BlockCheck *check, Touch load, Touch later)
         return false;
     for (uint32_t i = load.event + 1; i < later.event && i - load.event < FARTHEST_PARTNER; i++) {
         const Event *event = &check->events[i];
+        if (event->kind == EVENT_ACCESS && event->access.team == WARP_LANES &&
+            event->mask->words[warp])
+            return true; /* the whole warp moves a matrix together */
         if (event->kind == EVENT_EXCHANGE && waits_for(event, load.thread, later.thread) &&
             waits_for(event, later.thread, load.thread))
             return true;

@@ -136,12 +136,21 @@ static void make_shadows(RaceFinder *finder)
     }
 }
 
+static bool polls_progress(const BlockCheck *check, uint32_t load, uint32_t store)
+{
+    const Event *a = &check->events[load], *b = &check->events[store];
+    return a->bb->program == b->bb->program &&
+           spins_is_progress_flag(a->bb->program, a->inst, b->inst);
+}
+
 static bool is_feasible(RaceFinder *finder, uint32_t earlier, uint32_t later)
 {
     BlockCheck *check = finder->check;
     uint64_t *known = intmap_slot(check->arena, &finder->feasible, (uint64_t)earlier << 32 | later);
     if (*known == 0)
-        *known = 1 + conflict_is_feasible(check, earlier, later);
+        *known =
+            1U + (conflict_is_feasible(check, earlier, later) &&
+                  !polls_progress(check, earlier, later) && !polls_progress(check, later, earlier));
     return *known == 2;
 }
 

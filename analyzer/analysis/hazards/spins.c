@@ -103,6 +103,21 @@ bool spins_is_plain_update(const Program *program, const IrInst *load, const IrI
     return (op == IR_ADD || op == IR_FADD) && derives_from(insts, store->operands[1], load, 1);
 }
 
+bool spins_is_progress_flag(const Program *program, const IrInst *load, const IrInst *store)
+{
+    if (load->op != IR_LOAD || store->op != IR_STORE || load > store)
+        return false;
+    IrId loop = program->flow->loop[load->block];
+    if (loop == IR_NONE || loop != program->flow->loop[store->block] ||
+        !decides(program, &program->basic_blocks[load->block], load))
+        return false;
+    bool fenced = false;
+    for (const IrInst *inst = load; inst < store; inst++)
+        if (inst->op == IR_FENCE || inst->op == IR_BARRIER)
+            fenced = inst->op == IR_FENCE;
+    return fenced;
+}
+
 bool spins_is_atomic_read(const Program *program, const IrInst *load)
 {
     const IrInst *insts = program->function->insts.items;

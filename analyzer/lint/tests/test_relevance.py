@@ -246,7 +246,7 @@ class OneOfManyKernels(harness.ScratchTest):
                 caller = f"void step(float *);\nvoid advance() {{ step(0); }}\nint main() {{ {body} }}"
                 self.assertEqual(self.severity(caller), severity)
 
-    def test_a_rework_at_guessed_sizes_is_a_note_even_in_a_loop(self):
+    def test_a_loss_at_guessed_sizes_is_a_note_even_in_a_loop(self):
         loop = "for (int i = 0; i < 100; i++) LAUNCH;"
         caller = "void step(float *);\nint main() { step(0); }"
         self.assertEqual(self.severity(caller, blocks="(int)*x", launch=loop), "note")

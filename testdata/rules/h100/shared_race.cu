@@ -482,6 +482,24 @@ void at_two_guesses(float *x, int n, int rows, int levels, int pitch)
         own_columns<<<1, 2, 2 * pitch * 4>>>(x, levels, pitch);
 }
 
+__global__ void waits_for_its_parent(const int *parent, float *x, int n)
+{
+    __shared__ int done[64];
+    done[threadIdx.x] = -1;
+    __syncthreads();
+    for (int round = 0, i = threadIdx.x; round < n; round++) {
+        if (i == 0 || done[(i - 1) % 64] >= i - 1) {
+            x[i] += x[parent[i]];
+            __threadfence_block();
+            done[threadIdx.x] = i;
+            i += 64;
+        }
+        __syncthreads();
+    }
+}
+
+void sweep(const int *parent, float *x) { waits_for_its_parent<<<1, 64>>>(parent, x, 4096); }
+
 void reverse_all(float *x, int n)
 {
     if (n <= 1024)

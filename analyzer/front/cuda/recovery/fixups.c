@@ -115,12 +115,14 @@ static bool skip_shared_constructor(const ErrorSite *site)
     const Outline *outline = &rewrite->outline;
     TokenSpan statement = outline_statement(outline, site->token);
     size_t shared = outline_find(outline, statement, "__shared__", false);
+    if (shared == NO_TOKEN && strstr(spelling(site, statement.first), "SHARED"))
+        shared = statement.first; /* a macro, in code that also builds without a GPU */
     TokenSpan after_name = {site->token + 1, statement.end};
     if (shared == NO_TOKEN || !outline_is(outline, statement.end - 1, ";") ||
         outline_find(outline, after_name, "= ( {", false) != NO_TOKEN)
         return false;
     for (size_t i = statement.first; i < site->token; i++)
-        if (outline_is(outline, i, "static __device__ __shared__"))
+        if (i == shared || outline_is(outline, i, "static __device__"))
             rewrite_replace(rewrite, (TokenSpan){i, i + 1}, i == shared ? "typedef" : "");
 
     const char *name = spelling(site, site->token);
@@ -559,6 +561,9 @@ bool fixups_apply(const Prescan *prescan, const Problem *problem, const ErrorSit
     for (size_t i = 0; i < COUNT_OF(local_fixups); i++)
         if (text_starts_with(message, local_fixups[i].message_start))
             return local_fixups[i].apply(&sites[0]);
+    if (text_starts_with(message, "no matching constructor for initialization") &&
+        skip_shared_constructor(&sites[0]))
+        return true;
     if (text_ends_with(message, " in namespace 'cub'"))
         return rename_cub_operator(&sites[0]);
     if (prescan->uses_stand_in && text_starts_with(message, "no member named '"))
@@ -567,7 +572,8 @@ bool fixups_apply(const Prescan *prescan, const Problem *problem, const ErrorSit
         drop_restrict_from_parameters(problem, sites) || share_class_constant(problem, sites) ||
         read_builtins_whole(problem, sites) || merge_destructors(problem, sites))
         return true;
-    if (text_starts_with(message, "no function template matches"))
+    if (text_starts_with(message, "no function template matches") ||
+        text_starts_with(message, "explicit instantiation of '"))
         return match_template_spaces(problem, sites);
     if (text_starts_with(message, "cannot jump from switch"))
         return allow_jump(problem, sites);

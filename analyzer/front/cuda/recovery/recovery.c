@@ -142,17 +142,21 @@ static bool include_standard_header(Round *round, const Problem *problem)
  * names. */
 static bool include_retired_header(Round *round, const Problem *problem)
 {
-    static const char *const headers[][2] = {{"'texture'", "texture_references.h"},
-                                             {"'surface'", "texture_references.h"},
-                                             {"'unary_function'", "thrust_functions.h"},
-                                             {"'binary_function'", "thrust_functions.h"}};
+    static const char *const headers[][2] = {
+        {"warplint/texture_references.h", "texture surface"},
+        {"warplint/retired_cccl.h",
+         "unary_function binary_function CUB_MAX CUB_MIN CTA_SYNC WARP_SYNC LaneId "
+         "CountingInputIterator ConstantInputIterator TransformInputIterator"}};
     const char *message = problem->items[0].message;
-    const char *name = text_after(message, "no template named ");
-    name = name ? name : text_after(message, "unknown template name ");
-    for (size_t i = 0; name && i < COUNT_OF(headers); i++)
-        if (text_starts_with(name, headers[i][0]))
-            return add_flag(round,
-                            arena_printf(round->arena, "-includewarplint/%s", headers[i][1]));
+    bool is_unknown =
+        text_starts_with(message, "no template named '") ||
+        text_starts_with(message, "unknown template name '") ||
+        text_starts_with(message, "use of undeclared identifier 'CUB_") ||
+        (text_starts_with(message, "no ") && text_ends_with(message, " in namespace 'cub'"));
+    const char *name = is_unknown ? strchr(message, '\'') + 1 : "";
+    for (size_t i = 0; is_unknown && i < COUNT_OF(headers); i++)
+        if (text_bytes_are_one_of(name, strcspn(name, "'"), headers[i][1]))
+            return add_flag(round, arena_printf(round->arena, "-include%s", headers[i][0]));
     return false;
 }
 

@@ -48,7 +48,7 @@ class WithoutToolkit(unittest.TestCase):
         self.assertEqual(symbols_of(self.report), symbols_of_nvcc("plain"))
 
     def test_shared_variables_keep_their_size(self):
-        self.assertEqual(shared_bytes(self.report, "constructor_is_skipped"), 8 * (32 + 2 + 4))
+        self.assertEqual(shared_bytes(self.report, "constructor_is_skipped"), 8 * (32 + 2 + 4 + 2) + 4 * 4)
         self.assertEqual(shared_bytes(self.report, "extern_array_with_length"), 4 * 32)
         self.assertEqual(shared_bytes(self.report, "length_from_a_float"), 4 * 5 * 6)
 
@@ -165,6 +165,20 @@ class LongDispatch(harness.ScratchTest):
 
 @needs_nvcc
 class OlderCub(harness.ScratchTest):
+    def test_its_helpers_and_iterators_are_read(self):
+        self.write(
+            "a.cu",
+            "#include <cub/cub.cuh>\nstruct Halve { __device__ float operator()(int x) const { return x / 2.f; } };\n"
+            "__global__ void fill(float *x) {\n  __shared__ float s[CUB_MAX(32, 64)];\n"
+            "  using Count = cub::CountingInputIterator<int>;\n"
+            "  cub::TransformInputIterator<float, Halve, Count> halves(Count(0), Halve());\n"
+            "  s[threadIdx.x] = halves[cub::LaneId()];\n  cub::CTA_SYNC();\n  x[threadIdx.x] = s[63 - threadIdx.x];\n}\n"
+            "void run(float *x) { fill<<<1, 64>>>(x); }\n",
+        )
+        report = self.check("--select", "shared-race", "a.cu")
+        self.assertEqual((report["files"][0]["status"], report["findings"]), ("analysed", []))
+        self.assertEqual(shared_bytes(report, "fill"), 256)
+
     def test_the_bases_of_thrusts_function_objects_are_read(self):
         self.write(
             "a.cu",
