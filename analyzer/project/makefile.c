@@ -66,7 +66,9 @@ static const char *expand(Makefile *file, const char *text, unsigned depth)
 {
     Text result = text_new(file->arena);
     for (const char *at = text; *at && file->expanded_bytes++ < MOST_EXPANDED_BYTES; at++) {
-        if (*at != '$' || !at[1] || *++at == '$') {
+        bool follows_dollar = *at == '$' && at[1];
+        at += follows_dollar;
+        if (!follows_dollar || *at == '$') {
             text_append_char(&result, *at);
             continue;
         }
@@ -90,7 +92,7 @@ static const char *expand_between(Makefile *file, const char *start, const char 
 
 static BranchState test_condition(Makefile *file, const char *directive, const char *operands)
 {
-    const char *left = "", *right = "";
+    const char *left, *right = "";
     bool wants_equal = text_is_one_of(directive, "ifeq ifndef");
     if (text_ends_with(directive, "def")) {
         left = value_of(file, operands, 0);
