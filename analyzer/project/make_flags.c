@@ -8,7 +8,16 @@
 #include "project/makefile.h"
 #include "project/words.h"
 
-/* Those of nvcc alone. Its variable may be set in a file that configuring would write. */
+/* nvcc's variable may be set in a file that configuring would write. */
+static bool compiles_with_nvcc(const MakeCommand *made)
+{
+    static const char *const sources[] = {".cu", "\1<", "\1^", "\1*", "\1?", "\1@:"};
+    const char *command = made->command;
+    return (strstr(command, "nvcc ") || strstr(made->as_written, "NVCC")) &&
+           !text_starts_with(command + strspn(command, "@"), "echo ") &&
+           text_has_any(command, sources, COUNT_OF(sources));
+}
+
 static const MakeCommands *commands_in(Arena *arena, Map *makefiles, const char *folder,
                                        Strings *files)
 {
@@ -21,8 +30,7 @@ static const MakeCommands *commands_in(Arena *arena, Map *makefiles, const char 
     for (size_t i = 0; i < names.count && all.count == 0; i++)
         all = makefile_commands(arena, path_join(arena, folder, names.items[i]), files);
     for (size_t i = 0; i < all.count; i++)
-        if ((strstr(all.items[i].command, "nvcc") || strstr(all.items[i].as_written, "NVCC")) &&
-            !text_starts_with(all.items[i].command + strspn(all.items[i].command, "@"), "echo "))
+        if (compiles_with_nvcc(&all.items[i]))
             VEC_PUSH(arena, commands, all.items[i]);
     return commands;
 }
@@ -80,12 +88,18 @@ static Strings lasting_flags(Arena *arena, const char *command)
     return flags;
 }
 
-static Strings in_both(Arena *arena, const Strings *some, const Strings *others)
+/* A flag that both have with different values keeps the first. */
+static Strings in_both(Arena *arena, const Strings *first, const Strings *second)
 {
     Strings both = {0};
-    for (size_t i = 0; i < some->count; i++)
-        if (strings_contain(others, some->items[i]))
-            VEC_PUSH(arena, &both, some->items[i]);
+    for (size_t i = 0; i < first->count; i++) {
+        const char *flag = first->items[i];
+        bool is_shared = false;
+        for (size_t k = 0; k < second->count; k++)
+            is_shared |= strncmp(flag, second->items[k], strcspn(flag, "=") + 1) == 0;
+        if (is_shared)
+            VEC_PUSH(arena, &both, flag);
+    }
     return both;
 }
 

@@ -163,7 +163,7 @@ static void assign(Makefile *file, const char *line, const char *equals)
     if (variable && (*sign == '?' || (variable->is_overridden && !overrides)))
         return;
     if (variable && *sign == '+') {
-        text_append_char(&variable->value, ' ');
+        text_append(&variable->value, variable->value.length > 0 ? " " : "");
     } else {
         variable = ARENA_NEW(arena, MakeVariable);
         *variable = (MakeVariable){text_new(arena), *sign == ':', overrides};
@@ -236,7 +236,8 @@ bool makefile_may_be_included(const char *path)
 {
     const char *name = path_basename(path);
     size_t stem = strcspn(name, ".");
-    return text_ends_with(name, ".mk") || text_bytes_are_one_of(name, stem, MAKEFILE_NAMES) ||
+    return text_is_one_of(path_extension(name), ".mk .mak") ||
+           text_bytes_are_one_of(name, stem, MAKEFILE_NAMES) ||
            (text_bytes_are_one_of(name, stem, "make Make") &&
             !text_is_one_of(path_extension(name), ".sh .py .bat .c .h .cpp .cu"));
 }

@@ -26,15 +26,24 @@ static bool says_with_cuda(const Token *word)
         "CUDA_SUPPORT", "CUDA_AVAILABLE", "GPU_ENABLED", "GPU_SUPPORT"};
     for (size_t i = 0; i < COUNT_OF(endings); i++)
         if (ends_in_words(word, endings[i]))
-            return !memmem(word->start, word->length, "NO", 2) &&
-                   !memmem(word->start, word->length, "DONT", 4);
+            return true;
     return token_is_any(word, "GPU CUDA");
+}
+
+static bool is_negated(const Token *word)
+{
+    static const char *const negations[] = {"NO", "DONT", "DISABLE", "WITHOUT"};
+    for (const char *at = word->start; at < word->start + word->length; at++)
+        for (size_t i = 0; (at == word->start || at[-1] == '_') && i < COUNT_OF(negations); i++)
+            if (text_starts_with(at, negations[i]))
+                return true;
+    return false;
 }
 
 bool switches_is_one(const Token *word)
 {
     return word->kind == TOKEN_WORD && *word->start != '_' &&
-           (says_with_cuda(word) || ends_in_words(word, "CUDA"));
+           (says_with_cuda(word) || ends_in_words(word, "CUDA")) && !is_negated(word);
 }
 
 static bool continues_word(char c)
@@ -61,9 +70,8 @@ static bool switches_on(Arena *arena, const char *text, const char *name)
     return mentions(text, name) &&
            (says_with_cuda(
                 &(Token){.kind = TOKEN_WORD, .start = name, .length = (unsigned)strlen(name)}) ||
-            (!strstr(name, "NO") &&
-             (mentions(text, arena_printf(arena, "%.*sROCM", prefix, name)) ||
-              mentions(text, arena_printf(arena, "%.*sHIP", prefix, name)))));
+            mentions(text, arena_printf(arena, "%.*sROCM", prefix, name)) ||
+            mentions(text, arena_printf(arena, "%.*sHIP", prefix, name)));
 }
 
 Strings switches_flags(Arena *arena, Map *texts, const char *top, const char *source,

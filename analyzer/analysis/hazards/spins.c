@@ -103,9 +103,21 @@ bool spins_is_plain_update(const Program *program, const IrInst *load, const IrI
     return (op == IR_ADD || op == IR_FADD) && derives_from(insts, store->operands[1], load, 1);
 }
 
+static bool is_only_compared(const IrFunction *function, const IrInst *load)
+{
+    const IrInst *insts = function->insts.items;
+    for (const IrInst *user = insts; user < insts + function->insts.count; user++)
+        for (uint32_t i = 0; i < user->operand_count; i++)
+            if (&insts[user->operands[i]] == load && user->op != IR_ICMP)
+                return false;
+    return true;
+}
+
+/* A lock is tested and set at one address, and a flag is another thread's. */
 bool spins_is_progress_flag(const Program *program, const IrInst *load, const IrInst *store)
 {
-    if (load->op != IR_LOAD || store->op != IR_STORE || load > store)
+    if (load->op != IR_LOAD || store->op != IR_STORE || load > store ||
+        load->operands[0] == store->operands[0])
         return false;
     IrId loop = program->flow->loop[load->block];
     if (loop == IR_NONE || loop != program->flow->loop[store->block] ||
@@ -115,7 +127,7 @@ bool spins_is_progress_flag(const Program *program, const IrInst *load, const Ir
     for (const IrInst *inst = load; inst < store; inst++)
         if (inst->op == IR_FENCE || inst->op == IR_BARRIER)
             fenced = inst->op == IR_FENCE;
-    return fenced;
+    return fenced && is_only_compared(program->function, load);
 }
 
 bool spins_is_atomic_read(const Program *program, const IrInst *load)

@@ -264,7 +264,7 @@ static bool is_as_sound(Draft *trial, Draft *best)
 }
 
 /* Those that bound a loop come first. */
-static TermList list_sizes(const Draft *draft)
+static TermList list_sizes(const Draft *draft, bool only_looping)
 {
     TermList all = {0}, sizes = {0};
     for (size_t i = 0; i < draft->problem.fixed.count && !draft->setup.observation; i++)
@@ -275,7 +275,7 @@ static TermList list_sizes(const Draft *draft)
     for (size_t i = 0; i < draft->site->arguments.count; i++)
         if (draft->hints->bits[i] & draft->hints->looping)
             looping |= draft->site->arguments.items[i]->inputs;
-    for (int loops = 1; loops >= 0; loops--)
+    for (int loops = 1; loops >= only_looping; loops--)
         for (size_t i = all.count; i-- > 0;)
             if (((all.items[i]->inputs & looping) != 0) == loops)
                 VEC_PUSH(draft->arena, &sizes, all.items[i]);
@@ -285,7 +285,10 @@ static TermList list_sizes(const Draft *draft)
 /* Returns whether the draft changed. */
 static bool shrink(Exercise *exercise, Draft *best, Headway headway)
 {
-    TermList sizes = headway.excess > 1 ? list_sizes(best) : (TermList){0};
+    TermList sizes =
+        headway.excess > 1
+            ? list_sizes(best, exercise->most_warp_instructions < most_warp_instructions)
+            : (TermList){0};
     bool changed = false;
     for (size_t i = 0;
          i < sizes.count && headway.excess > 1 && exercise->trials < MAX_SHRINKING_TRIALS; i++) {
@@ -315,41 +318,48 @@ static Launch run(const Exercise *exercise, const Draft *draft)
     Launch launch = {draft->setup};
     launch.traffic = warps_run(exercise->arena, exercise->code->module, exercise->code->function,
                                exercise->placement, &launch.setup, exercise->job);
-    if (exercise->most_warp_instructions > 0 &&
-        exercise->most_warp_instructions < most_warp_instructions)
-        VEC_PUSH(exercise->arena, &launch.traffic.caveats,
-                 "the guessed sizes were cut down to fit the measured time");
     return launch;
 }
 
 /* A profile's time refutes guesses that could not have run in it, whatever the data. */
-static double likely_instructions(const Job *job, const Launch *launch)
+static Launch fit_to_profile(Exercise *exercise, Draft *draft, Launch launch)
 {
-    uint32_t observation = launch->setup.observation;
-    double ns = observation ? job->observed.items[observation - 1].duration_ns : 0;
-    const Work *least = launch->traffic.ranged ? &launch->traffic.work_low : &launch->traffic.work;
-    return ns > 0 && least->warp_instructions > impossible_rate * ns ? usual_rate * ns
-                                                                     : most_warp_instructions;
+    uint32_t observation = launch.setup.observation;
+    double ns = observation ? exercise->job->observed.items[observation - 1].duration_ns : 0;
+    const Work *least = launch.traffic.ranged ? &launch.traffic.work_low : &launch.traffic.work;
+    if (ns <= 0 || least->warp_instructions <= impossible_rate * ns)
+        return launch;
+    exercise->trials = 0;
+    exercise->most_warp_instructions = usual_rate * ns;
+    if (!shrink(exercise, draft, headway_of(exercise, &launch.traffic)))
+        return launch;
+    launch = run(exercise, draft);
+    VEC_PUSH(exercise->arena, &launch.traffic.caveats,
+             "the guessed sizes were cut down towards the measured time");
+    return launch;
 }
 
 Launch exercise_launch(Arena *arena, const Job *job, const KernelCode *code,
                        const Placement *placement, const Draft *draft)
 {
-    Exercise exercise = {arena, job, code, placement};
+    Exercise exercise = {arena, job, code, placement,
+                         .most_warp_instructions = most_warp_instructions};
     Launch launch = run(&exercise, draft);
     if (!rests_on_guesses(&launch.setup) || launch.traffic.basis == BASIS_UNKNOWN)
         return launch;
     list_places(&exercise, draft->hints->flow);
-    exercise.most_warp_instructions = likely_instructions(job, &launch);
     Headway headway = headway_of(&exercise, &launch.traffic);
     Draft better = *draft;
-    if (headway.progress == REACHES_ENOUGH)
-        return shrink(&exercise, &better, headway) ? run(&exercise, &better) : launch;
+    if (headway.progress == REACHES_ENOUGH) {
+        if (shrink(&exercise, &better, headway))
+            launch = run(&exercise, &better);
+        return fit_to_profile(&exercise, &better, launch);
+    }
     Headway reached = headway;
     if (guess_again(&exercise, &better, &reached)) {
         exercise.trials = 0;
         shrink(&exercise, &better, reached);
-        return run(&exercise, &better);
+        return fit_to_profile(&exercise, &better, run(&exercise, &better));
     }
 
     static const char *const missed[] = {"any access to global memory",

@@ -81,8 +81,10 @@ const char *pytorch_stand_in_for(const char *header)
     const char *name = path_basename(header);
     if (text_is_one_of(name, "Atomic.cuh THCAtomics.cuh CUDAApplyUtils.cuh KernelUtils.cuh"))
         return "warplint/torch/atomics.h";
-    if (text_is_one_of(name, "DeviceUtils.cuh THCDeviceUtils.cuh block_reduce.cuh"))
+    if (text_is_one_of(name, "DeviceUtils.cuh THCDeviceUtils.cuh"))
         return "warplint/torch/warps.h";
+    if (text_equal(name, "block_reduce.cuh"))
+        return "warplint/torch/block_sums.h";
     if (text_starts_with(name, "GridSampler"))
         return text_ends_with(name, ".cuh") ? "warplint/torch/grid_sampler.h"
                                             : "warplint/torch/grid_modes.h";

@@ -368,9 +368,11 @@ static void the_builds_switch_for_cuda_is_on(void **state)
     write_file(scratch, "Makefile",
                "CUDA=0\nFLAGS += -DGPU -DNO_USE_CUDA -DFAST -DX_USE_CUDA_GRAPHS\n");
     write_file(scratch, "src/CMakeLists.txt",
-               "add_compile_definitions(X_WITH_CUDA X_CUDA X_ROCM THREADS_CUDA)\n");
+               "add_compile_definitions(X_WITH_CUDA X_CUDA X_ROCM THREADS_CUDA DISABLE_CUDA "
+               "DISABLE_HIP)\n");
     write_file(scratch, "src/cuda.h",
-               "#if defined(X_WITH_CUDA) || GPU || X_USE_CUDA || X_CUDA || THREADS_CUDA\n#endif\n");
+               "#if defined(X_WITH_CUDA) || GPU || X_USE_CUDA || X_CUDA || THREADS_CUDA || "
+               "DISABLE_CUDA\n#endif\n");
     write_file(scratch, "src/a.cu",
                "#include \"cuda.h\"\n#if CUDA || NO_USE_CUDA || FAST\n#endif\n");
     assert_list(scratch, find(scratch, "src/a.cu").items[0].flags.preprocessor,
@@ -405,7 +407,7 @@ static void a_makefile_gives_its_default_flags(void **state)
         "%.o: %.cpp\n\t$(CXX) -DHOST -c $<\n"
         "%.o: %.cu\n\t@echo nvcc -DECHO\n"
         "\t$(NVCC) $(EARLY) $(FLAGS) -DGIT=$(shell git describe) -arch=sm_35 -G -c $< -o $@\n"
-        "debug: src/b.cu\n\tnvcc -DTOOL -DDEBUG $^\n"
+        "debug: src/b.cu\n\tnvcc -DTOOL -DDEBUG $^\n\tnvcc b.o\n\ttar cf nvcc.tar $^\n"
         "b.d: src/b.cu\n\tnvcc -M $^\n"
         "b: b.cu\n\tnvcc -DTOP b.cu\n"
         "tool: ./src/b.cu ; nvcc -DTOOL $^ && g++ -DDEBUG\n");

@@ -498,7 +498,26 @@ __global__ void waits_for_its_parent(const int *parent, float *x, int n)
     }
 }
 
-void sweep(const int *parent, float *x) { waits_for_its_parent<<<1, 64>>>(parent, x, 4096); }
+__global__ void takes_a_fence_for_a_barrier(int *x, int n)
+{
+    __shared__ int s[64];
+    s[threadIdx.x] = x[threadIdx.x];
+    __syncthreads();
+    for (int round = 0; round < n; round++) {
+        int next = s[(threadIdx.x + 1) % 64];
+        if (next < 0)
+            x[threadIdx.x] = 0;
+        __threadfence_block();
+        s[threadIdx.x] = next / 2; // expect: shared-race
+        __syncthreads();
+    }
+}
+
+void sweep(int *parent, float *x)
+{
+    waits_for_its_parent<<<1, 64>>>(parent, x, 4096);
+    takes_a_fence_for_a_barrier<<<1, 64>>>(parent, 4096);
+}
 
 void reverse_all(float *x, int n)
 {

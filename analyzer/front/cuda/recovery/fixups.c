@@ -115,8 +115,10 @@ static bool skip_shared_constructor(const ErrorSite *site)
     const Outline *outline = &rewrite->outline;
     TokenSpan statement = outline_statement(outline, site->token);
     size_t shared = outline_find(outline, statement, "__shared__", false);
-    if (shared == NO_TOKEN && strstr(spelling(site, statement.first), "SHARED"))
-        shared = statement.first; /* a macro, in code that also builds without a GPU */
+    /* Code that also builds without a GPU has a macro for it. */
+    for (size_t i = statement.first; shared == NO_TOKEN && i < site->token; i++)
+        if (strstr(spelling(site, i), "SHARED") && !outline_is(outline, i + 1, "("))
+            shared = i;
     TokenSpan after_name = {site->token + 1, statement.end};
     if (shared == NO_TOKEN || !outline_is(outline, statement.end - 1, ";") ||
         outline_find(outline, after_name, "= ( {", false) != NO_TOKEN)
