@@ -58,6 +58,20 @@ class StandIn(unittest.TestCase):
         self.assertRegex(printed, "PyTorch.*stand-in")
 
 
+class BlockSums(harness.ScratchTest):
+    def test_two_sums_of_complex_numbers_share_their_slots_without_a_race(self):
+        self.write(
+            "a.cu",
+            "#include <ATen/native/cuda/block_reduce.cuh>\nusing Z = c10::complex<float>;\n"
+            "__global__ void sums(Z *z) {\n  using at::native::cuda_utils::BlockReduceSum;\n  __shared__ Z slots[4];\n"
+            "  Z a = BlockReduceSum(z[threadIdx.x], slots), b = BlockReduceSum(z[128 + threadIdx.x], slots);\n"
+            "  if (threadIdx.x == 0) *z = a + b;\n}\nvoid run(Z *z) { sums<<<1, 128>>>(z); }\n",
+        )
+        report = self.check("--select", "shared-race", "a.cu", env={"WARPLINT_PYTORCH": "none"})
+        self.assertEqual((report["files"][0]["status"], report["findings"]), ("analysed", []))
+        self.assertEqual(report["kernels"][0]["static_shared_bytes"]["value"], 32)
+
+
 class Conventions(harness.ScratchTest):
     def test_a_loss_of_the_dispatched_double_alone_is_a_note(self):
         self.write(
