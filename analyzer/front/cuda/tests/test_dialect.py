@@ -172,7 +172,8 @@ class OlderCub(harness.ScratchTest):
             "__global__ void fill(float *x) {\n  __shared__ float s[CUB_MAX(32, 64)];\n"
             "  using Count = cub::CountingInputIterator<int>;\n"
             "  cub::TransformInputIterator<float, Halve, Count> halves(Count(0), Halve());\n"
-            "  s[threadIdx.x] = halves[cub::LaneId()];\n  cub::CTA_SYNC();\n  x[threadIdx.x] = s[63 - threadIdx.x];\n}\n"
+            "  s[threadIdx.x] = halves[cub::LaneId()];\n  cub::CTA_SYNC();\n"
+            "  x[threadIdx.x] = s[63 - threadIdx.x];\n}\n"
             "void run(float *x) { fill<<<1, 64>>>(x); }\n",
         )
         report = self.check("--select", "shared-race", "a.cu")

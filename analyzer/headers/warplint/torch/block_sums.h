@@ -1,4 +1,4 @@
-// PyTorch's sums over a warp and a block. They are apart, since extensions also keep copies of them.
+// PyTorch's sums over a warp and a block. They are apart, since extensions keep their own copies.
 #pragma once
 #pragma clang system_header
 
